@@ -1,0 +1,37 @@
+"""Type a formula, get a standalone numpy module that minimises it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symgd.errors import SymgdError
+from symgd.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from symgd.driver import build, generate
+    from symgd.fitting import fit
+    from symgd.pictures import plot
+    from symgd.run.compare import compare
+    from symgd.teach import check, diff
+
+__all__ = ["SymgdError", "__version__", "build", "check", "compare", "diff", "fit", "generate", "plot"]
+
+# Each function is imported on first use, so that no command pays for the others.
+_HOMES = {
+    "build": "symgd.driver",
+    "generate": "symgd.driver",
+    "diff": "symgd.teach",
+    "check": "symgd.teach",
+    "fit": "symgd.fitting",
+    "compare": "symgd.run.compare",
+    "plot": "symgd.pictures",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symgd' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,74 @@
+"""The command line. Each command imports the stages it needs only when it runs."""
+
+import re
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from symgd.errors import SymgdError
+from symgd.version import VERSION
+
+# Each is the function of that name in the file of that name.
+COMMANDS = ("generate", "run", "compare", "fit", "diff", "check", "mark")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"symgd {VERSION}")
+        raise typer.Exit
+
+
+def _symgd(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Type a formula, get a standalone numpy module that minimises it.
+
+    Try:  symgd run "(1 - x)^2 + 100*(y - x^2)^2"
+    """
+
+
+def _formulas_last(words: list[str], valued: set[str]) -> list[str]:
+    """Move a command's arguments behind `--`, so that "-cos(x)" is not taken for flags."""
+    flags: list[str] = []
+    arguments: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        if word == "--":
+            arguments += rest
+        elif word in valued:
+            value = next(rest, None)
+            if value is None:
+                raise SymgdError(f"{word} needs a value.")
+            flags += [word, value]
+        elif re.fullmatch(r"--[a-z][a-z_-]+(=.*)?|-h", word, re.DOTALL):
+            flags.append(word)
+        else:
+            arguments.append(word)
+    return [*flags, "--", *arguments]
+
+
+def main(words: list[str] | None = None) -> None:
+    words = sys.argv[1:] if words is None else words
+    app = typer.Typer(
+        callback=_symgd,
+        add_completion=False,
+        no_args_is_help=True,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    chosen = [name for name in words[:1] if name in COMMANDS]
+    for name in chosen or COMMANDS:
+        app.command(name)(getattr(import_module(f"symgd.cli.{name}"), name))
+    group = typer.main.get_command(app)
+    try:
+        for name in chosen:
+            options = group.commands[name].params  # type: ignore[attr-defined]
+            valued = {o for p in options if not getattr(p, "is_flag", True) for o in p.opts}
+            words = [name, *_formulas_last(words[1:], valued)]
+        group.main(words, prog_name="symgd")
+    except SymgdError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

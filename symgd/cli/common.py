@@ -1,0 +1,90 @@
+"""What the commands share: common flags, reading their values, and printing."""
+
+import json
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+import typer
+
+from symgd.errors import SymgdError
+
+FormulaArgument = Annotated[
+    str, typer.Argument(metavar="FORMULA", help='Such as "x^2 + y^2". - reads standard input.')
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+ForceFlag = Annotated[bool, typer.Option("--force", help="Replace the output file, whatever it holds.")]
+VarsOption = Annotated[
+    str | None, typer.Option("--vars", metavar="x,y", help="The variables and their order.")
+]
+ParamOption = Annotated[
+    list[str] | None, typer.Option("--param", metavar="a=1", help="A named constant. Repeatable.")
+]
+BoundsOption = Annotated[
+    list[str] | None,
+    typer.Option("--bounds", metavar="x=0:1", help="A box; an empty side is open. Repeatable."),
+]
+
+
+def formula_text(argument: str) -> str:
+    """The argument itself, or standard input for `-`, read only as far as the limit on size."""
+    from symgd.read import MAX_CHARACTERS
+
+    if argument != "-":
+        return argument
+    try:
+        return sys.stdin.read(MAX_CHARACTERS + 1)
+    except UnicodeError:
+        raise SymgdError("standard input is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse_number(text: str, flag: str) -> float:
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        raise SymgdError(f"{flag}: {text.strip()!r} is not a number.") from None
+
+
+def parse_pairs(texts: Iterable[str] | None, flag: str, example: str) -> dict[str, str]:
+    """["a=1,b=2", "c=3"] as a dict of texts."""
+    pairs: dict[str, str] = {}
+    for item in (item for text in texts or () for item in text.split(",") if item.strip()):
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not (name and equals):
+            raise SymgdError(f"{flag}: cannot read {item.strip()!r}. Write it as {example}.")
+        if name in pairs:
+            raise SymgdError(f"{flag}: {name} is given twice.")
+        pairs[name] = value
+    return pairs
+
+
+def parse_values(texts: Iterable[str] | None, flag: str) -> dict[str, float]:
+    pairs = parse_pairs(texts, flag, "a=1.5")
+    return {name: parse_number(value, flag) for name, value in pairs.items()}
+
+
+def parse_box(
+    texts: Iterable[str] | None, flag: str = "--bounds"
+) -> dict[str, tuple[float | None, float | None]]:
+    box = {}
+    for name, sides in parse_pairs(texts, flag, "x=0:1").items():
+        if sides.count(":") != 1:
+            raise SymgdError(f"{flag}: cannot read {name}={sides}. Write it as {name}=0:1.")
+        low, high = (parse_number(s, flag) if s.strip() else None for s in sides.split(":"))
+        box[name] = (low, high)
+    return box
+
+
+def print_json(report: Mapping[str, Any]) -> None:
+    """Strict JSON: arrays become lists, and a number that is not finite becomes null."""
+
+    def plain(value: Any) -> Any:
+        value = value.tolist() if hasattr(value, "tolist") else value
+        if isinstance(value, Mapping):
+            return {key: plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [plain(item) for item in value]
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
+    print(json.dumps(plain(report), allow_nan=False))

@@ -1,0 +1,1 @@
+"""From graphs to the source of a module."""

@@ -1,0 +1,79 @@
+"""The functions that a formula may use, one row each. Texts speak of the arguments u and v."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Function:
+    arrays: str  # the numpy function, or a helper in templates/helpers.py.jinja; "" uses `means`
+    floats: str  # the same for one float
+    arity: int = 1
+    means: str = ""  # a definition, where sympy and mpmath have no real function of this name
+    slopes: tuple[str, ...] = ()  # the partial derivatives, where sympy's lose accuracy or range
+    domain: str = ""  # where it is real, if not everywhere
+    kinks: bool = False  # its slope jumps, or is infinite, somewhere
+    poles: bool = False  # it is infinite at a finite argument
+    sign: str = ""  # "+" if never negative, "u" if it has the sign of u
+
+
+def _row(name: str, numpy: str = "", **facts: object) -> Function:
+    return Function(f"np.{numpy or name}", f"math.{name}", **facts)  # type: ignore[arg-type]
+
+
+FUNCTIONS = {
+    "sin": _row("sin"),
+    "cos": _row("cos"),
+    "tan": _row("tan", poles=True),
+    "sec": Function("", "", means="1/cos(u)", poles=True),
+    "csc": Function("", "", means="1/sin(u)", poles=True),
+    "cot": Function("", "", means="1/tan(u)", poles=True),
+    "asin": _row(
+        "asin", "arcsin", slopes=("1/sqrt((1 - u)*(1 + u))",), domain="-1 <= u <= 1", kinks=True
+    ),
+    "acos": _row(
+        "acos", "arccos", slopes=("-1/sqrt((1 - u)*(1 + u))",), domain="-1 <= u <= 1", kinks=True
+    ),
+    "atan": _row("atan", "arctan", slopes=("1/hypot(1, u)/hypot(1, u)",), sign="u"),
+    "atan2": _row(
+        "atan2",
+        "arctan2",
+        arity=2,
+        slopes=("v/hypot(u, v)/hypot(u, v)", "-u/hypot(u, v)/hypot(u, v)"),
+        kinks=True,
+    ),
+    "sinh": _row("sinh", sign="u"),
+    "cosh": _row("cosh", sign="+"),
+    "tanh": _row("tanh", slopes=("(1/cosh(u))^2",), sign="u"),
+    "asinh": _row("asinh", "arcsinh", slopes=("1/hypot(1, u)",), sign="u"),
+    "acosh": _row(
+        "acosh", "arccosh", slopes=("1/sqrt(u - 1)/sqrt(u + 1)",), domain="u >= 1", kinks=True
+    ),
+    "atanh": _row(
+        "atanh", "arctanh", slopes=("1/((1 - u)*(1 + u))",), domain="-1 < u < 1", poles=True
+    ),
+    "exp": _row("exp", sign="+"),
+    "expm1": _row("expm1", means="exp(u) - 1", sign="u"),
+    "log": _row("log", domain="u > 0", poles=True),
+    "log2": _row("log2", means="log(u)/log(2)", domain="u > 0", poles=True),
+    "log10": _row("log10", means="log(u)/log(10)", domain="u > 0", poles=True),
+    "log1p": _row("log1p", means="log(1 + u)", domain="u > -1", poles=True, sign="u"),
+    "sqrt": _row("sqrt", domain="u >= 0", kinks=True, sign="+"),
+    "cbrt": _row(
+        "cbrt", means="sign(u)*abs(u)^(1/3)", slopes=("1/(3*cbrt(u)^2)",), kinks=True, sign="u"
+    ),
+    "hypot": _row("hypot", arity=2, means="sqrt(u^2 + v^2)", kinks=True, sign="+"),
+    "abs": Function("np.abs", "abs", kinks=True, sign="+"),
+    "sign": Function("np.sign", "sign", slopes=("0",), kinks=True, sign="u"),
+    "floor": Function("np.floor", "np.floor", slopes=("0",), kinks=True, sign="u"),
+    "ceil": Function("np.ceil", "np.ceil", slopes=("0",), kinks=True, sign="u"),
+    "min": Function("np.minimum", "min", arity=2, kinks=True),
+    "max": Function("np.maximum", "max", arity=2, kinks=True),
+    "relu": Function("", "", means="max(u, 0)", kinks=True, sign="+"),
+    "erf": Function("erf", "math.erf", sign="u"),
+    "sigmoid": Function(
+        "sigmoid", "expit", means="1/(1 + exp(-u))", slopes=("sigmoid(u)*sigmoid(-u)",), sign="+"
+    ),
+    "softplus": Function(
+        "softplus", "log1pexp", means="log(1 + exp(u))", slopes=("sigmoid(u)",), sign="+"
+    ),
+}

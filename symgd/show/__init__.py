@@ -1,0 +1,1 @@
+"""Formulas and results, put before a person."""

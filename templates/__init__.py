@@ -1,0 +1,1 @@
+"""The templates that generated modules are laid out from."""
