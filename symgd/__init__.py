@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from symgd.run.compare import compare
     from symgd.teach import check, diff
 
-__all__ = ["SymgdError", "__version__", "build", "check", "compare", "diff", "fit", "generate", "plot"]
+__all__ = [
+    "SymgdError",
+    "__version__",
+    "build",
+    "check",
+    "compare",
+    "diff",
+    "fit",
+    "generate",
+    "plot",
+]
 
 # Each function is imported on first use, so that no command pays for the others.
 _HOMES = {

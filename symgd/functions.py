@@ -1,5 +1,6 @@
 """The functions that a formula may use, one row each. Texts speak of the arguments u and v."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -14,6 +15,7 @@ class Function:
     kinks: bool = False  # its slope jumps, or is infinite, somewhere
     poles: bool = False  # it is infinite at a finite argument
     sign: str = ""  # "+" if never negative, "u" if it has the sign of u
+    limit: float = math.inf  # its size never exceeds this
 
 
 def _row(name: str, numpy: str = "", **facts: object) -> Function:
@@ -21,8 +23,8 @@ def _row(name: str, numpy: str = "", **facts: object) -> Function:
 
 
 FUNCTIONS = {
-    "sin": _row("sin"),
-    "cos": _row("cos"),
+    "sin": _row("sin", limit=1),
+    "cos": _row("cos", limit=1),
     "tan": _row("tan", poles=True),
     "sec": Function("", "", means="1/cos(u)", poles=True),
     "csc": Function("", "", means="1/sin(u)", poles=True),
@@ -43,7 +45,7 @@ FUNCTIONS = {
     ),
     "sinh": _row("sinh", sign="u"),
     "cosh": _row("cosh", sign="+"),
-    "tanh": _row("tanh", slopes=("(1/cosh(u))^2",), sign="u"),
+    "tanh": _row("tanh", slopes=("(1/cosh(u))^2",), sign="u", limit=1),
     "asinh": _row("asinh", "arcsinh", slopes=("1/hypot(1, u)",), sign="u"),
     "acosh": _row(
         "acosh", "arccosh", slopes=("1/sqrt(u - 1)/sqrt(u + 1)",), domain="u >= 1", kinks=True
@@ -64,16 +66,22 @@ FUNCTIONS = {
     "hypot": _row("hypot", arity=2, means="sqrt(u^2 + v^2)", kinks=True, sign="+"),
     "abs": Function("np.abs", "abs", kinks=True, sign="+"),
     "sign": Function("np.sign", "sign", slopes=("0",), kinks=True, sign="u"),
-    "floor": Function("np.floor", "np.floor", slopes=("0",), kinks=True, sign="u"),
-    "ceil": Function("np.ceil", "np.ceil", slopes=("0",), kinks=True, sign="u"),
+    "floor": Function("np.floor", "floor", slopes=("0",), kinks=True, sign="u"),
+    "ceil": Function("np.ceil", "ceil", slopes=("0",), kinks=True, sign="u"),
     "min": Function("np.minimum", "min", arity=2, kinks=True),
     "max": Function("np.maximum", "max", arity=2, kinks=True),
     "relu": Function("", "", means="max(u, 0)", kinks=True, sign="+"),
-    "erf": Function("erf", "math.erf", sign="u"),
+    "erf": Function("erf", "math.erf", sign="u", limit=1),
     "sigmoid": Function(
-        "sigmoid", "expit", means="1/(1 + exp(-u))", slopes=("sigmoid(u)*sigmoid(-u)",), sign="+"
+        "sigmoid",
+        "expit",
+        means="1/(1 + exp(-u))",
+        slopes=("sigmoid(u)*sigmoid(-u)",),
+        sign="+",
+        limit=1,
     ),
     "softplus": Function(
         "softplus", "log1pexp", means="log(1 + exp(u))", slopes=("sigmoid(u)",), sign="+"
     ),
+    "logcosh": Function("logcosh", "lncosh", means="log(cosh(u))", slopes=("tanh(u)",), sign="+"),
 }

@@ -15,6 +15,8 @@
     cell                        position                     the name of a column
     sum, mean                   term, index
 
+Derived graphs may also hold `largest` (term, index), and `frozen` (a number whose slope counts as 0).
+
 An index counts through range(start, stop, step). It has an `outer` index, that of the sum directly
 around it, when its own sum mentions any enclosing index. So loops form a tree, and each node
 varies with one innermost index: its `loop`. A bare column is `cell` at the index ROW.
@@ -24,7 +26,7 @@ Graphs may be far deeper than Python's stack. Walk them with `walk` and `fold`, 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -33,6 +35,7 @@ from weakref import WeakValueDictionary
 T = TypeVar("T")
 
 COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+REDUCTIONS = ("sum", "mean", "largest")
 
 
 class Node:
@@ -61,7 +64,7 @@ def node(op: str, *args: Node, value: Any = None) -> Node:
         made.op, made.args, made.value, made.loop = op, args, value, None
         if op == "index":
             made.loop = made
-        elif op in ("sum", "mean"):
+        elif op in REDUCTIONS:
             made.loop = outer(args[1])
         else:
             for arg in args:
@@ -96,18 +99,21 @@ SIZE, ROWS = node("size", value="n"), node("size", value="rows")
 ROW = node("index", ZERO, ROWS, ONE, value="row")
 
 
-def walk(roots: Iterable[Node]) -> list[Node]:
-    """Every node under the roots, once each, left to right with arguments before their users."""
+def walk(roots: Iterable[Node], skip: Container[Node] = ()) -> list[Node]:
+    """Every node under the roots, once each, left to right with arguments before their users.
+
+    Nodes in `skip` are neither listed nor entered.
+    """
     order: list[Node] = []
     seen: set[Node] = set()
     for root in roots:
-        if root in seen:
+        if root in seen or root in skip:
             continue
         seen.add(root)
         stack = [(root, iter(root.args))]
         while stack:
             for arg in stack[-1][1]:
-                if arg not in seen:
+                if arg not in seen and arg not in skip:
                     seen.add(arg)
                     stack.append((arg, iter(arg.args)))
                     break

@@ -14,7 +14,9 @@ FormulaArgument = Annotated[
     str, typer.Argument(metavar="FORMULA", help='Such as "x^2 + y^2". - reads standard input.')
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-ForceFlag = Annotated[bool, typer.Option("--force", help="Replace the output file, whatever it holds.")]
+ForceFlag = Annotated[
+    bool, typer.Option("--force", help="Replace the output file, whatever it holds.")
+]
 VarsOption = Annotated[
     str | None, typer.Option("--vars", metavar="x,y", help="The variables and their order.")
 ]

@@ -1,0 +1,127 @@
+"""The partial derivatives of one operation: sympy's, unless its row gives a safer form."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from symgd.derive import algebra
+from symgd.derive.algebra import div, exact, mul, power, sub, where
+from symgd.derive.ranges import Ranges, whole
+from symgd.errors import SymgdError
+from symgd.files import cache_folder, write_atomically
+from symgd.functions import FUNCTIONS
+from symgd.graph import ONE, TWO, ZERO, Node, node, number, variable, walk
+from symgd.read import read_expressions
+from symgd.version import VERSION
+
+U, V = variable("u"), variable("v")
+HALF = number(Fraction(1, 2))
+
+_TIDY: dict[str, Callable[..., Node]] = {"mul": mul, "div": div, "neg": algebra.neg}
+
+
+class Link(NamedTuple):
+    """One link of the chain rule: the slope with respect to `operand`, or 0 unless `guard`."""
+
+    operand: Node
+    slope: Node
+    guard: Node | None = None
+    steep: bool = False  # the slope is infinite where the operand is 0
+
+
+@cache
+def sympy_slopes(op: str) -> tuple[Node, ...]:
+    """sympy's partial derivatives of op(u) or op(u, v).
+
+    They are kept on disk, because importing sympy takes longer than a whole run.
+    """
+    kept = cache_folder() / VERSION / f"{op}.rule"
+    with suppress(OSError, ValueError):
+        return _read(kept.read_text(encoding="utf-8"))
+    from symgd.symbolic import to_sympy
+
+    operands = (U, V)[: FUNCTIONS[op].arity if op in FUNCTIONS else 1 if op == "neg" else 2]
+    expression = to_sympy(node(op, *operands))
+    text = ", ".join(str(expression.diff(to_sympy(operand))) for operand in operands)
+    with suppress(SymgdError):
+        write_atomically(kept, f"[{text}]")
+    return _read(f"[{text}]")
+
+
+def _read(text: str) -> tuple[Node, ...]:
+    return tuple(read_expressions(text, known=("u", "v")))
+
+
+@cache
+def _rule(op: str) -> tuple[tuple[Node, ...], list[Node]]:
+    """An operation's slopes in u and v, and the nodes they are made of."""
+    own = ("1/v", "-(u/v)/v") if op == "div" else FUNCTIONS[op].slopes if op in FUNCTIONS else ()
+    slopes = _read(f"[{', '.join(own)}]") if own else sympy_slopes(op)
+    return slopes, walk(slopes, skip=(U, V))
+
+
+def links(each: Node, ranges: Ranges) -> list[Link]:
+    """How `each` depends on its operands."""
+    u, v = (*each.args, ZERO)[:2]
+    match each.op:
+        case "frozen" | "largest":
+            return []
+        case "sum":
+            return [Link(u, ONE)]
+        case "where":
+            return [Link(v, ONE, u), Link(each.args[2], ONE, node("not", u))]
+        case "max" | "min":
+            wins = "ge" if each.op == "max" else "le"
+            share = where(node("eq", u, v), HALF, ONE)
+            return [Link(u, share, node(wins, u, v)), Link(v, share, node(wins, v, u))]
+        case "hypot":
+            guard = _nonzero(each, ranges)
+            return [Link(u, div(u, each), guard), Link(v, div(v, each), guard)]
+        case "pow":
+            return _power_links(each, ranges)
+    slopes, parts = _rule(each.op)
+    made = {U: u, V: v}
+    for part in parts:
+        args = [made[arg] for arg in part.args]
+        if part.op == each.op and part.args == (U, V)[: len(args)]:
+            made[part] = each
+        elif part.op in _TIDY:
+            made[part] = _TIDY[part.op](*args)
+        else:
+            made[part] = node(part.op, *args, value=part.value)
+    if each.op in ("sqrt", "cbrt"):
+        return [_root_link(u, made[slopes[0]], ranges)]
+    return [Link(arg, made[slope]) for arg, slope in zip(each.args, slopes, strict=True)]
+
+
+def _nonzero(each: Node, ranges: Ranges) -> Node | None:
+    return node("ne", each, ZERO) if ranges[each].holds_zero else None
+
+
+def _root_link(base: Node, slope: Node, ranges: Ranges) -> Link:
+    """A base that cannot go below 0 has a kink there, as a norm has, and the slope is 0."""
+    if ranges[base].low == 0:
+        return Link(base, slope, _nonzero(base, ranges))
+    return Link(base, slope, steep=ranges[base].holds_zero)
+
+
+def _power_links(each: Node, ranges: Ranges) -> list[Link]:
+    base, exponent = each.args[0], exact(each.args[1])
+    degree = {"sqrt": 2, "cbrt": 3}.get(base.op)
+    if degree and (whole(exponent) or 0) >= degree:  # Smooth at 0, though the root is not.
+        slope = power(base, number(exponent.value - degree))
+        return [Link(base.args[0], mul(number(exponent.value / degree), slope))]
+    slope = each.args[0] if exponent is TWO else power(base, sub(exponent, ONE))
+    slope = mul(exponent, slope)
+    if exponent.op == "number":
+        return [_root_link(base, slope, ranges) if 0 < exponent.value < 1 else Link(base, slope)]
+    if not ranges[base].holds_zero:
+        return [Link(base, slope), Link(exponent, mul(each, node("log", base)))]
+    guard = node("ne", base, ZERO)
+    growth = Link(exponent, mul(each, node("log", base)), guard)
+    if ranges[base].low == 0 and base.op != "max":
+        return [Link(base, slope, guard), growth]
+    unless_flat = _nonzero(exponent, ranges)
+    return [Link(base, slope, unless_flat and node("or", guard, unless_flat)), growth]

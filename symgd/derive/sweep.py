@@ -1,0 +1,118 @@
+"""Reverse-mode differentiation: one pass from the result to the leaves, chaining the rules.
+
+The slope of f with respect to a node travels with a guard, the condition under which that node
+matters at all. The guard is applied last, so a branch that is not taken cannot leak a NaN.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from symgd.derive.algebra import add, mul, total, where
+from symgd.derive.ranges import Ranges
+from symgd.derive.rules import Link, links
+from symgd.graph import COMPARISONS, ONE, ZERO, Node, nest, node, walk
+
+
+class Flow(NamedTuple):
+    slope: Node
+    guard: Node | None = None
+    steep: bool = False  # the slope may be infinite, and a zero further on should still win
+
+
+def partials(root: Node, leaves: Sequence[Node]) -> list[Node]:
+    """The derivative of `root` with respect to each of the leaves."""
+    found = sweep(root, set(leaves).__contains__)
+    return [found.get(leaf, ZERO) for leaf in leaves]
+
+
+def sweep(root: Node, wanted: Callable[[Node], bool]) -> dict[Node, Node]:
+    """The derivative for each wanted leaf that has one. That of an element varies with its loop."""
+    varying: dict[Node, None] = {}
+    for each in walk([root]):
+        if wanted(each) or (each.op not in COMPARISONS and any(a in varying for a in each.args)):
+            varying[each] = None
+    ranges = Ranges()
+    flows: defaultdict[Node, list[Flow]] = defaultdict(list, {root: [Flow(ONE)]})
+    found = {}
+    for each in reversed(varying):
+        if each not in flows:
+            continue
+        flow = _merge(flows.pop(each)[::-1])
+        if wanted(each):
+            found[each] = where(flow.guard, flow.slope)
+            continue
+        loop = each.args[1] if each.op == "sum" else each.loop
+        for link in reversed(links(each, ranges)):
+            if link.operand in varying and link.slope is not ZERO:
+                onward = _chain(flow, link, each)
+                flows[link.operand].append(_leave_loops(onward, loop, link.operand.loop))
+    return dict(reversed(found.items()))
+
+
+def _both(guard: Node | None, condition: Node | None) -> Node | None:
+    return node("and", guard, condition) if guard and condition else guard or condition
+
+
+def _chain(flow: Flow, link: Link, source: Node) -> Flow:
+    guard, steep = _both(flow.guard, link.guard), flow.steep
+    if steep and link.slope.op != "number":
+        guard = _both(guard, node("ne", link.slope, ZERO))
+    if link.steep:
+        # x*sqrt(x) has slope 0 at 0, and so has sqrt(x^3). cos(sqrt(x)) has not.
+        if flow.slope.op != "number" and not _mentions(flow.slope, source):
+            guard = _both(guard, node("ne", flow.slope, ZERO))
+        steep = steep or not any(arg.op == "number" for arg in _summands(link.operand))
+    return Flow(mul(flow.slope, link.slope), guard, steep)
+
+
+def _summands(each: Node) -> tuple[Node, ...]:
+    return each.args if each.op in ("add", "sub") else ()
+
+
+def _mentions(slope: Node, source: Node) -> bool:
+    """Is `source` part of `slope`? A slope too large to search is taken to hold it."""
+    pending = [slope]
+    for count, each in enumerate(pending):
+        if each is source or count > 30:
+            return True
+        pending += each.args
+    return False
+
+
+def _leave_loops(flow: Flow, inner: Node | None, outer: Node | None) -> Flow:
+    """Sum a flow over the indices that its operand does not vary with."""
+    slope, guard, steep = flow
+    for index in nest(inner):
+        if index is outer:
+            break
+        if guard and guard.loop is index:
+            slope = where(guard, slope)
+            while guard and guard.loop is index:
+                guard = guard.args[0] if guard.op == "and" else None
+        slope = total(slope, index)
+    return Flow(slope, guard, steep)
+
+
+def _merge(flows: list[Flow]) -> Flow:
+    """Add up the flows that reach one node."""
+    if len(flows) == 1:
+        return flows[0]
+    sums: dict[Node | None, Node] = {}
+    for slope, guard, _ in flows:
+        sums[guard] = add(sums.get(guard, ZERO), slope)
+    for guard in list(sums):  # The two sides of one `where` join again.
+        if guard and guard in sums:
+            common, last = guard.args if guard.op == "and" else (None, guard)
+            if last.op == "not" and (other := _both(common, last.args[0])) in sums:
+                joined = where(last.args[0], sums.pop(other), sums.pop(guard))
+                sums[common] = add(sums.get(common, ZERO), joined)
+    steep = any(flow.steep for flow in flows)
+    if len(sums) == 1:
+        [(guard, slope)] = sums.items()
+        return Flow(slope, guard, steep)
+    slope = reduce(add, (where(guard, slope) for guard, slope in sums.items()))
+    guards = [guard for guard in sums if guard]
+    either = reduce(lambda a, b: node("or", a, b), guards) if None not in sums else None
+    return Flow(slope, either, steep)
