@@ -1,0 +1,45 @@
+"""What every picture needs: the optional libraries, a palette, and a safe way to save."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from symgd.errors import SymgdError
+from symgd.files import write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+# Okabe and Ito's colours, which stay distinct with every common kind of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+
+
+def require(library: str = "matplotlib") -> None:
+    """Refuse at once, without importing it, if a plotting library is not installed."""
+    if find_spec(library) is None:
+        raise SymgdError(f'pictures need {library}. Install it with: pip install "symgd[plot]"')
+
+
+def check_suffix(path: Path, suffixes: Sequence[str] = FIGURE_SUFFIXES) -> str:
+    """The picture's suffix in lower case, if it is one of these."""
+    if path.suffix.lower() not in suffixes:
+        raise SymgdError(f"cannot draw {path}: end its name with one of {', '.join(suffixes)}.")
+    return path.suffix.lower()
+
+
+def plain(text: str) -> str:
+    """Users' text as a label. matplotlib would typeset whatever stands between two dollars."""
+    return text.replace("$", r"\$")
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
+    """Write the figure whole or not at all, in the format that the suffix names."""
+    content = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(content, format=check_suffix(path)[1:], dpi=150)
+    write_atomically(path, content.getvalue())
