@@ -26,6 +26,11 @@ class Term(NamedTuple):
 
 
 def stabilise(root: Node) -> Node:
+    return stabilise_all(root)[root]
+
+
+def stabilise_all(root: Node) -> dict[Node, Node]:
+    """What each node under `root` becomes."""
     ranges = Ranges()
     doubts: dict[Node, Node | None] = {}
 
@@ -54,7 +59,7 @@ def stabilise(root: Node) -> Node:
                 return substitute(_definition(op), dict(zip((U, V), args, strict=False)))
         return new
 
-    return fold([root], rewrite)[root]
+    return fold([root], rewrite)
 
 
 @cache

@@ -1,0 +1,71 @@
+"""Turn the source of a generated module into a module."""
+
+import importlib.abc
+import importlib.util
+import sys
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from symgd.emit.seal import FORMAT, checksum, unseal
+from symgd.errors import SymgdError
+from symgd.files import cache_folder, write_atomically
+
+
+class _Loader(importlib.abc.InspectLoader):
+    """Holds the source, which tracebacks show and `minimize_many` sends to workers."""
+
+    def __init__(self, source: str, origin: str) -> None:
+        self.source, self.origin = source, origin
+
+    def get_source(self, fullname: str) -> str:
+        return self.source
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.source, self.origin, "exec")
+
+
+def from_source(source: str) -> ModuleType:
+    name = f"symgd_{checksum(source)}"
+    origin = cache_folder() / "modules" / f"{name}.py"
+    compiled = "\nimport numba\n" in source
+    if compiled:  # numba's cache needs a real file. Named by its content, it is never stale.
+        require_numba()
+        if not origin.is_file():
+            write_atomically(origin, source)
+    spec = importlib.util.spec_from_loader(name, _Loader(source, str(origin)))
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    module.__file__ = str(origin)
+    sys.modules[name] = module
+    spec.loader.exec_module(module)
+    return module
+
+
+def source_of(module: ModuleType) -> str:
+    return str(module.__spec__.loader.get_source(module.__name__))  # type: ignore[union-attr]
+
+
+def from_file(path: Path) -> ModuleType:
+    """Run a module that symgd wrote, edits included."""
+    try:
+        source = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise SymgdError(f"cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise SymgdError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    found = unseal(source)
+    if found is None:
+        raise SymgdError(f"{path} was not written by symgd, or has lost its first three lines.")
+    if found.format > FORMAT:
+        raise SymgdError(f"{path} was written by a newer symgd. Upgrade to run it.")
+    try:
+        return from_source(source)
+    except SymgdError:
+        raise
+    except Exception as error:
+        raise SymgdError(f"{path} does not load: {type(error).__name__}: {error}") from None
+
+
+def require_numba() -> None:
+    if importlib.util.find_spec("numba") is None:
+        raise SymgdError('the numba back end is an extra. In a clone, run: pip install ".[numba]"')
