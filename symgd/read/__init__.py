@@ -1,0 +1,156 @@
+"""Read a formula into a graph. Text is parsed, never executed.
+
+text --tokens--> statements --words--> parser --vectors--> lower --loops--> graph
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from symgd.errors import SymgdError
+from symgd.graph import Formula, Node, walk
+from symgd.read import ambiguity, declared
+from symgd.read.names import canonical
+from symgd.read.reader import Reader
+from symgd.read.source import MAX_CHARACTERS, MAX_NESTING, Piece, clip
+from symgd.read.statements import header_of, refuse_equation
+from symgd.read.vectors import inner
+
+__all__ = [
+    "MAX_CHARACTERS",
+    "MAX_NESTING",
+    "Model",
+    "canonical",
+    "read",
+    "read_condition",
+    "read_expressions",
+    "read_model",
+]
+
+
+@dataclass(frozen=True)
+class Model:
+    """`left = right` at each row. The variables of `right` are the parameters to fit."""
+
+    left: Node | None
+    right: Formula
+
+
+def read(
+    source: Any,
+    *,
+    variables: Any = None,
+    params: Mapping[Any, Any] | None = None,
+    columns: Iterable[str] = (),
+) -> Formula:
+    """Read text or a sympy expression. `columns` are the headers of the data, if any."""
+    names = declared.variables_of(variables)
+    values = declared.params_of(params, names)
+    columns = list(columns)
+    if hasattr(source, "free_symbols"):
+        from symgd.read.from_sympy import sympy_formula
+
+        return sympy_formula(source, names, values, columns)
+    reader = Reader(source, columns)
+    header = {name: marked for name, marked in _header(reader, names).items() if name not in values}
+    names = {name: marked or header.get(name, False) for name, marked in (names or header).items()}
+    (tree,) = reader.lower([reader.script.body], names, values)
+    if columns and not reader.columns.used:
+        raise SymgdError(f"The formula uses no column of the data. {reader.columns.describe()}")
+    return reader.formula(reader.closed(tree), values)
+
+
+def _header(reader: Reader, variables: Iterable[str]) -> dict[str, bool]:
+    """The variables that a header gives. One that names the whole vector gives none."""
+    script = reader.script
+    left, header = script.left, script.header
+    if len(left) == 2 and left[0].kind == "name":
+        label = left[0].value
+        if any(spelled == label for spelled, _ in reader.columns.candidates(label)):
+            reader.source.refuse(
+                f"{clip(label)} is a column, so this is a model. Use `symgd fit`, or minimise "
+                "mean((left - right)^2).",
+                left[1],
+            )
+        again = any(token.value == label for token in script.body)
+        if label in variables or (again and all(name.value != label for name, _ in script.steps)):
+            refuse_equation(reader.source, left, script.body)
+    elif left:
+        header = header_of(left) or refuse_equation(reader.source, left, script.body)
+    if len(header) != 1 or any(header.values()):
+        return header
+    (name,) = header
+    numbered = name.isupper()
+    for line in script.lines():
+        for k, token in enumerate(line):
+            if token.kind == "name" and token.value == name:
+                if [t.kind for t in line[k + 1 : k + 4]] != ["[", "number", "]"]:
+                    return header
+                numbered = True
+            elif token.kind == "name":
+                numbered = numbered or token.value.rstrip("0123456789").lower() == name.lower()
+    return {} if numbered else header
+
+
+def read_expressions(text: Any, known: Iterable[str] = ()) -> list[Node]:
+    """Read an answer, or a list of them such as "[2x, 2y]". A label like f'(x) = is passed over.
+
+    The `known` names settle xy as a product. Other names become variables.
+    """
+    if hasattr(text, "free_symbols"):
+        from symgd.read.from_sympy import sympy_nodes
+
+        return sympy_nodes(text)
+    reader = Reader(text)
+    source, left, body = reader.source, reader.script.left, reader.script.body
+    if any(token.kind in ("+", "-", "*") for token in left):
+        refuse_equation(source, left, body)
+    if body and body[0].kind == "lt" and body[-1].kind == "gt":
+        body[0].kind, body[-1].kind = "(", ")"
+    (tree,) = reader.lower([body], declared.variables_of(list(known)), settled=True)
+    listed = inner(tree)
+    items = list(listed.args) if listed.kind == "list" else [tree]
+    if listed.kind == "list" and not listed.value and ambiguity.decimal_comma(source, items):
+        ambiguity.refuse_list(source, items)
+    return [reader.closed(item) for item in items]
+
+
+def read_condition(text: str) -> Node:
+    """Read a condition such as "-1 <= u <= 1"."""
+    reader = Reader(text)
+    if reader.script.left:
+        reader.source.refuse("a condition compares with ==.", reader.script.left[-1], "==")
+    (tree,) = reader.lower([reader.script.body], {})
+    return reader.lowering.condition(tree)
+
+
+def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | None = None) -> Model:
+    """Read a model such as "y = a*exp(-b*x)". Names that are not columns are its parameters."""
+    values = declared.params_of(params, ())
+    if isinstance(text, str) and "=" not in text:
+        text = re.sub(r"(?<=[\w)`\"\s])~", "=", text, count=1)
+    reader = Reader(text, columns)
+    source, left, table = reader.source, reader.script.left, reader.columns
+    if left and header_of(left):
+        left = [left[0], left[-1]] if table.candidates(left[0].value) else []
+    sides: list[list[Piece]] = [left[:-1]] if len(left) > 1 else []
+    *measured, tree = reader.lower([*sides, reader.script.body], {}, values)
+    for piece in reader.parser.pieces:
+        made = reader.lowering.made.get(piece)
+        if made and made.op in ("sum", "mean", "pending", "element", "size"):
+            source.refuse(
+                "a model gives one value for each row, so it has no sum or vector.", piece
+            )
+        if piece.kind == "item" and piece.value.kind == "column":
+            source.refuse("a model uses whole columns, with no position.", piece)
+    roots = [reader.closed(side, rows=True) for side in (*measured, tree)]
+    for side in measured:
+        ops = {each.op: each.value for each in walk(roots[:1])}
+        if "variable" in ops or "cell" not in ops:
+            culprit = f"{clip(ops['variable'])} is not one" if "variable" in ops else "it has none"
+            cause = f"the left side is made of columns, but {culprit}. {table.describe()}"
+            source.refuse(cause, side)
+    if roots[-1].loop is None:
+        source.refuse(f"the model uses no column. Put * in each product. {table.describe()}", tree)
+    return Model(roots[0] if measured else None, reader.formula(roots[-1], values, roots[:-1]))

@@ -1,0 +1,171 @@
+"""Spellings that people read in two ways. Each is refused with its readings, or gets a hint."""
+
+from typing import NoReturn
+
+from symgd.read.source import Piece, Source, clip
+from symgd.read.vocabulary import E
+
+
+def either(source: Source, at: Piece, first: Piece, last: Piece, *readings: str) -> NoReturn:
+    cause = f"{clip(source.quote(first, last))} is ambiguous."
+    source.refuse(cause, at, *readings, span=(first, last))
+
+
+def _last(piece: Piece, *through: str) -> Piece:
+    while piece.kind in through:
+        piece = piece.args[-1]
+    return piece
+
+
+def _first(piece: Piece) -> Piece:
+    while piece.kind == "pow":
+        piece = piece.args[0]
+    return piece
+
+
+def is_whole(piece: Piece) -> bool:
+    return piece.kind == "number" and piece.value.value.denominator == 1
+
+
+def check_product(source: Source, left: Piece, right: Piece) -> None:
+    """Judge two factors that have no sign between them."""
+    quote = source.quote
+    last, first, tight = _last(left, "mul", "neg"), _first(right), left.end >= right.start
+    if left.kind == "div" and left.value == "/":
+        top, bottom, factor = *left.args, quote(right)
+        readings = f"({quote(left)})*{factor}", f"{quote(top)}/({quote(bottom)}*{factor})"
+        either(source, right, left, right, *readings)
+    if last.kind == "pow":
+        _check_exponent(source, last, right, tight)
+    if last.kind == "number" and right.value == "frac" and all(map(_is_digits, right.args)):
+        mixed = f"({quote(last)} + {quote(right)})"
+        either(source, right, last, right, f"{quote(last)}*{quote(right)}", mixed)
+    if last.kind == "number" and right.value is E and tight:
+        sign, following = source.text[right.end : right.end + 1], source.text[right.end + 1 :][:1]
+        if sign in ("-", "+") and following.strip():
+            factor = quote(last)
+            end = Piece("", None, right.end, right.end + 1)
+            either(source, right, last, end, f"{factor}*e {sign} ", f"{factor}*e^{sign}")
+    if first.kind == "number":
+        _check_number(source, last, right, tight)
+
+
+def _is_digits(piece: Piece) -> bool:
+    return is_whole(_last(piece, "group"))
+
+
+def _check_exponent(source: Source, power: Piece, right: Piece, tight: bool) -> None:
+    base, exponent = power.args
+    quote, end = source.quote, _last(exponent, "neg", "pow")
+    if _last(exponent, "group").value == "T":
+        source.refuse("for a transpose, write dot(x, y). For a power, put * after it.", exponent)
+    if not tight or end.kind not in ("number", "name", "column", "constant"):
+        return
+    if end.kind == "number" and base.kind not in ("number", "constant"):
+        first = _first(right)
+        if first.kind in ("group", "call") or first.value is E or first.value == "frac":
+            return
+        if source.latex and exponent.end - exponent.start == 1:
+            return
+    elif source.latex and base.kind == "constant" and right.kind == "call":
+        return
+    raised = "exp" if base.value is E else f"{quote(base)}^"
+    inside = f"{raised}({quote(exponent)}*{quote(right)})"
+    outside = f"exp({quote(exponent)})" if base.value is E else quote(power)
+    either(source, right, power, right, inside, f"{outside}*{quote(right)}")
+
+
+def _check_number(source: Source, last: Piece, right: Piece, tight: bool) -> None:
+    """A number after a factor may be a lost exponent or subscript, or follow a lost sign."""
+    following = source.text[right.end : right.end + 1]
+    leads = following.isalpha() or following in ("(", "\\")
+    if right.kind == "pow":
+        times = last.value in ("x", "X") and source.quote(_first(right)) == "10"
+        if last.kind != "number" and not times:
+            return
+    elif leads and not tight and last.kind not in ("number", "name"):
+        return
+    a, b = source.quote(last), source.quote(right)
+    readings = [f"{a}*{b}", f"{a} + {b}"]
+    if last.kind != "number":
+        readings.append(f"{a}^{b}")
+    elif a.isdigit():
+        readings.append(a + b)
+    source.refuse("a sign is missing before this number.", right, *readings, span=(last, right))
+
+
+def check_quotient(source: Source, left: Piece, right: Piece) -> None:
+    """x^1/2 is half of x, but was probably meant as a root."""
+    power = _last(left, "mul", "neg")
+    if power.kind != "pow" or right.start - left.end > 1:
+        return
+    base, exponent = power.args
+    top = _last(exponent, "neg")
+    if is_whole(top) and is_whole(right):
+        above, below = top.value.value, right.value.value
+        likely = above == 1 or (below == 2 and above % 2 == 1)
+    else:
+        likely = base.value is E and top.kind != "group"
+    if likely:
+        a, b, c = (clip(source.quote(piece)) for piece in (base, exponent, right))
+        source.hint(
+            "exponent", f"{a}^{b}/{c} is read as ({a}^{b})/{c}. Did you mean {a}^({b}/{c})?"
+        )
+
+
+def check_spreadsheet_power(source: Source, piece: Piece) -> None:
+    """A spreadsheet reads -a^b as (-a)^b, and a^b^c as (a^b)^c."""
+    inner = piece.args[-1]
+    if inner.kind == "pow":
+        before = source.text[piece.start : inner.start]
+        base, exponent = map(source.quote, inner.args)
+        source.refuse(
+            "a spreadsheet groups this from the left, and mathematics from the right.",
+            piece,
+            f"({before}{base})^{exponent}",
+            f"{before}({base}^{exponent})",
+        )
+
+
+def check_call(source: Source, call: Piece, word: Piece, square: bool) -> None:
+    """Mend or refuse the calls that mean different things in different programs."""
+    typed, args = source.quote(word), call.args
+    if call.value not in ("log", "atan", "atan2"):
+        return
+    sheet = source.spreadsheet or typed.isupper()
+    texts = [source.quote(arg) for arg in args[:2]]
+    if len(args) == 1 and call.value == "log" and sheet:
+        cause = "LOG has base 10 in a spreadsheet, but log is natural here."
+        source.refuse(cause, word, "LOG10", "LN")
+    if len(args) != 2:
+        return
+    if square and typed in ("Log", "ArcTan"):
+        call.value, call.args = "log" if typed == "Log" else "atan2", args[::-1]
+    elif call.value == "atan2" and sheet:
+        cause = "a spreadsheet's ATAN2 takes (x, y), but atan2 takes (y, x). Leave out any first =."
+        source.refuse(cause, call, "atan2({1}, {0})".format(*texts), "atan2({}, {})".format(*texts))
+    elif call.value == "log" and not sheet and (square or args[0].kind == "number" != args[1].kind):
+        readings = "(log({1})/log({0}))".format(*texts), "(log({})/log({}))".format(*texts)
+        source.refuse("programs differ on whether the base comes first or last.", call, *readings)
+
+
+def refuse_list(source: Source, items: list[Piece]) -> NoReturn:
+    """Refuse a comma that separates nothing."""
+    comma = decimal_comma(source, items)
+    if comma:
+        source.refuse(
+            "a comma cannot be part of a number. Use a decimal point, and no separator of thousands.",
+            comma,
+            *([".", ""] if source.text[comma.end : comma.end + 3].isdigit() else ["."]),
+        )
+    at = items[1] if len(items) > 1 else items[0]
+    source.refuse("a formula has one value, but this is a list. Combine the parts.", at)
+
+
+def decimal_comma(source: Source, items: list[Piece]) -> Piece | None:
+    for left, right in zip(items, items[1:], strict=False):
+        around = source.text[left.end - 1 : right.start + 1]
+        ends = _last(left, "add", "sub", "mul", "div", "neg", "pow").kind == "number"
+        if ends and len(around) == 3 and around[1] == "," and (around[0] + around[2]).isdigit():
+            return Piece(",", None, left.end, right.start)
+    return None

@@ -1,0 +1,76 @@
+"""Which column of the data a name means."""
+
+import re
+from collections.abc import Iterable
+
+from symgd.read.names import KEYWORDS, identifier, plain, unused
+from symgd.read.source import Piece, Source, clip, listing
+
+
+class Columns:
+    def __init__(self, source: Source, headers: Iterable[str]) -> None:
+        self.source = source
+        self.headers = [str(header) for header in headers]
+        self.used: dict[str, str] = {}  # a header: its name in the graph
+        self._exact: dict[str, list[str]] = {}
+        self._loose: dict[str, list[tuple[str, str]]] = {}
+        for header in self.headers:
+            self._exact.setdefault(header.strip(), []).append(header)
+            without_unit = re.split(r"[(\[,/]", header)[0]
+            for label in {header, without_unit}:
+                if any(c.isalpha() for c in label):
+                    name = identifier(label)
+                    self._loose.setdefault(name.casefold(), []).append((name, header))
+
+    def candidates(self, name: str) -> list[tuple[str, str]]:
+        """The best matches for a name, each as the header's own spelling and the header."""
+        if name in self._exact:
+            return [(name, header) for header in self._exact[name]]
+        loose = self._loose.get(name.casefold(), [])
+        return [match for match in loose if match[0] == name] or loose
+
+    def header(self, token: Piece) -> str | None:
+        """The header that a name or a quoted label means, if any."""
+        name = token.value
+        if token.kind == "quoted":
+            matches = [(name, h) for h in self.headers if plain(h).strip() == name.strip()]
+            if not matches:
+                self.source.refuse(
+                    f"no column has this header. {self.describe()}"
+                    if self.headers
+                    else "quotation marks name a column, but there is no data. Remove them.",
+                    token,
+                )
+        else:
+            matches = self.candidates(name)
+        if not matches:
+            return None
+        headers = list(dict.fromkeys(header for _, header in matches))
+        if len(headers) > 1:
+            readings = [f"`{header}`" for header in headers[:5]]
+            self.source.refuse(f"{name} matches several columns.", token, *readings)
+        if self.headers.count(headers[0]) > 1:
+            self.source.refuse(f"two columns are headed {clip(headers[0])}. Rename one.", token)
+        spelled = matches[0][0]
+        if len(name) == 1 and spelled != name:
+            self.source.refuse(
+                f"{name} differs from the column {spelled} only in its case. "
+                "If it is not that column, give it another name.",
+                token,
+                spelled,
+            )
+        return headers[0]
+
+    def name(self, header: str, token: Piece, taken: set[str]) -> str:
+        """The column's name in the graph: as first typed, or made from its header."""
+        if header not in self.used:
+            name = token.value
+            if token.kind == "quoted":
+                name = identifier(header)
+                taken = {t for t in taken if [h for _, h in self.candidates(t)] != [header]}
+                name = unused(name, taken, {"e", *KEYWORDS})
+            self.used[header] = unused(name, set(self.used.values()))
+        return self.used[header]
+
+    def describe(self) -> str:
+        return f"The columns are: {listing(self.headers, 20)}."

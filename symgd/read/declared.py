@@ -1,0 +1,80 @@
+"""The variables and params that the caller gives."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from symgd.errors import SymgdError
+from symgd.read.names import canonical, identifier, is_name
+from symgd.read.source import clip, listing
+
+
+def name_of(given: Any) -> str:
+    """The canonical name for a text, or for a sympy symbol of any name."""
+    if hasattr(given, "free_symbols"):
+        return identifier(str(getattr(given, "name", given)))
+    name = canonical(given) if isinstance(given, str) else ""
+    if not is_name(name):
+        raise SymgdError(
+            f"{clip(repr(given))} is not a name. A name starts with a letter, as in x, x1 or rate."
+        )
+    return name
+
+
+def variables_of(given: Any) -> dict[str, bool]:
+    """Each name in order, and whether it is marked as a vector."""
+    if given is None:
+        return {}
+    if isinstance(given, str):
+        given = re.findall(r"(?:\{[^{}]*\}|[^,;\s])+", given)
+    elif isinstance(given, set | frozenset):
+        raise SymgdError("A set of variables has no order. Give a list, such as ['x', 'y'].")
+    names: dict[str, bool] = {}
+    for each in given if isinstance(given, Iterable) else [given]:
+        marked = isinstance(each, str) and each.strip().endswith("[]")
+        name = name_of(each.strip()[:-2] if marked else each)
+        if name in names:
+            raise SymgdError(f"The variable {clip(name)} is listed twice. List it once.")
+        names[name] = marked
+    return names
+
+
+def params_of(given: Mapping[Any, Any] | None, variables: Collection[str]) -> dict[str, float]:
+    if given is not None and not isinstance(given, Mapping):
+        raise SymgdError("params maps names to numbers, as in params={'a': 1}.")
+    params: dict[str, float] = {}
+    for each, value in (given or {}).items():
+        name = name_of(each)
+        if name in params or name in variables:
+            kind = "given twice as a param" if name in params else "both a variable and a param"
+            raise SymgdError(f"{clip(name)} is {kind}. Keep one.")
+        try:
+            params[name] = float(value)
+        except (TypeError, ValueError, OverflowError):
+            params[name] = math.nan
+        if not math.isfinite(params[name]):
+            raise SymgdError(f"The param {clip(name)} must be one finite real number.")
+    return params
+
+
+def undeclared(name: str, variables: Collection[str]) -> str:
+    name = clip(name)
+    return (
+        f"{name} is not among the variables ({listing(list(variables))}). "
+        f"Add it to them, or give it a value with --param {name}=1."
+    )
+
+
+def check_use(params: Collection[str], used: Collection[str], variables: Collection[str]) -> None:
+    """Refuse a param that the formula lacks, and a formula that has no variable."""
+    for name in params:
+        if name not in used:
+            raise SymgdError(
+                f"The param {clip(name)} is not in the formula. Check its spelling, or leave it out."
+            )
+    if not variables:
+        raise SymgdError(
+            "The formula has no variable to change. Type one such as x^2 + y^2; "
+            "pi and e are constants unless --vars declares them."
+        )

@@ -1,0 +1,269 @@
+"""A syntax tree into the graph, exactly as it was typed."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Collection, Sequence
+
+from symgd.graph import COMPARISONS, ONE, ROWS, SIZE, TWO, ZERO, Node, node, number
+from symgd.read import ambiguity
+from symgd.read.loops import (
+    ROW_SLOT,
+    Loops,
+    Stretch,
+    Unreadable,
+    estimate,
+    is_position,
+    shifted,
+    slot,
+)
+from symgd.read.source import Piece, Source, clip
+from symgd.read.vectors import inner
+from symgd.read.vocabulary import CONDITIONS, MANY, REDUCERS, chain, power, signature
+
+_ARITHMETIC = frozenset({"add", "sub", "mul", "div", *COMPARISONS})
+_PARTS = frozenset({"list", "each", "range", "through", "filter", "slice"})  # no value of their own
+
+
+class Lowering:
+    def __init__(
+        self,
+        source: Source,
+        meanings: dict[str, Node],
+        steps: dict[Piece, Piece],
+        vectors: Collection[str],
+        scalars: Collection[str],
+        loops: Loops,
+    ) -> None:
+        """`meanings` gives the params, indices and n; `scalars` are the declared variables."""
+        self.source, self.meanings, self.steps = source, meanings, steps
+        self.vectors, self.scalars, self.loops = vectors, scalars, loops
+        self.made: dict[Piece, Node] = {}
+        self.first_use: dict[str, Piece] = {}  # of each variable
+
+    def run(self, pieces: list[Piece]) -> None:
+        made, value = self.made, self.number
+        try:
+            for piece in pieces:
+                kind, args = piece.kind, piece.args
+                if kind in _ARITHMETIC:
+                    made[piece] = node(kind, value(args[0]), value(args[1]))
+                elif kind == "number" or kind == "constant":
+                    made[piece] = piece.value
+                elif kind == "name":
+                    step = self.steps.get(piece)
+                    made[piece] = self.either(step) if step else self._name(piece, piece.value)
+                elif kind == "pow":
+                    made[piece] = power(value(args[0]), value(args[1]))
+                elif kind == "group" or (kind == "call" and piece.value == "array"):
+                    if len(args) > 1:
+                        ambiguity.refuse_list(self.source, list(args))
+                    if args[0] in made:
+                        made[piece] = made[args[0]]
+                elif kind not in _PARTS:
+                    made[piece] = self._other(piece)
+        except Unreadable as cause:
+            self.source.refuse(str(cause), piece)
+
+    def either(self, piece: Piece) -> Node:
+        if piece not in self.made:
+            piece = inner(piece)
+            if piece.kind == "list":
+                ambiguity.refuse_list(self.source, list(piece.args))
+            self.source.refuse("'for' belongs directly inside sum(...) or mean(...).", piece)
+        return self.made[piece]
+
+    def number(self, piece: Piece) -> Node:
+        made = self.made.get(piece) or self.either(piece)
+        if made.op in CONDITIONS:
+            self.source.refuse(
+                "this is a condition, where a number is needed.",
+                piece,
+                f"where({self.source.quote(inner(piece))}, 1, 0)",
+            )
+        return made
+
+    def condition(self, piece: Piece) -> Node:
+        made = self.either(piece)
+        if made.op not in CONDITIONS:
+            cause = "this is a number, where a condition is needed."
+            self.source.refuse(cause, piece, f"{self.source.quote(piece)} > 0")
+        return made
+
+    def _other(self, piece: Piece) -> Node:
+        kind, args = piece.kind, piece.args
+        if kind == "call":
+            return self._reduction(piece) if piece.value in REDUCERS else self._call(piece)
+        if kind == "neg":
+            return node("neg", self.number(args[0]))
+        if kind == "column":
+            return node("cell", ROW_SLOT, value=piece.value)
+        if kind == "item":
+            return self._item(piece)
+        if kind == "floordiv":
+            return node("floor", node("div", *map(self.number, args)))
+        return node(kind, *map(self.condition, args))
+
+    def _name(self, piece: Piece, name: str) -> Node:
+        if name not in self.meanings:
+            numbered = re.fullmatch(r"(.*\D)([0-9]{1,9})", name) if self.vectors else None
+            if numbered and numbered[1] in self.vectors and name not in self.scalars:
+                return node("element", number(int(numbered[2])), value=numbered[1])
+            self.first_use[name] = self.first_use.get(name, piece)
+            self.meanings[name] = (
+                node("element", slot(Stretch(SIZE)), value=name)
+                if name in self.vectors
+                else node("variable", value=name)
+            )
+        return self.meanings[name]
+
+    def _call(self, call: Piece) -> Node:
+        name, args = call.value, call.args
+        if name == "len":
+            return self._length(call)
+        fewest, most, build = signature(name)
+        if most == MANY and len(args) == 1 and inner(args[0]).kind == "list":
+            args = inner(args[0]).args
+        if not fewest <= len(args) <= most:
+            if len(args) > most and ambiguity.decimal_comma(self.source, list(args)):
+                ambiguity.refuse_list(self.source, list(args))
+            count = {fewest: f"{fewest}", MANY: f"at least {fewest}"}.get(
+                most, f"{fewest} or {most}"
+            )
+            raise Unreadable(f"{name} takes {count} argument{'s' * (most > 1)}, not {len(args)}.")
+        conditions = len(args) if name.startswith("logical_") else int(name == "where")
+        return build(*map(self.condition, args[:conditions]), *map(self.number, args[conditions:]))
+
+    def _length(self, call: Piece) -> Node:
+        slots = self.loops.free(self.number(call.args[0]))
+        if len(call.args) > 1 or slots not in ({ROW_SLOT}, {slot(Stretch(SIZE))}):
+            raise Unreadable("len takes one whole vector or column.")
+        return ROWS if ROW_SLOT in slots else SIZE
+
+    def _position(self, piece: Piece) -> Node:
+        made = self.number(piece)
+        if not is_position(made):
+            self.source.refuse(
+                "a position or a range is made of whole numbers, n and the indices of sums, "
+                "with +, -, * and //.",
+                piece,
+            )
+        return made
+
+    def _item(self, item: Piece) -> Node:
+        stem, where = item.value, item.args[0]
+        name, column = stem.value, stem.kind == "column"
+        if not column and name not in self.vectors:
+            if ambiguity.is_whole(inner(where)):
+                return self._name(item, f"{name}{inner(where).value.value}")
+            if where.kind == "neg" and ambiguity.is_whole(where.args[0]):
+                raise Unreadable("a position cannot be negative. Number the variable from 0.")
+            self.source.refuse(
+                f"{clip(name)} is not a vector here, so its subscript must be a whole number. "
+                "An index belongs in sum(... for i in range(n)), and a product needs *.",
+                where,
+                f"{name}*({self.source.quote(inner(where))})",
+                span=(item, item),
+            )
+        if not column:
+            self.first_use.setdefault(name, item)
+        if where.kind == "slice":
+            position = self._slice(where, ROWS if column else SIZE)
+        else:
+            position = self._position(where)
+            if (back := estimate(position)) < 0:
+                size = f"len({name})" if column else "n"
+                cause = "a position cannot be negative: nothing wraps around."
+                self.source.refuse(cause, where, f"{size}{back:.0f}")
+        return node("cell" if column else "element", position, value=name)
+
+    def _slice(self, piece: Piece, size: Node) -> Node:
+        parts = [None if p.kind == "absent" else self._position(p) for p in piece.args]
+        first, last, stride = [*parts, None][:3]
+        step = estimate(stride) if stride else 1
+        if step == -1 and not first and not last:
+            return node("sub", shifted(size, -1), slot(Stretch(size)))
+
+        def limit(given: Node) -> tuple[int, int]:
+            """As (a, b) for a*size + b."""
+            b, one, far = (estimate(given, at) for at in (0, 1, 1001))
+            if not (abs(b) < 2**53 and one - b in (0, 1) and far - b == 1001 * (one - b)):
+                raise Unreadable("a slice has fixed ends, as in x[1:-1]. Otherwise use an index.")
+            return int(one - b or b < 0), int(b)
+
+        (from_end, start), (to_end, stop) = limit(first or ZERO), limit(last or size)
+        if not 0 < step < 2**53 or from_end > to_end:
+            raise Unreadable("a slice runs forward by a fixed step, or is x[::-1].")
+        counter = slot(Stretch(size if to_end > from_end else None, stop - start, int(step)))
+        return node("add", shifted(size, start), counter) if from_end else shifted(counter, start)
+
+    def _reduction(self, call: Piece) -> Node:
+        name, args = call.value, call.args
+        op, order = "mean" if name == "mean" else "sum", TWO
+        if name == "norm" and len(args) == 2:
+            args, order = args[:1], self.number(args[1])
+            if order not in (ONE, TWO):
+                raise Unreadable("norm has the orders 1 and 2. Write others with sum(abs(x)^p).")
+        if (name == "dot" and len(args) != 2) or (name == "norm" and len(args) != 1):
+            raise Unreadable("write dot(x, y) with two vectors, and norm(x) with one.")
+
+        def term(piece: Piece) -> Node:
+            made = self.number(piece)
+            if name in ("sum", "mean"):
+                return made
+            return node("abs", made) if order is ONE else node("pow", made, TWO)
+
+        first = inner(args[0])
+        if name == "dot":
+            total = self._dot(*args)
+        elif len(args) > 1 or first.kind == "list":
+            items = args if len(args) > 1 else first.args
+            total = chain("add", *map(term, items))
+            if any(not isinstance(each.value, str) for each in self.loops.free(total)):
+                raise Unreadable(f"{name} takes one vector, or several single numbers.")
+            total = node("div", total, number(len(items))) if op == "mean" else total
+        elif first.kind == "each":
+            total = self._each(op, term(first.args[0]), first.args[1:])
+        else:
+            total = self.loops.over_all(op, term(args[0]))
+        return node("sqrt", total) if name == "norm" and order is TWO else total
+
+    def _dot(self, left: Piece, right: Piece) -> Node:
+        lists = inner(left), inner(right)
+        if lists[0].kind == lists[1].kind == "list" and len(lists[0].args) == len(lists[1].args):
+            pairs = zip(lists[0].args, lists[1].args, strict=True)
+            return chain("add", *(node("mul", *map(self.number, pair)) for pair in pairs))
+        factors = self.number(left), self.number(right)
+        for factor in factors:
+            if all(isinstance(each.value, str) for each in self.loops.free(factor)):
+                raise Unreadable("dot takes two vectors. Declare each as x[] in --vars.")
+        return self.loops.over_all("sum", node("mul", *factors))
+
+    def _each(self, op: str, term: Node, clauses: Sequence[Piece]) -> Node:
+        if op == "mean" and len(clauses) > 1:
+            return node("div", self._each("sum", term, clauses), self._each("sum", ONE, clauses))
+        for clause in reversed(clauses):
+            if clause.kind == "filter":
+                term = node("where", self.condition(clause.args[0]), term, ZERO)
+            else:
+                term = self.loops.over_range(op, term, clause.value, self._limits(clause))
+        return term
+
+    def _limits(self, clause: Piece) -> list[Node]:
+        limits = [self._position(arg) for arg in clause.args]
+        if clause.kind == "through":
+            if not limits and "n" not in self.meanings:
+                raise Unreadable("this sum has no limits, and no vector to run over.")
+            return [limits[0], shifted(limits[1], 1), ONE] if limits else [ZERO, self._size(), ONE]
+        if len(limits) < 3:
+            return [ZERO, *limits, ONE][-3:]
+        step = estimate(limits[2])
+        if step == 0 or not math.isfinite(step):
+            self.source.refuse(
+                "the step of a range is a fixed whole number, not 0.", clause.args[2]
+            )
+        return [*limits[:2], shifted(None, int(step))]
+
+    def _size(self) -> Node:
+        return SIZE if self.vectors else ROWS

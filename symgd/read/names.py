@@ -1,0 +1,95 @@
+"""One spelling for each name and character, and the natural order of names."""
+
+import re
+import unicodedata
+
+_SPELLED = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma tau upsilon phi chi psi omega"
+)
+GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _SPELLED.split(), strict=True))
+GREEK |= {letter.upper(): name.capitalize() for letter, name in GREEK.items()}
+GREEK_NAMES = frozenset(GREEK.values())
+
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᵀᵝᵞᶿ"
+SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
+
+_KEPT = frozenset(SUPERSCRIPTS + SUBSCRIPTS + FRACTIONS + "ℯⅇ")
+_PLAIN = {
+    **dict.fromkeys("−–—‐‑‒﹣➖", "-"),
+    **dict.fromkeys("×·⋅∙•∗✕✖⨯⁎", "*"),
+    **dict.fromkeys("÷∕⁄", "/"),
+    **dict.fromkeys("\u2061\u2062", " "),
+    **dict.fromkeys("\u2028\u2029\x85", "\n"),
+    **dict(zip("ˆ∣│∥′’“”∆ς⩽⩾〖〗", "^||‖''\"\"Δσ≤≥()", strict=True)),
+}
+
+
+def _plain_character(character: str) -> str:
+    if character in _KEPT:
+        return character
+    if character not in _PLAIN and unicodedata.category(character) == "Cf":
+        return ""
+    usual = unicodedata.normalize("NFKC", character)
+    numeral = unicodedata.category(character) == "No" or "<su" in unicodedata.decomposition(
+        character
+    )
+    return _PLAIN.get(usual) or (usual if len(usual) == 1 and not numeral else character)
+
+
+def plain(text: str) -> str:
+    """Replace italic, wide and typographic characters, and drop invisible ones."""
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", text)
+    return text.translate({ord(c): _plain_character(c) for c in set(text) if not c.isascii()})
+
+
+def level(script: str) -> str:
+    """Raised or lowered characters, as ordinary ones."""
+    return plain(unicodedata.normalize("NFKC", script))
+
+
+def canonical(name: str) -> str:
+    """The one spelling of a name: x_1, x[1] and x₁ give x1; θ and \\theta give theta."""
+    if name.isascii() and name.isalnum():
+        return name
+    name = plain(name).strip()
+    name = re.sub(r"\\(hat|bar|tilde)\s*\{\s*(\\?\w+)\s*\}", r"\2_\1", name)
+    name = re.sub(r"\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|vec)\s*(?=\{)", "", name)
+    name = re.sub(r"\\(?:var(?=[a-z]))?", "", name)
+    name = re.sub(r"\[\s*(\d+)\s*\]$", r"_\1", name)
+    name = re.sub(f"[{SUBSCRIPTS}]+", lambda found: "_" + level(found[0]), name)
+    if "{" in name:
+        name = re.sub(r"[{}\s]", "", name).replace(",", "_")
+    name = re.sub(r"^(?:Δ|Delta )\s*(?=[^\W\d_])", "Delta_", name)
+    name = "".join(GREEK.get(letter, letter) for letter in name)
+    return re.sub(r"(?<=[^\W\d_])_(?=\d+(?:_|$))", "", name)
+
+
+def is_name(name: str) -> bool:
+    return name.isidentifier() and not name.startswith("_") and name == level(name)
+
+
+def identifier(label: str) -> str:
+    """A canonical name for any label, such as a column's header."""
+    name = canonical("_".join(re.findall(r"\w+", level(canonical(label)))).strip("_"))
+    name = "".join(c for c in name if ("a" + c).isidentifier())
+    if not is_name(name):
+        name = canonical("v" + name)
+    return name + "_" * (name in KEYWORDS)
+
+
+def unused(name: str, *taken: "set[str] | frozenset[str]") -> str:
+    while any(name in names for names in taken):
+        name += "_"
+    return name
+
+
+def natural(name: str) -> tuple[list[tuple[int, str]], str]:
+    """A sort key that ignores case and puts x2 before x10."""
+    parts = re.split(r"([0-9]+)", name.lower())
+    numbers = [part.lstrip("0") for part in parts]
+    return [(len(numbers[k]), numbers[k]) if k % 2 else (0, p) for k, p in enumerate(parts)], name

@@ -1,0 +1,169 @@
+"""The passes in order, from a text's statements to the graph of each side."""
+
+import re
+from collections.abc import Iterable
+
+from symgd.errors import SymgdError
+from symgd.graph import ROWS, SIZE, Formula, Node, node, walk
+from symgd.read import declared
+from symgd.read.columns import Columns
+from symgd.read.loops import ROW_SLOT, Loops, Unreadable, slot
+from symgd.read.lower import Lowering
+from symgd.read.names import natural, plain, unused
+from symgd.read.parser import Parser
+from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
+from symgd.read.statements import divide
+from symgd.read.tokens import tokenize
+from symgd.read.vectors import find_vectors
+from symgd.read.words import Words
+
+
+class Reader:
+    def __init__(self, text: str, headers: Iterable[str] = ()) -> None:
+        if not isinstance(text, str):
+            raise SymgdError(f"A formula is text, such as 'x^2', not {type(text).__name__}.")
+        if len(text) > MAX_CHARACTERS:
+            raise SymgdError(
+                f"The formula is longer than the limit of {MAX_CHARACTERS:,} characters. "
+                "Shorten it with named steps, or with sum(... for i in range(n))."
+            )
+        self.source = Source(_unwrapped(plain(text)))
+        self.columns = Columns(self.source, headers)
+        self.script = divide(self.source, tokenize(self.source))
+
+    def lower(
+        self,
+        sides: list[list[Piece]],
+        variables: dict[str, bool],
+        params: Iterable[str] = (),
+        settled: bool = False,
+    ) -> list[Piece]:
+        """Read the steps and then each side. Gives the tree of each side."""
+        source, named = self.source, self.script.steps
+        self.variables = variables
+        step_names = {name.value for name, _ in named}
+        lines = [*(tokens for _, tokens in named), *sides]
+        known = {*variables, *params, *step_names}
+        words = Words(source, lines, known, settled or bool(variables), self.columns)
+        self.parser = parser = Parser(source)
+        self.steps: dict[str, Piece] = {}
+        uses: dict[Piece, Piece] = {}
+        trees = []
+        for k, line in enumerate(lines):
+            begin = len(parser.pieces)
+            trees.append(parser.parse(words.sort(line)))
+            for piece in parser.pieces[begin:] if named else ():
+                if piece.kind == "item" and piece.value.value in step_names:
+                    source.refuse("a step cannot take a subscript. Index the vector itself.", piece)
+                if piece.kind == "name" and piece.value in step_names:
+                    cause = f"{clip(piece.value)} is used before its step defines it."
+                    uses[piece] = self.steps.get(piece.value) or source.refuse(cause, piece)
+            if k < len(named):
+                name = named[k][0]
+                if name.value in variables or name.value in params or name.value in words.indices:
+                    source.refuse(f"{clip(name.value)} already has a meaning. Rename it.", name)
+                self.steps[name.value] = trees[-1]
+        mentioned = {piece.value for piece in uses}
+        self._unused = [name for name in self.steps if name not in mentioned]
+
+        fixed = {*params, *words.indices, *step_names}
+        sized = "n" in parser.counting and "n" not in known
+        marked = {name for name, vector in variables.items() if vector}
+        data = bool(self.columns.used)
+        self.vectors = find_vectors(
+            source, parser.pieces, trees[-1], uses, fixed, marked, sized and not data
+        )
+        meanings = {name: node("param", value=name) for name in params}
+        for name in words.indices:
+            if name in meanings or name in variables:
+                raise SymgdError(f"{clip(name)} is an index, and also declared. Rename one.")
+            meanings[name] = slot(name)
+        if self.vectors or (sized and data):
+            meanings.setdefault("n", SIZE if self.vectors else ROWS)
+        spare = next((name for name in "ijk" if name not in words.taken), "")
+        self.loops = Loops(spare or unused("i", words.taken))
+        self.lowering = Lowering(source, meanings, uses, self.vectors, variables, self.loops)
+        self.lowering.run(parser.pieces)
+        if self.vectors:
+            self._check_n(meanings)
+        self._open = bool(self.vectors or data or words.indices)
+        return trees[len(named) :]
+
+    def _check_n(self, meanings: dict[str, Node]) -> None:
+        step = self.steps.get("n")
+        size = self.lowering.either(step) if step else meanings["n"]
+        if size is not SIZE or "n" in (*self.variables, *self.vectors, *self.columns.used.values()):
+            raise SymgdError(
+                "In a formula with vectors, n is their length, which the start or --size gives. "
+                "Use another name for anything else."
+            )
+
+    def closed(self, tree: Piece, rows: bool = False) -> Node:
+        """The number that a tree stands for: one in all, or with `rows` one for each row."""
+        root = self.lowering.number(tree)
+        if not self._open:
+            return root
+        try:
+            loose = self.loops.free(root) - ({ROW_SLOT} if rows else set())
+            if not loose:
+                return self.loops.at_each_row(root) if rows else root
+        except Unreadable as cause:
+            self.source.refuse(str(cause), tree)
+        at, made = tree, self.lowering.made
+        while inside := [a for a in at.args if a in made and self.loops.free(made[a]) & loose]:
+            at = inside[0]
+        typed = clip(self.source.quote(at))
+        if any(isinstance(each.value, str) for each in self.loops.free(made[at]) & loose):
+            self.source.refuse(f"{typed} uses an index outside its sum. Check the brackets.", at)
+        self.source.refuse(
+            f"{typed} has many values, and a formula has one. Put it inside sum(...) or mean(...).",
+            at,
+        )
+
+    def formula(self, root: Node, params: dict[str, float], beside: Iterable[Node] = ()) -> Formula:
+        source, first_use = self.source, self.lowering.first_use
+        found, used = set(first_use), set()
+        steps: dict[Node, str] = {}
+        if self.steps or params or self._open:
+            nodes = walk([root, *beside])
+            found = {each.value for each in nodes if each.op in ("variable", "element")}
+            used = {each.value for each in nodes if each.op == "param"}
+            present = set(nodes)
+            for name, tree in self.steps.items():
+                step = self.lowering.either(tree)
+                step = self.loops.first_bound.get(step, step)
+                if step in present and step.args and step.op != "index":
+                    steps.setdefault(step, name)
+            if SIZE in present:
+                found |= self.vectors
+        for name in first_use if self.variables else ():
+            if name not in self.variables:
+                source.refuse(declared.undeclared(name, self.variables), first_use[name])
+        declared.check_use(params, used, found)
+        if self._unused:
+            source.hint("step", f"The step {clip(self._unused[0])} is never used.")
+        if (
+            "n" in found
+            and self.columns.used
+            and re.search(r"/\s*\(?(2\s*\*?\s*)?n\b", source.text)
+        ):
+            source.hint("n", "n is a variable here. For the number of rows, use mean or len.")
+        variables = tuple(self.variables or sorted(found, key=natural))
+        return Formula(
+            root,
+            variables,
+            tuple(name for name in variables if name in self.vectors),
+            params,
+            {name: header for header, name in self.columns.used.items()},
+            steps,
+            tuple(source.hints.values()),
+        )
+
+
+def _unwrapped(text: str) -> str:
+    """Blank out what surrounds LaTeX that was copied from a page, keeping every column."""
+    if "\\" not in text:
+        return text
+    if text.lstrip().startswith("{\\displaystyle") and text.rstrip().endswith("}"):
+        text = text.replace("{", " ", 1).rstrip()[:-1]
+    return re.sub(r"(?<![\\.t])[.,](?=\s{0,9}(?:\\[\])]|\${1,2})?\s{0,9}\Z)", " ", text)

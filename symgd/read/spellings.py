@@ -1,0 +1,70 @@
+"""The spellings of operators and brackets, and what to say of signs that have no place."""
+
+# A token's kind: the ways to write it.
+_KINDS = {
+    "+": "+",
+    "-": "-",
+    "*": r"* .* \cdot \times \ast",
+    "/": r"/ ./ \div",
+    "^": "^ ** .^",
+    "//": "//",
+    "@": "@",
+    "lt": r"< \lt",
+    "le": r"<= ≤ \le \leq \leqslant",
+    "gt": r"> \gt",
+    "ge": r">= ≥ \ge \geq \geqslant",
+    "eq": "==",
+    "ne": r"!= <> ~= ≠ \ne \neq",
+    "and": r"& && ∧ \land \wedge",
+    "or": r"|| ∨ \lor \vee",
+    "not": r"~ ! ¬ \neg \lnot",
+    "(": r"( \{ ⟨ \langle \begin{pmatrix} \begin{bmatrix}",
+    ")": r") \} ⟩ \rangle \end{pmatrix} \end{bmatrix}",
+    "[": r"[ \lbrack",
+    "]": r"] \rbrack",
+    "{": "{",
+    "}": "}",
+    "⌊": r"⌊ \lfloor",
+    "⌋": r"⌋ \rfloor",
+    "⌈": r"⌈ \lceil",
+    "⌉": r"⌉ \rceil",
+    "|": r"| \vert",
+    "|(": r"\left| \left\vert \lvert",
+    ")|": r"\right| \right\vert \rvert",
+    "‖": r"‖ \| \Vert",
+    "‖(": r"\left\| \left\Vert \lVert",
+    ")‖": r"\right\| \right\Vert \rVert",
+    "=": r"= := ≔ \coloneqq",
+    ";": r"; \\",
+    ",": ",",
+    ":": ":",
+    "_": "_",
+    "...": "...",
+    "'": "'",
+    "∂": r"∂ ∇ \partial \nabla",
+}
+SYMBOLS = {word: kind for kind, words in _KINDS.items() for word in words.split()} | {"\n": "\n"}
+BUILTINS = {"√": "sqrt", "∛": "cbrt", "ℯ": "e", "ⅇ": "e", r"\mathrm{e}": "e"}
+
+DERIVATIVE = "this is the notation of a derivative or a transpose. Type the function itself."
+DOTS = "dots cannot stand for terms. Write each term, or sum(... for i in range(n))."
+INFINITE = "a formula holds finite real numbers only."
+_MISFITS = {
+    "% has no place in a smooth formula. For a remainder write a - b*floor(a/b), for a "
+    "percentage a/100; comments start with #.": r"% \bmod \mod",
+    "angles are in radians. Multiply degrees by pi/180.": r"° \circ",
+    "a formula has one value. Choose + or -.": r"± ∓ \pm \mp",
+    "integrals are not supported. Type the result.": r"∫ \int",
+    "products over an index are not supported. Write exp(sum(log(...))).": r"∏ \prod",
+    "write a choice as where(condition, a, b).": r"? \begin{cases}",
+    "a dot belongs in a number or after np or math. Write * to multiply, and sum(x) "
+    "rather than x.sum().": ".",
+    "this quotation mark is never closed.": '` "',
+    DOTS: r"… ⋯ \dots \ldots \cdots",
+    INFINITE: r"∞ \infty",
+    DERIVATIVE: r"\top \prime \dot",
+}
+MISFITS = {word: cause for cause, words in _MISFITS.items() for word in words.split()}
+
+# What Python makes of \frac, \beta, \alpha, \theta, \right... outside a raw string.
+LOST_BACKSLASH = r"[\a\x08\f\v]|\t(?:heta|imes|anh?|au|ext|frac)(?![a-z])|\r(?:ight|ho)(?![a-z])"

@@ -1,0 +1,163 @@
+"""Tokens into named steps, a header such as f(x, y) =, and the formula itself."""
+
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from symgd.read.source import Piece, Source
+from symgd.read.spellings import DERIVATIVE
+from symgd.read.vocabulary import function
+
+_JOINING = frozenset("* / ^ // @ define and or lt le gt ge eq ne".split())
+_UNFINISHED = _JOINING | {"+", "-", ",", ":", "..."}
+
+
+@dataclass
+class Script:
+    steps: list[tuple[Piece, list[Piece]]]
+    left: list[Piece]  # what stands before the last statement's =, and that sign
+    body: list[Piece]
+    header: dict[str, bool] = field(default_factory=dict)  # a name: whether it is marked x[]
+
+    def lines(self) -> list[list[Piece]]:
+        return [*(tokens for _, tokens in self.steps), self.body]
+
+
+def divide(source: Source, tokens: list[Piece]) -> Script:
+    header: dict[str, bool] = {}
+    if source.spreadsheet and tokens[0].kind == "define":
+        tokens = tokens[1:]
+    kinds = [token.kind for token in tokens]
+    if kinds[:3] == ["name", "name", "("] and tokens[0].value == "def" and ":" in kinds:
+        colon = kinds.index(":")
+        header = _names(tokens[3 : colon - 1]) or _not_a_header(source, tokens[2])
+        tokens = tokens[colon + 1 :]
+    statements = _statements(source, tokens)
+    if not statements:
+        source.refuse("the formula is empty. Type one, such as x^2 + y^2", Piece("", None, 0, 0))
+    *earlier, last = statements
+    if last[0].value == "return" and len(last) > 1:
+        last = last[1:]
+    steps = [_step(source, statement) for statement in earlier]
+    left, body = _sides(source, last)
+    if body[0].value == "lambda" and (colon := _find(body, ":")) > 0:
+        names = _names(body[1:colon])
+        if names:
+            header, left, body = names, [], body[colon + 1 :]
+    elif body[0].kind == "@" and (close := _find(body, ")")) > 0:
+        header = _names(body[2:close]) or _not_a_header(source, body[0])
+        left, body = [], body[close + 1 :]
+    return Script(steps, left, body, header)
+
+
+def header_of(left: list[Piece]) -> dict[str, bool] | None:
+    """The names in `f(x, y) =` or `f[x_, y_] :=`, if the left side has that form."""
+    kinds = [token.kind for token in left]
+    if kinds[:2] not in (["name", "("], ["name", "["]) or kinds[-2] not in (")", "]"):
+        return None
+    if function(left[0].value) and left[0].value.lower() not in ("total", "length", "power"):
+        return None
+    names = _names(left[2:-2])
+    if names and kinds[1] == "[":
+        return {name.rstrip("_"): marked for name, marked in names.items()}
+    return names
+
+
+def refuse_equation(source: Source, left: list[Piece], body: list[Piece]) -> NoReturn:
+    for token in left:
+        if token.kind in ("'", "∂"):
+            source.refuse(DERIVATIVE, token)
+    cause = "this is an equation, not a function to minimise."
+    if len(left) < 2 or not body:
+        source.refuse(cause, left[-1])
+    squared = f"({source.quote(left[0], left[-2])} - ({source.quote(body[0], body[-1])}))^2"
+    cause += " To solve it, minimise the squared difference of its sides."
+    source.refuse(cause, left[-1], squared, span=(left[0], body[-1]))
+
+
+def _find(tokens: list[Piece], kind: str) -> int:
+    return next((k for k, token in enumerate(tokens) if token.kind == kind), -1)
+
+
+def _not_a_header(source: Source, at: Piece) -> NoReturn:
+    source.refuse("a header lists each variable once, as in f(x, y) = ...", at)
+
+
+def _names(tokens: list[Piece]) -> dict[str, bool] | None:
+    items: list[list[Piece]] = [[]]
+    for token in tokens:
+        if token.kind in (",", ";"):
+            items.append([])
+        else:
+            items[-1].append(token)
+    names = {}
+    for item in items:
+        kinds = [token.kind for token in item]
+        if kinds == ["name", "[", "number", "]"]:
+            names[f"{item[0].value}{item[2].value.value}"] = False
+        elif kinds in (["name"], ["name", "[", "]"]):
+            names[item[0].value] = len(item) > 1
+    return names if len(names) == len(items) else None
+
+
+def _sides(source: Source, tokens: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    sign = _find(tokens, "define")
+    left, body = tokens[: sign + 1], tokens[sign + 1 :]
+    if not body:
+        source.refuse("nothing follows this =.", left[-1])
+    if left and (again := _find(body, "define")) >= 0:
+        source.refuse("a second = makes an equation. Separate steps with ;", body[again])
+    return left, body
+
+
+def _step(source: Source, tokens: list[Piece]) -> tuple[Piece, list[Piece]]:
+    left, body = _sides(source, tokens)
+    if len(left) == 2 and left[0].kind == "name":
+        return left[0], body
+    if left and header_of(left):
+        cause = "only the last line may have a header. A step takes no arguments: r = hypot(x, y)"
+    elif left:
+        cause = "a step has one name before its =, as in r = hypot(x, y)."
+    else:
+        cause = "only the last part is the formula. Name this one as a step (u = ...), or add them."
+    source.refuse(cause, tokens[0])
+
+
+def _statements(source: Source, tokens: list[Piece]) -> list[list[Piece]]:
+    """Split at ; and at the ends of lines, except where a line plainly goes on."""
+    lines: list[tuple[bool, list[Piece]]] = []  # whether a ; came before it, and its tokens
+    start, hard = 0, True
+    for end in [*(k for k, t in enumerate(tokens) if t.kind in ("break", "line")), len(tokens)]:
+        if end > start:
+            lines.append((hard, tokens[start:end]))
+            hard = False
+        hard = hard or (end < len(tokens) and tokens[end].kind == "break")
+        start = end + 1
+    statements: list[list[Piece]] = []
+    for hard, line in lines:
+        if hard:
+            statements.append(line)
+        elif statements[-1][-1].kind in _UNFINISHED or line[0].kind in _JOINING:
+            if statements[-1][-1].kind == "...":
+                statements[-1].pop()
+            statements[-1] += line
+        elif line[0].kind in ("+", "-") and _goes_on(source, statements, line):
+            statements[-1] += line
+        else:
+            statements.append(line)
+    return statements
+
+
+def _goes_on(source: Source, statements: list[list[Piece]], line: list[Piece]) -> bool:
+    """Whether a line that starts with a sign continues the one before."""
+    before = statements[-1]
+    if len(before) < 2 or before[1].kind != "define":
+        return True
+    if any(token.value == before[0].value for token in line):
+        return False
+    if line[0].kind == "-" and source.text[line[0].start - 1] == "\n" and len(statements) > 1:
+        source.refuse(
+            "this line may continue the step above or be the formula. "
+            "End the line above with ; or move the - up to its end.",
+            line[0],
+        )
+    return True

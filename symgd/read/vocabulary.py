@@ -1,0 +1,138 @@
+"""Every function that can be typed, in terms of the operations that a graph holds."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+from symgd.functions import FUNCTIONS
+from symgd.graph import COMPARISONS, ONE, TWO, ZERO, Node, node, number
+
+E, PI = node("constant", value="e"), node("constant", value="pi")
+CONDITIONS = frozenset({*COMPARISONS, "and", "or", "not"})
+REDUCERS = frozenset({"sum", "mean", "norm", "dot", "sumsq"})
+MANY = 10**9
+
+add, sub, mul, div, neg = (partial(node, op) for op in ("add", "sub", "mul", "div", "neg"))
+
+
+def power(base: Node, exponent: Node) -> Node:
+    return node("exp", exponent) if base is E else node("pow", base, exponent)
+
+
+def chain(op: str, *args: Node) -> Node:
+    return reduce(partial(node, op), args)
+
+
+def _log(u: Node, base: Node = E) -> Node:
+    if base.op == "number" and base.value in (2, 10):
+        return node(f"log{base.value}", u)
+    return node("log", u) if base is E else div(node("log", u), node("log", base))
+
+
+def _root(u: Node, degree: Node) -> Node:
+    whole = degree.value if degree.op == "number" else 0
+    if whole in (2, 3):
+        return node("sqrt" if whole == 2 else "cbrt", u)
+    if whole % 2 == 1:
+        return mul(node("sign", u), power(node("abs", u), div(ONE, degree)))
+    return power(u, div(ONE, degree))
+
+
+def _heaviside(u: Node, middle: Node | None = None) -> Node:
+    rest = node("where", node("lt", u, ZERO), ZERO, middle or div(ONE, TWO))
+    return node("where", node("gt", u, ZERO), ONE, rest)
+
+
+# A name: the fewest and the most arguments, and the graph that it stands for.
+SUGAR: dict[str, tuple[int, int, Callable[..., Node]]] = {
+    "pow": (2, 2, power),
+    "square": (1, 1, lambda u: power(u, TWO)),
+    "exp2": (1, 1, lambda u: power(TWO, u)),
+    "nthroot": (2, 2, _root),
+    "ln": (1, 1, _log),
+    "log": (1, 2, _log),
+    "min": (2, MANY, partial(chain, "min")),
+    "max": (2, MANY, partial(chain, "max")),
+    "hypot": (2, MANY, partial(chain, "hypot")),
+    "clip": (3, 3, lambda u, low, high: node("min", node("max", u, low), high)),
+    "sech": (1, 1, lambda u: div(ONE, node("cosh", u))),
+    "csch": (1, 1, lambda u: div(ONE, node("sinh", u))),
+    "coth": (1, 1, lambda u: div(ONE, node("tanh", u))),
+    "asec": (1, 1, lambda u: node("acos", div(ONE, u))),
+    "acsc": (1, 1, lambda u: node("asin", div(ONE, u))),
+    "acoth": (1, 1, lambda u: node("atanh", div(ONE, u))),
+    "logit": (1, 1, lambda u: _log(div(u, sub(ONE, u)))),
+    "logaddexp": (2, 2, lambda u, v: _log(add(node("exp", u), node("exp", v)))),
+    "heaviside": (1, 2, _heaviside),
+    "radians": (1, 1, lambda u: div(mul(u, PI), number(180))),
+    "degrees": (1, 1, lambda u: div(mul(u, number(180)), PI)),
+    "reciprocal": (1, 1, partial(div, ONE)),
+    "negative": (1, 1, neg),
+    "add": (2, 2, add),
+    "subtract": (2, 2, sub),
+    "multiply": (2, 2, mul),
+    "divide": (2, 2, div),
+    "product": (2, MANY, partial(chain, "mul")),
+    "array": (1, 1, lambda u: u),
+    "where": (3, 3, partial(node, "where")),
+    "logical_and": (2, MANY, partial(chain, "and")),
+    "logical_or": (2, MANY, partial(chain, "or")),
+    "logical_not": (1, 1, partial(node, "not")),
+}
+
+_ALIASES = {
+    "pow": "power float_power",
+    "abs": "fabs absolute realabs",
+    "sign": "sgn signum",
+    "ceil": "ceiling",
+    "min": "minimum fmin",
+    "max": "maximum fmax",
+    "clip": "clamp",
+    "csc": "cosec",
+    "csch": "cosech",
+    "tan": "tg",
+    "cot": "cotan ctg",
+    "cbrt": "cuberoot",
+    "nthroot": "surd",
+    "sigmoid": "logistic expit logisticsigmoid",
+    "relu": "ramp",
+    "where": "if ifelse",
+    "logical_and": "and",
+    "logical_or": "or",
+    "logical_not": "not",
+    "mean": "average",
+    "sum": "total fsum",
+    "dot": "inner vdot sumproduct",
+    "len": "length numel",
+    "array": "asarray",
+    "radians": "deg2rad",
+    "degrees": "rad2deg",
+    "atan2": "arctan2",
+    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "sec", "csc", "coth")},
+    **{f"a{name}": f"arc{name} ar{name}" for name in ("sinh", "cosh", "tanh")},
+    "atan": "arctan arctg",
+}
+ALIASES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
+
+# These are functions only before a bracket, so they can also name a variable.
+_WORDS = frozenset(
+    "square radians degrees reciprocal negative array logistic ramp absolute ceiling tg logit "
+    "not logical_not".split()
+)
+
+
+def function(word: str) -> str | None:
+    """The function that a word names, in any letter case."""
+    name = word if word in FUNCTIONS else ALIASES.get(word.lower(), word.lower())
+    return name if name in FUNCTIONS or name in SUGAR or name in REDUCERS or name == "len" else None
+
+
+def signature(name: str) -> tuple[int, int, Callable[..., Node]]:
+    return SUGAR.get(name) or (FUNCTIONS[name].arity, FUNCTIONS[name].arity, partial(node, name))
+
+
+def needs_no_brackets(word: str) -> bool:
+    """Whether a word is a function that may be applied as in `sin x`."""
+    name = function(word)
+    if name is None or name in REDUCERS or name == "len" or word.lower() in _WORDS:
+        return False
+    return signature(name)[0] == 1

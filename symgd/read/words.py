@@ -1,0 +1,228 @@
+"""What each word is: a value, a column, a constant, a function, or several run together."""
+
+import re
+from typing import NoReturn
+
+from symgd.functions import FUNCTIONS
+from symgd.graph import number
+from symgd.read import glued
+from symgd.read.columns import Columns
+from symgd.read.names import GREEK_NAMES, KEYWORDS
+from symgd.read.source import Piece, Source, clip
+from symgd.read.spellings import INFINITE
+from symgd.read.tokens import CLOSERS
+from symgd.read.vocabulary import PI, E, function, needs_no_brackets
+
+_STARTS = frozenset({"name", "builtin", "number", "quoted", "frac", "|", *CLOSERS})
+_ENDS = frozenset({"name", "column", "number", "constant", "|", *CLOSERS.values()})
+_CONSTANTS = {"pi": PI, "Pi": PI, "PI": PI, "e": E}
+_NOT_NUMBERS = frozenset("inf Inf Infinity oo nan NaN None True False TRUE FALSE".split())
+_PROSE = frozenset(
+    "minimize minimise maximize maximise argmin argmax subject such mod div plus minus times "
+    "over squared cubed of to the with from import solve find let".split()
+)
+_LOOKALIKES = str.maketrans("аеорсухіАВЕКМНОРСТХ", "aeopcyxiABEKMHOPCTX")
+_END = Piece("end", None, 0, 0)
+
+
+class Words:
+    """`known` names are declared, so they stay whole. If `settled`, xy may mean x*y."""
+
+    def __init__(
+        self,
+        source: Source,
+        lines: list[list[Piece]],
+        known: set[str],
+        settled: bool,
+        columns: Columns,
+    ) -> None:
+        self.source, self.settled, self.columns = source, settled, columns
+        self.indices: set[str] = set()
+        self.written: set[str] = set()
+        self.values: set[str] = set()  # names that stand somewhere with no ( after them
+        self.mathematica = False
+        for line in lines:
+            for k, token in enumerate(line):
+                if token.kind == "name":
+                    after = line[k + 1].kind if k + 1 < len(line) else ""
+                    self.written.add(token.value)
+                    if after != "(":
+                        self.values.add(token.value)
+                    if after == "[" and token.value[0].isupper() and function(token.value):
+                        self.mathematica = True
+                    if token.value == "for" and after == "name":
+                        self.indices.add(line[k + 1].value)
+                elif token.kind == "Σ":
+                    self.indices.update([t.value for t in line[k : k + 4] if t.kind == "name"][:1])
+        self.known = known | self.indices
+        self.taken = self.known | self.written
+        self._plain: set[str] = set()  # names already found to be ordinary
+
+    def sort(self, line: list[Piece]) -> list[Piece]:
+        """The same tokens, with each word given its kind."""
+        done: list[Piece] = []
+        waiting = line[::-1]
+        while waiting:
+            token = waiting.pop()
+            if token.kind == "name":
+                if token.value in self._plain and waiting and waiting[-1].kind not in _STARTS:
+                    done.append(token)
+                else:
+                    self._word(token, done, waiting)
+            elif token.kind == "builtin":
+                if not self._builtin(token, done, waiting):
+                    self._unknown_function(token, self.source.quote(token))
+            elif token.kind == "quoted":
+                done.append(self._column(token, self.columns.header(token) or ""))
+            else:
+                done.append(token)
+        return done
+
+    def _column(self, token: Piece, header: str) -> Piece:
+        return token.beside("column", self.columns.name(header, token, self.taken))
+
+    def _word(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> None:
+        name, after = token.value, waiting[-1] if waiting else _END
+        called = after.kind in ("(", "[") and function(name) is not None
+        if name.lower() in KEYWORDS and name not in self.known:
+            infix = bool(done) and done[-1].kind in _ENDS
+            if (name in KEYWORDS and (infix or name == "not")) or (infix and name.isupper()):
+                done.append(token.beside(name.lower()))
+                return
+        if name == "range" and done and done[-1].kind == "in":
+            done.append(token.beside("range"))
+        elif called and (after.kind == "(" or not self._declared(name)):
+            self._builtin(token, done, waiting)
+        elif name in self.known:
+            self._value(token, done, waiting)
+        elif name == "e" and self.columns.headers:
+            self._check_e(token, after)
+            self._builtin(token, done, waiting)
+        elif header := self.columns.header(token):
+            self._value(self._column(token, header), done, waiting)
+        elif not self._builtin(token, done, waiting):
+            parts = self._subscripted(token) or glued.split(self, token, waiting)
+            if parts:
+                waiting += parts[::-1]
+                return
+            self._check_new(token, done, after)
+            self._value(token, done, waiting)
+
+    def _declared(self, name: str) -> bool:
+        return name in self.known or bool(self.columns.candidates(name))
+
+    def _subscripted(self, token: Piece) -> list[Piece]:
+        """x_i is x[i] where i is an index."""
+        stem, _, index = token.value.rpartition("_")
+        if index not in self.indices or not stem or glued.SUBSCRIPTED.fullmatch(token.value):
+            return []
+        self.values.add(stem)
+        return [token.beside("name", stem), token.beside("_"), token.beside("name", index)]
+
+    def _builtin(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> bool:
+        """Take a word as a constant or a function, if it is one here."""
+        word, after = token.value, waiting[-1] if waiting else _END
+        if word in _CONSTANTS or (word == "E" and token.kind == "builtin"):
+            if [t.kind for t in waiting[-2:]] == [")", "("]:
+                token.end = waiting[-2].end
+                del waiting[-2:]
+            done.append(token.beside("constant", _CONSTANTS.get(word, E)))
+            return True
+        name = function(word)
+        if name and (after.kind in ("(", "[", "{") or needs_no_brackets(word)):
+            done.append(token.beside("function", name))
+            return True
+        if word.startswith("log") and (after.kind in _STARTS or token.kind == "builtin"):
+            typed = self.source.quote(token)
+            base = re.fullmatch(r"log(?:([0-9]{1,9})|_([A-Za-z]))", word)
+            if base and not typed.isalnum() or base and not typed.isascii():
+                done += [token.beside("function", "log"), token.beside("_")]
+                waiting.append(
+                    token.beside("number", number(int(base[1])))
+                    if base[1]
+                    else token.beside("name", base[2])
+                )
+                return True
+        if name and (after.kind in _STARTS or after.kind == "_" or token.kind == "builtin"):
+            mend = " Type only the function to minimise." * (name in ("min", "max"))
+            self.source.refuse(f"{word} needs its arguments in brackets.{mend}", token)
+        return False
+
+    def _check_e(self, token: Piece, after: Piece) -> None:
+        if self.columns.candidates("e") and (after.kind != "^" or "e" in self.columns.headers):
+            header = self.columns.candidates("e")[0][1]
+            self.source.refuse("e may be a column or Euler's number.", token, f"`{header}`", "np.e")
+        if after.kind != "^":
+            self.source.refuse(
+                "with data, e may be an unknown to find or Euler's number.", token, "e0", "exp(1)"
+            )
+
+    def _check_new(self, token: Piece, done: list[Piece], after: Piece) -> None:
+        """Refuse a word that was surely not meant as a new variable."""
+        name, source = token.value, self.source
+        beside = after.kind in _STARTS - {"|"} or (bool(done) and done[-1].kind in _ENDS - {"|"})
+        if name in _NOT_NUMBERS:
+            source.refuse(f"{name} is not a number here: {INFINITE}", token)
+        if name in KEYWORDS:
+            source.refuse(f"'{name}' is out of place here.", token)
+        if name.lower() in _PROSE and beside:
+            source.refuse(f"'{name}' is a word. Type only the formula, in symbols.", token)
+        if name == "In" and after.kind in _STARTS:
+            source.refuse("In starts with a capital I; the logarithm has a small L.", token, "ln")
+        if not name.isascii() and (latin := name.translate(_LOOKALIKES)).isascii():
+            source.refuse(
+                f"{name} has a Cyrillic letter that looks like a Latin one.", token, latin
+            )
+        if name == "E" and self.mathematica:
+            source.refuse(
+                "E is Euler's number in Mathematica, but a variable here unless written e.",
+                token,
+                "e",
+                "E0",
+            )
+        if name == "E" and after.kind == "^":
+            source.hint("E", "E is a variable here. Euler's number is e.")
+        if name.lower() not in _PROSE and name != "E" and not name.endswith("e"):
+            self._plain.add(name)
+
+    def _value(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> None:
+        """A value before a bracket multiplies it, unless it looks like a call or an element."""
+        done.append(token)
+        if not waiting or waiting[-1].kind != "(":
+            return
+        name, typed = token.value, self.source.quote(token)
+        inside = waiting[-2:-6:-1]
+        kinds = [piece.kind for piece in inside]
+        counted = kinds[:2] == ["number", ")"] and inside[0].value.value.denominator == 1
+        indexed = inside[0].value in self.indices and name not in self.indices
+        if function(name) is None and (counted or (indexed and kinds[1:2] == [")"])):
+            position = self.source.quote(inside[0])
+            self.source.refuse(
+                f"{typed}({position}) may be an element or a product.",
+                waiting[-1],
+                f"{typed}[{position}]",
+                f"{typed}*{position}",
+                span=(token, inside[1]),
+            )
+        spaced = token.end < waiting[-1].start and kinds[1:2] != [")"]
+        short = re.fullmatch(r"[^fghFGH]\d*", name) or name in GREEK_NAMES - {"gamma", "Gamma"}
+        factor = name in self.values or name in self.known or token.kind == "column"
+        if not factor and not (spaced and short):
+            self._unknown_function(token, typed)
+
+    def _unknown_function(self, token: Piece, typed: str) -> NoReturn:
+        from difflib import get_close_matches
+
+        if token.value in _NOT_NUMBERS:
+            self.source.refuse(INFINITE, token)
+        names = sorted({*FUNCTIONS, "pow", "where", "sum", "mean", "norm", "dot"})
+        readings = get_close_matches(token.value.lower()[:30], [*names, "ln"], 2, 0.7)
+        if token.value == "lg":
+            readings = ["log10", "log2"]
+        if token.kind != "builtin":
+            readings.append(f"{typed}*")
+        self.source.refuse(
+            f"unknown function {clip(typed)}. The functions are: {' '.join(names)}.",
+            token,
+            *readings,
+        )

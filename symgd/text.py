@@ -1,0 +1,235 @@
+"""Print a graph as formula text that reads back."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import count
+from types import MappingProxyType
+
+from symgd.graph import COMPARISONS, ONE, REDUCTIONS, ROW, ZERO, Formula, Node, nest, walk
+
+OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
+_INFIX = {
+    "or": (" or ", OR),
+    "and": (" and ", AND),
+    **{op: (f" {sign} ", COMPARE) for op, sign in COMPARISONS.items()},
+    "add": (" + ", SUM),
+    "sub": (" - ", SUM),
+    "mul": ("*", PRODUCT),
+    "div": ("/", PRODUCT),
+    "pow": ("^", POWER),
+}
+_NAMED = ("variable", "param", "element", "cell", "index")
+_NO_STEPS: Mapping[Node, str] = MappingProxyType({})
+_DEEPEST = 4000  # well inside the reader's limit of nesting
+
+Part = str | Node
+
+
+def text(node: Node, steps: Mapping[Node, str] = _NO_STEPS) -> str:
+    """The node written out, with the steps under it by name.
+
+    A shared part is repeated at each use. `text_of_many` stays short where this would swell.
+    """
+    return _Printer(walk([node], skip=_Below(node, steps)), steps).write(node)
+
+
+def text_of_many(
+    nodes: Iterable[Node], steps: Mapping[Node, str] = _NO_STEPS
+) -> tuple[list[str], list[str]]:
+    """The definitions ("r = hypot(x, y)") that the nodes need, in order, and a text for each."""
+    roots = list(nodes)
+    order = walk(roots)
+    return _Printer(order, _with_shared(order, roots, steps, ())).write_all(order, roots)
+
+
+def reading(formula: Formula) -> str:
+    """One line that reads back to the same root, given the same variables, params and columns."""
+    order, roots = walk([formula.root]), [formula.root]
+    names = (*formula.variables, *formula.params, *formula.columns)
+    steps = _with_shared(order, roots, formula.steps, names)
+    printer = _Printer(order, steps, formula)
+    definitions, (body,) = printer.write_all(order, roots)
+    indexed = {each.value for each in order if each.op == "element" and each.loop}
+    if not indexed.issuperset(formula.vectors):
+        marked = (name + "[]" * (name in formula.vectors) for name in formula.variables)
+        body = f"f({', '.join(marked)}) = {body}"
+    return "; ".join([*definitions, body])
+
+
+class _Below:
+    """The steps, other than the node being written."""
+
+    def __init__(self, root: Node, steps: Mapping[Node, str]) -> None:
+        self.root, self.steps = root, steps
+
+    def __contains__(self, each: object) -> bool:
+        return each is not self.root and each in self.steps
+
+
+def _with_shared(
+    order: list[Node], roots: list[Node], steps: Mapping[Node, str], names: Iterable[str]
+) -> Mapping[Node, str]:
+    """The steps, and new ones where the text would otherwise be far too long or too deep."""
+    uses = Counter(arg for each in order for arg in each.args)
+    uses.update(roots)
+
+    def cuts(largest: float) -> tuple[list[Node], float]:
+        sizes: dict[Node, float] = {}
+        depths: dict[Node, int] = {}
+        chosen, total = [], 0.0
+        for each in order:
+            size, depth = 1.0, 0
+            for k, arg in enumerate(each.args):
+                size += sizes[arg]
+                flat = k == 0 and each.op in ("add", "sub") and arg.op in ("add", "sub")
+                depth = max(depth, depths[arg] + (not flat))
+            cut = depth > _DEEPEST or (size > largest and uses[each] > 1)
+            if each in steps or (cut and each.op != "index"):
+                chosen.append(each)
+                total += size
+                size, depth = 1, 0
+            sizes[each], depths[each] = size, depth
+        return chosen, total + sum(sizes[root] for root in roots)
+
+    chosen, total = cuts(float("inf"))
+    if total > 200 + 5 * (len(order) + len(roots)):
+        chosen, _ = cuts(8)
+    taken = {*names, *steps.values(), *(each.value for each in order if each.op in _NAMED)}
+    stem = next(stem for k in count() for stem in ("t" + "_t" * k,) if stem not in taken)
+    fresh = (name for k in count(1) if (name := f"{stem}{k}") not in taken)
+    return {each: steps.get(each) or next(fresh) for each in chosen}
+
+
+class _Printer:
+    def __init__(
+        self, order: list[Node], steps: Mapping[Node, str], formula: Formula | None = None
+    ) -> None:
+        """With a formula, the text gives the very same graph, and not only the same value."""
+        self.steps, self.exact = steps, formula is not None
+        self.taken = {each.value for each in order if each.op in _NAMED}
+        columns = [each.value for each in order if each.op == "cell"]
+        if formula:
+            self.taken.update(formula.variables, formula.params, formula.columns, steps.values())
+            columns += formula.columns
+        if columns and formula:
+            self.taken.add("e")
+        self.rows = f"len({columns[0]})" if columns else "rows"
+        self.bare = not any(_needs_row(each) for each in order)
+
+    def write_all(self, order: list[Node], roots: list[Node]) -> tuple[list[str], list[str]]:
+        steps = self.steps
+        definitions = [f"{steps[each]} = {self.write(each)}" for each in order if each in steps]
+        return definitions, [steps.get(root) or self.write(root) for root in roots]
+
+    def write(self, root: Node) -> str:
+        written: list[str] = []
+        stack = self._parts(root)[::-1]
+        while stack:
+            part = stack.pop()
+            if isinstance(part, str):
+                written.append(part)
+            elif part in self.steps:
+                written.append(self.steps[part])
+            else:
+                stack += self._parts(part)[::-1]
+        return "".join(written)
+
+    def _binding(self, each: Node) -> int:
+        if each in self.steps:
+            return ATOM
+        if each.op == "number":
+            return PRODUCT if "/" in self._number(each) else SIGN if each.value < 0 else ATOM
+        if each.op == "neg":
+            return PRODUCT if self._spreads(each) else SIGN
+        return _INFIX[each.op][1] if each.op in _INFIX else NOT if each.op == "not" else ATOM
+
+    def _spreads(self, minus: Node) -> bool:
+        """Whether -(a*b) may be written -a*b, which reads as (-a)*b."""
+        inner = minus.args[0]
+        if self.exact or inner.op == "neg":
+            return False
+        return self._binding(inner) == PRODUCT and not self._signed(inner)
+
+    def _signed(self, each: Node) -> bool:
+        """Whether its text starts with a minus."""
+        while each.op in ("mul", "div") and each not in self.steps:
+            each = each.args[0]
+        negative = each.op == "neg" or (each.op == "number" and each.value < 0)
+        return negative and each not in self.steps
+
+    def _wrap(self, each: Node, least: int, after_sign: bool = False) -> list[Part]:
+        loose = self._binding(each) < least or (after_sign and self._signed(each))
+        return ["(", each, ")"] if loose else [each]
+
+    def _parts(self, each: Node) -> list[Part]:
+        op, args = each.op, each.args
+        if op in _INFIX:
+            sign, binding = _INFIX[op]
+            left = self._wrap(args[0], binding + (binding in (POWER, COMPARE)))
+            return [*left, sign, *self._wrap(args[1], binding + 1, binding >= SUM)]
+        if op == "number":
+            return [self._number(each)]
+        if op == "neg":
+            return ["-", *self._wrap(args[0], PRODUCT if self._spreads(each) else POWER)]
+        if op == "not":
+            return ["not ", *self._wrap(args[0], ATOM)]
+        if op == "constant":
+            return ["np." * (each.value in self.taken) + each.value]
+        if op == "size":
+            return [self.rows if each.value == "rows" else "n"]
+        if op in ("element", "cell"):
+            return [each.value] if args[0] is ROW and self.bare else [each.value, "[", args[0], "]"]
+        if op in _NAMED:
+            return [each.value]
+        if op in REDUCTIONS:
+            return [op, "(", args[0], *self._range(args[1]), ")"]
+        return [op, "(", *_commas(args), ")"]
+
+    def _range(self, index: Node) -> list[Part]:
+        if index is ROW and self.bare:
+            return []
+        start, stop, step = index.args[:3]
+        limits = [start, stop, step] if step is not ONE else [start, stop][start is ZERO :]
+        return [f" for {index.value} in range(", *_commas(limits), ")"]
+
+    def _number(self, each: Node) -> str:
+        written = _decimal(each.value)
+        if written and len(written) > 25 and not self.exact and abs(each.value) < 1e308:
+            nearest = float(each.value)
+            written = repr(nearest) if nearest == each.value else written
+        return written or f"{Decimal(each.value.numerator)}/{Decimal(each.value.denominator)}"
+
+
+def _needs_row(each: Node) -> bool:
+    """Whether this node cannot be written with bare columns."""
+    if each.op in REDUCTIONS:
+        return each.args[0] is ROW or (each.args[1] is ROW and ROW not in nest(each.args[0].loop))
+    return ROW in each.args and each.op not in ("cell", "index")
+
+
+def _commas(nodes: Sequence[Node]) -> list[Part]:
+    return [part for each in nodes for part in (", ", each)][1:]  # type: ignore[misc]
+
+
+def _decimal(value: Fraction) -> str | None:
+    """The exact digits of a fraction, if they end."""
+    if value.denominator == 1 and abs(value.numerator) < 10**7:
+        return str(value.numerator)
+    places = value.denominator.bit_length()
+    scaled, rest = divmod(abs(value.numerator) * 10**places, value.denominator)
+    if rest:
+        return None
+    padded = str(Decimal(scaled))
+    digits = padded.rstrip("0")
+    point = len(padded) - places  # digits before the decimal point
+    if point > len(digits) + 6 or point < -3:
+        body = f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{point - 1}"
+    elif point <= 0:
+        body = "0." + "0" * -point + digits
+    else:
+        body = f"{digits[:point].ljust(point, '0')}.{digits[point:]}".rstrip(".")
+    return "-" * (value < 0) + body
