@@ -212,7 +212,7 @@ def _needs_row(each: Node) -> bool:
 
 
 def _commas(nodes: Sequence[Node]) -> list[Part]:
-    return [part for each in nodes for part in (", ", each)][1:]  # type: ignore[misc]
+    return [part for each in nodes for part in (", ", each)][1:]
 
 
 def _decimal(value: Fraction) -> str | None:

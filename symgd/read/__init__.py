@@ -47,7 +47,7 @@ def read(
     """Read text or a sympy expression. `columns` are the headers of the data, if any."""
     names = declared.variables_of(variables)
     values = declared.params_of(params, names)
-    columns = list(columns)
+    columns = [columns] if isinstance(columns, str) else list(columns)
     if hasattr(source, "free_symbols"):
         from symgd.read.from_sympy import sympy_formula
 
@@ -67,7 +67,7 @@ def _header(reader: Reader, variables: Iterable[str]) -> dict[str, bool]:
     left, header = script.left, script.header
     if len(left) == 2 and left[0].kind == "name":
         label = left[0].value
-        if any(spelled == label for spelled, _ in reader.columns.candidates(label)):
+        if reader.columns.has(label):
             reader.source.refuse(
                 f"{clip(label)} is a column, so this is a model. Use `symgd fit`, or minimise "
                 "mean((left - right)^2).",
@@ -104,7 +104,8 @@ def read_expressions(text: Any, known: Iterable[str] = ()) -> list[Node]:
         return sympy_nodes(text)
     reader = Reader(text)
     source, left, body = reader.source, reader.script.left, reader.script.body
-    if any(token.kind in ("+", "-", "*") for token in left):
+    kinds = {token.kind for token in left}
+    if kinds & {"+", "-", "*"} and not kinds & {"'", "∂", "frac"} and left[0].value != "d":
         refuse_equation(source, left, body)
     if body and body[0].kind == "lt" and body[-1].kind == "gt":
         body[0].kind, body[-1].kind = "(", ")"

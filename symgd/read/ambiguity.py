@@ -57,7 +57,7 @@ def _is_digits(piece: Piece) -> bool:
 def _check_exponent(source: Source, power: Piece, right: Piece, tight: bool) -> None:
     base, exponent = power.args
     quote, end = source.quote, _last(exponent, "neg", "pow")
-    if _last(exponent, "group").value == "T":
+    if _last(exponent, "group").value == "T" and right.kind != "call":
         source.refuse("for a transpose, write dot(x, y). For a power, put * after it.", exponent)
     if not tight or end.kind not in ("number", "name", "column", "constant"):
         return
@@ -83,6 +83,8 @@ def _check_number(source: Source, last: Piece, right: Piece, tight: bool) -> Non
         times = last.value in ("x", "X") and source.quote(_first(right)) == "10"
         if last.kind != "number" and not times:
             return
+        if times:
+            source.refuse("this x may stand for a times sign.", last, "*", f"{last.value}*")
     elif leads and not tight and last.kind not in ("number", "name"):
         return
     a, b = source.quote(last), source.quote(right)
@@ -92,6 +94,17 @@ def _check_number(source: Source, last: Piece, right: Piece, tight: bool) -> Non
     elif a.isdigit():
         readings.append(a + b)
     source.refuse("a sign is missing before this number.", right, *readings, span=(last, right))
+
+
+def check_power(source: Source, power: Piece) -> None:
+    """x^{(i)} numbers an example or an iterate more often than it raises x."""
+    braces = power.args[1]
+    if braces.value == "{" and braces.args[0].value == "(":
+        inside = braces.args[0].args[0]
+        if inside.kind in ("name", "number"):
+            cause, typed = "a raised bracket may be a label or a power.", source.quote(inside)
+            readings = (f"{source.quote(power.args[0])}{sign}{{{typed}}}" for sign in "_^")
+            source.refuse(cause, braces, *readings, span=(power, power))
 
 
 def check_quotient(source: Source, left: Piece, right: Piece) -> None:
@@ -133,19 +146,22 @@ def check_call(source: Source, call: Piece, word: Piece, square: bool) -> None:
     if call.value not in ("log", "atan", "atan2"):
         return
     sheet = source.spreadsheet or typed.isupper()
-    texts = [source.quote(arg) for arg in args[:2]]
     if len(args) == 1 and call.value == "log" and sheet:
         cause = "LOG has base 10 in a spreadsheet, but log is natural here."
         source.refuse(cause, word, "LOG10", "LN")
     if len(args) != 2:
         return
+
+    def both(form: str) -> list[str]:
+        return [form.format(*map(source.quote, order)) for order in (args[::-1], args)]
+
     if square and typed in ("Log", "ArcTan"):
         call.value, call.args = "log" if typed == "Log" else "atan2", args[::-1]
-    elif call.value == "atan2" and sheet:
-        cause = "a spreadsheet's ATAN2 takes (x, y), but atan2 takes (y, x). Leave out any first =."
-        source.refuse(cause, call, "atan2({1}, {0})".format(*texts), "atan2({}, {})".format(*texts))
+    elif typed.lower() == "atan2" and sheet:
+        cause = "a spreadsheet's ATAN2 takes (x, y), but atan2 takes (y, x)."
+        source.refuse(cause, call, *both("arctan2({}, {})"))
     elif call.value == "log" and not sheet and (square or args[0].kind == "number" != args[1].kind):
-        readings = "(log({1})/log({0}))".format(*texts), "(log({})/log({}))".format(*texts)
+        readings = both("(log({})/log({}))")
         source.refuse("programs differ on whether the base comes first or last.", call, *readings)
 
 
@@ -154,7 +170,7 @@ def refuse_list(source: Source, items: list[Piece]) -> NoReturn:
     comma = decimal_comma(source, items)
     if comma:
         source.refuse(
-            "a comma cannot be part of a number. Use a decimal point, and no separator of thousands.",
+            "a number has no comma. Use a decimal point, and no separator of thousands.",
             comma,
             *([".", ""] if source.text[comma.end : comma.end + 3].isdigit() else ["."]),
         )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from symgd.read.names import KEYWORDS, identifier, plain, unused
 from symgd.read.source import Piece, Source, clip, listing
+from symgd.read.vocabulary import needs_no_brackets
 
 
 class Columns:
@@ -15,10 +16,10 @@ class Columns:
         self._exact: dict[str, list[str]] = {}
         self._loose: dict[str, list[tuple[str, str]]] = {}
         for header in self.headers:
-            self._exact.setdefault(header.strip(), []).append(header)
-            without_unit = re.split(r"[(\[,/]", header)[0]
+            self._exact.setdefault(plain(header).strip(), []).append(header)
+            without_unit = re.split(r"[(\[]| / ", header)[0]
             for label in {header, without_unit}:
-                if any(c.isalpha() for c in label):
+                if any(c.isalpha() for c in label) and not needs_no_brackets(label):
                     name = identifier(label)
                     self._loose.setdefault(name.casefold(), []).append((name, header))
 
@@ -27,13 +28,18 @@ class Columns:
         if name in self._exact:
             return [(name, header) for header in self._exact[name]]
         loose = self._loose.get(name.casefold(), [])
-        return [match for match in loose if match[0] == name] or loose
+        same = [match for match in loose if match[0] == name]
+        return same if same or name == "pi" else loose
+
+    def has(self, name: str) -> bool:
+        """Whether a column is spelled just so, leaving its unit aside."""
+        return any(spelled == name for spelled, _ in self.candidates(name))
 
     def header(self, token: Piece) -> str | None:
         """The header that a name or a quoted label means, if any."""
         name = token.value
         if token.kind == "quoted":
-            matches = [(name, h) for h in self.headers if plain(h).strip() == name.strip()]
+            matches = [(name, header) for header in self._exact.get(name.strip(), [])]
             if not matches:
                 self.source.refuse(
                     f"no column has this header. {self.describe()}"
@@ -49,7 +55,7 @@ class Columns:
         if len(headers) > 1:
             readings = [f"`{header}`" for header in headers[:5]]
             self.source.refuse(f"{name} matches several columns.", token, *readings)
-        if self.headers.count(headers[0]) > 1:
+        if self._exact[plain(headers[0]).strip()].count(headers[0]) > 1:
             self.source.refuse(f"two columns are headed {clip(headers[0])}. Rename one.", token)
         spelled = matches[0][0]
         if len(name) == 1 and spelled != name:

@@ -71,7 +71,7 @@ def check_use(params: Collection[str], used: Collection[str], variables: Collect
     for name in params:
         if name not in used:
             raise SymgdError(
-                f"The param {clip(name)} is not in the formula. Check its spelling, or leave it out."
+                f"The param {clip(name)} is not in the formula. Check its spelling, or drop it."
             )
     if not variables:
         raise SymgdError(

@@ -79,8 +79,10 @@ class _Converter:
             return node("not", *args) if kind == "Not" else chain(kind.lower(), *args)
         if kind == "UnevaluatedExpr":
             return args[0]
-        if kind in ("Add", "Mul", "Pow"):
-            return {"Add": _sum, "Mul": _product, "Pow": _power}[kind](*args)
+        if kind == "Pow":
+            return _power(*args)
+        if kind in ("Add", "Mul"):
+            return _sum(*args) if kind == "Add" else _product(*args)
         name = function(kind)
         defined = not isinstance(each, sympy.core.function.AppliedUndef)
         if name and defined and name not in (*REDUCERS, "len", "product", "array"):

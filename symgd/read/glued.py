@@ -6,8 +6,9 @@ import re
 from typing import TYPE_CHECKING
 
 from symgd.graph import number
-from symgd.read.names import GREEK_NAMES, canonical
+from symgd.read.names import GREEK_NAMES, canonical, word_set
 from symgd.read.source import Piece
+from symgd.read.spellings import DERIVATIVE
 from symgd.read.vocabulary import needs_no_brackets
 
 if TYPE_CHECKING:
@@ -16,17 +17,18 @@ if TYPE_CHECKING:
 _FACTOR = r"[A-Za-z]_(?:[0-9]+|[a-z])"
 SUBSCRIPTED = re.compile(rf"(?:{_FACTOR}){{2,9}}|(?:[A-Za-z]_[0-9]+){{1,9}}[A-Za-z]")
 _LONGEST = 24
+_APPLIED = ("(", "^", "|", "{", "name", "number")  # what may follow a function
 # English words that only look like a function and its argument.
-_ENGLISH = frozenset(
+_ENGLISH = word_set(
     "cost cosy cots cote expo expr logs logo secs sect sine sing sink sins tang tank tans "
-    "signs floors".split()
+    "signs floors lng"
 )
 
 
 def split(words: Words, token: Piece, waiting: list[Piece]) -> list[Piece]:
     """The tokens that a new name stands for, or none if it stays whole."""
     name, source = token.value, words.source
-    if len(name) > _LONGEST or name in GREEK_NAMES or name[1:].isdigit() or len(name) == 1:
+    if len(name) > _LONGEST or len(name.rstrip("0123456789")) == 1 or name in GREEK_NAMES:
         return []
     typed = source.quote(token)
     if SUBSCRIPTED.fullmatch(typed) and canonical(typed) == name:
@@ -37,15 +39,26 @@ def split(words: Words, token: Piece, waiting: list[Piece]) -> list[Piece]:
     if sure and words.settled:
         return _tokens(token, sure)
     exponent = waiting[-2].kind if after == "^" and len(waiting) > 1 else "number"
-    parts = sure or _parts(words, name, after, sure=False) or _suspect(name, exponent)
+    parts = (
+        sure or _parts(words, name, after, sure=False) or _suspect(words, token, after, exponent)
+    )
+    if parts[:1] == ["d"] and source.text.endswith(("d/", "d}{", "frac{"), 0, token.start):
+        source.refuse(DERIVATIVE, token)
     if parts:
+        spelled, tied = _spelled(parts), source.text.endswith(("/", "^", "**"), 0, token.start)
         source.refuse(
             f"{name} may be one name or several run together. If it is one, declare it "
             "(--vars, or a header such as f(x, y) = ...) or rename it.",
             token,
-            _spelled(parts),
+            *([f"({spelled})"] if tied and after != "^" else []),
+            spelled,
         )
-    if len(name) == 2 and name.isalpha() and any(_is_value(words, c, sure=False) for c in name):
+    familiar = name in ("xy", "ex") or (name[1] == "x" and after == "^")
+    if (
+        len(name) == 2
+        and name.isalpha()
+        and (familiar or any(_is_value(words, c, sure=False) for c in name))
+    ):
         source.hint("glued", f"{name} is one name. For a product, write {name[0]}*{name[1]}.")
     return []
 
@@ -53,7 +66,7 @@ def split(words: Words, token: Piece, waiting: list[Piece]) -> list[Piece]:
 def _is_value(words: Words, part: str, sure: bool) -> bool:
     if part in words.known or part == "pi":
         return True
-    if any(spelled == part for spelled, _ in words.columns.candidates(part)):
+    if words.columns.has(part):
         return True
     return not sure and part != "e" and part in words.values and not needs_no_brackets(part)
 
@@ -67,29 +80,58 @@ def _parts(words: Words, name: str, after: str, sure: bool) -> list[str]:
             part = name[start:end]
             if end not in tails or end - start == size:
                 continue
+            last = end == size
             if (
                 _is_value(words, part, sure)
-                or (part == "e" and end == size and after == "^")
+                or (part == "e" and last and after == "^")
                 or (part.isdigit() and part.isascii() and needs_no_brackets(name[:start]))
-                or (part.islower() and needs_no_brackets(part) and (end < size or after in "(^|{"))
-                and (end < size or after != "")
+                or (_is_function(part) and (not last or after in _APPLIED))
             ):
                 tails[start] = [part, *tails[end]]
                 break
     return tails.get(0, [])
 
 
-def _suspect(name: str, exponent: str) -> list[str]:
-    """The parts of a name like sinx or ae^x, though its letters stand nowhere else."""
-    if len(name) == 2 and name[1] == "e" and exponent != "number":
-        return list(name)
+def _is_function(part: str) -> bool:
+    return part.islower() and needs_no_brackets(part)
+
+
+def _suspect(words: Words, token: Piece, after: str, exponent: str) -> list[str]:
+    """The parts of a name like sinx, x1x2 or ae^x, though they stand nowhere else."""
+    name = token.value
+    pair = re.fullmatch(r"([A-Za-z])([A-Za-z][0-9]*)", name)
+    if pair:
+        forgotten = words.columns.has(pair[2]) and pair[2] not in words.written
+        typeset = words.source.latex and words.source.text.startswith(name[:2], token.start)
+        if forgotten or typeset or (pair[2] == "e" and exponent != "number"):
+            return list(pair.groups())
+    if re.fullmatch(r"(?:[a-z][0-9]+){2,}|pi[rtxyz]", name):
+        return re.findall(r"pi|[a-z][0-9]*", name)
     if name in _ENGLISH:
         return []
-    for cut in range(len(name) - 1, 1, -1):
-        if name[:cut].islower() and needs_no_brackets(name[:cut]):
-            rest = re.fullmatch(r"_?([0-9]+)?([a-zXYZ][0-9]*|theta|phi|alpha)", name[cut:])
-            if rest and (rest[1] or name[cut] != "_"):
-                return [name[:cut], *filter(None, rest.groups())]
+    for start, rest in ((0, name), (1, name[1:])):
+        if start and name[0] not in "xyz":
+            break
+        parts = _applied(rest.replace("log_", "log", 1) if rest[4:5].isdigit() else rest, after)
+        if parts:
+            return [*name[:start], *parts]
+    return []
+
+
+def _applied(name: str, after: str) -> list[str]:
+    """The parts of sinx, cos2t or sinxcosy."""
+    for cut in range(len(name), 1, -1):
+        if not _is_function(name[:cut]):
+            continue
+        if cut == len(name):
+            return [name] if after in _APPLIED else []
+        argument = re.match(r"([0-9]*)(theta|phi|alpha|[xyz]{2}$|[a-zXYZ][0-9]*)", name[cut:])
+        if argument:
+            rest = name[cut + argument.end() :]
+            others = _applied(rest, after)
+            letters = list(argument[2]) if re.fullmatch("[xyz]+", argument[2]) else [argument[2]]
+            if others or not rest:
+                return [name[:cut], *filter(None, [argument[1]]), *letters, *others]
     return []
 
 

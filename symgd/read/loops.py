@@ -8,11 +8,13 @@ indices of graph.py, each with its `outer`.
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from symgd.graph import ONE, ROW, ROWS, ZERO, Node, fold, node, number, walk
 
 MAX_DEPTH = 3
+MAX_OPERATIONS = 1_000_000  # inside sums, counting a step once for each sum that uses it
 _NONE: frozenset[Node] = frozenset()
 _ARITHMETIC = ("add", "sub", "mul", "neg")
 
@@ -43,21 +45,24 @@ def shifted(base: Node | None, offset: int) -> Node:
         offset += int(base.args[1].value) * (1 if base.op == "add" else -1)
         base = base.args[0]
     if base is not None and base.op == "number":
-        base, offset = None, offset + int(base.value)
+        offset += int(base.value)
+        base = None
     size = number(abs(offset))
     if base is None:
         return size if offset >= 0 else node("neg", size)
     return node("add" if offset > 0 else "sub", base, size) if offset else base
 
 
-def estimate(position: Node, size: float = math.nan) -> float:
-    """A position's value when each index is at its start. NaN if that depends on a slot."""
+def estimate(
+    position: Node, size: float = math.nan, at: Mapping[str, float] | None = None
+) -> float:
+    """A position's value, or NaN if it depends on a size or an index that is not given."""
 
     def value(each: Node, args: list[float]) -> float:
         if each.op == "number":
             return float(each.value)
-        if each.op in ("size", "slot", "index"):
-            return args[0] if args else size if each.op == "size" else math.nan
+        if each.op in ("size", "slot"):
+            return size if each.op == "size" else (at or {}).get(each.value, math.nan)
         a, b = args[0], args[-1]
         if each.op in ("floor", "div"):
             return a // 1 if each.op == "floor" else a / b if b else math.nan
@@ -81,13 +86,15 @@ def is_position(position: Node) -> bool:
             return 1
         return int(each.op == "size" or (each.op in _ARITHMETIC and set(args) == {1}))
 
-    return fold([position], whole)[position] == 1
+    kinds = fold([position], whole)
+    return kinds[position] == 1 and len(kinds) < 200
 
 
 class Loops:
     def __init__(self, spare: str) -> None:
         self.spare = spare  # the name for an index that the user did not name
         self.first_bound: dict[Node, Node] = {}
+        self._operations = 0
         self._free: dict[Node, frozenset[Node]] = {}
 
     def __contains__(self, each: object) -> bool:
@@ -158,7 +165,11 @@ class Loops:
 
     def _fill(self, root: Node, indices: dict[Node, Node], around: Node | None, depth: int) -> Node:
         made: dict[Node, Node] = {}
-        for each in walk([root], skip=self):
+        order = walk([root], skip=self)
+        self._operations += len(order)
+        if self._operations > MAX_OPERATIONS:
+            raise Unreadable(f"the sums hold more than {MAX_OPERATIONS:,} operations. Merge some.")
+        for each in order:
             if each.op == "slot":
                 made[each] = indices[each]
             elif each.op == "pending":

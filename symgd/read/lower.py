@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from symgd.graph import COMPARISONS, ONE, ROWS, SIZE, TWO, ZERO, Node, node, number
+from symgd.graph import COMPARISONS, ROWS, SIZE, ZERO, Node, node, number
 from symgd.read import ambiguity
 from symgd.read.loops import (
     ROW_SLOT,
@@ -18,9 +17,10 @@ from symgd.read.loops import (
     shifted,
     slot,
 )
+from symgd.read.reductions import reduction
 from symgd.read.source import Piece, Source, clip
 from symgd.read.vectors import inner
-from symgd.read.vocabulary import CONDITIONS, MANY, REDUCERS, chain, power, signature
+from symgd.read.vocabulary import CONDITIONS, MANY, REDUCERS, power, signature
 
 _ARITHMETIC = frozenset({"add", "sub", "mul", "div", *COMPARISONS})
 _PARTS = frozenset({"list", "each", "range", "through", "filter", "slice"})  # no value of their own
@@ -39,6 +39,8 @@ class Lowering:
         """`meanings` gives the params, indices and n; `scalars` are the declared variables."""
         self.source, self.meanings, self.steps = source, meanings, steps
         self.vectors, self.scalars, self.loops = vectors, scalars, loops
+        self.origin = 0  # the position of a vector's first element, as typed
+        self.positions: list[Node] = []
         self.made: dict[Piece, Node] = {}
         self.first_use: dict[str, Piece] = {}  # of each variable
 
@@ -77,6 +79,8 @@ class Lowering:
     def number(self, piece: Piece) -> Node:
         made = self.made.get(piece) or self.either(piece)
         if made.op in CONDITIONS:
+            if piece.kind == "eq" and "==" not in self.source.quote(piece):
+                self.source.refuse("arguments have no names here. Give them in order.", piece)
             self.source.refuse(
                 "this is a condition, where a number is needed.",
                 piece,
@@ -94,7 +98,7 @@ class Lowering:
     def _other(self, piece: Piece) -> Node:
         kind, args = piece.kind, piece.args
         if kind == "call":
-            return self._reduction(piece) if piece.value in REDUCERS else self._call(piece)
+            return reduction(self, piece) if piece.value in REDUCERS else self._call(piece)
         if kind == "neg":
             return node("neg", self.number(args[0]))
         if kind == "column":
@@ -109,7 +113,7 @@ class Lowering:
         if name not in self.meanings:
             numbered = re.fullmatch(r"(.*\D)([0-9]{1,9})", name) if self.vectors else None
             if numbered and numbered[1] in self.vectors and name not in self.scalars:
-                return node("element", number(int(numbered[2])), value=numbered[1])
+                return node("element", self._counted(number(int(numbered[2]))), value=numbered[1])
             self.first_use[name] = self.first_use.get(name, piece)
             self.meanings[name] = (
                 node("element", slot(Stretch(SIZE)), value=name)
@@ -141,9 +145,12 @@ class Lowering:
             raise Unreadable("len takes one whole vector or column.")
         return ROWS if ROW_SLOT in slots else SIZE
 
-    def _position(self, piece: Piece) -> Node:
+    def position(self, piece: Piece) -> Node:
         made = self.number(piece)
         if not is_position(made):
+            if "n" in self.first_use and not self.vectors:
+                cause = "n is the length of a vector, but there is none. Write a number here."
+                self.source.refuse(cause, piece)
             self.source.refuse(
                 "a position or a range is made of whole numbers, n and the indices of sums, "
                 "with +, -, * and //.",
@@ -171,15 +178,20 @@ class Lowering:
         if where.kind == "slice":
             position = self._slice(where, ROWS if column else SIZE)
         else:
-            position = self._position(where)
+            position = self.position(where)
             if (back := estimate(position)) < 0:
                 size = f"len({name})" if column else "n"
                 cause = "a position cannot be negative: nothing wraps around."
                 self.source.refuse(cause, where, f"{size}{back:.0f}")
+            position = self._counted(position)
         return node("cell" if column else "element", position, value=name)
 
+    def _counted(self, position: Node) -> Node:
+        self.positions.append(position)
+        return shifted(position, -self.origin) if self.origin else position
+
     def _slice(self, piece: Piece, size: Node) -> Node:
-        parts = [None if p.kind == "absent" else self._position(p) for p in piece.args]
+        parts = [None if p.kind == "absent" else self.position(p) for p in piece.args]
         first, last, stride = [*parts, None][:3]
         step = estimate(stride) if stride else 1
         if step == -1 and not first and not last:
@@ -197,73 +209,3 @@ class Lowering:
             raise Unreadable("a slice runs forward by a fixed step, or is x[::-1].")
         counter = slot(Stretch(size if to_end > from_end else None, stop - start, int(step)))
         return node("add", shifted(size, start), counter) if from_end else shifted(counter, start)
-
-    def _reduction(self, call: Piece) -> Node:
-        name, args = call.value, call.args
-        op, order = "mean" if name == "mean" else "sum", TWO
-        if name == "norm" and len(args) == 2:
-            args, order = args[:1], self.number(args[1])
-            if order not in (ONE, TWO):
-                raise Unreadable("norm has the orders 1 and 2. Write others with sum(abs(x)^p).")
-        if (name == "dot" and len(args) != 2) or (name == "norm" and len(args) != 1):
-            raise Unreadable("write dot(x, y) with two vectors, and norm(x) with one.")
-
-        def term(piece: Piece) -> Node:
-            made = self.number(piece)
-            if name in ("sum", "mean"):
-                return made
-            return node("abs", made) if order is ONE else node("pow", made, TWO)
-
-        first = inner(args[0])
-        if name == "dot":
-            total = self._dot(*args)
-        elif len(args) > 1 or first.kind == "list":
-            items = args if len(args) > 1 else first.args
-            total = chain("add", *map(term, items))
-            if any(not isinstance(each.value, str) for each in self.loops.free(total)):
-                raise Unreadable(f"{name} takes one vector, or several single numbers.")
-            total = node("div", total, number(len(items))) if op == "mean" else total
-        elif first.kind == "each":
-            total = self._each(op, term(first.args[0]), first.args[1:])
-        else:
-            total = self.loops.over_all(op, term(args[0]))
-        return node("sqrt", total) if name == "norm" and order is TWO else total
-
-    def _dot(self, left: Piece, right: Piece) -> Node:
-        lists = inner(left), inner(right)
-        if lists[0].kind == lists[1].kind == "list" and len(lists[0].args) == len(lists[1].args):
-            pairs = zip(lists[0].args, lists[1].args, strict=True)
-            return chain("add", *(node("mul", *map(self.number, pair)) for pair in pairs))
-        factors = self.number(left), self.number(right)
-        for factor in factors:
-            if all(isinstance(each.value, str) for each in self.loops.free(factor)):
-                raise Unreadable("dot takes two vectors. Declare each as x[] in --vars.")
-        return self.loops.over_all("sum", node("mul", *factors))
-
-    def _each(self, op: str, term: Node, clauses: Sequence[Piece]) -> Node:
-        if op == "mean" and len(clauses) > 1:
-            return node("div", self._each("sum", term, clauses), self._each("sum", ONE, clauses))
-        for clause in reversed(clauses):
-            if clause.kind == "filter":
-                term = node("where", self.condition(clause.args[0]), term, ZERO)
-            else:
-                term = self.loops.over_range(op, term, clause.value, self._limits(clause))
-        return term
-
-    def _limits(self, clause: Piece) -> list[Node]:
-        limits = [self._position(arg) for arg in clause.args]
-        if clause.kind == "through":
-            if not limits and "n" not in self.meanings:
-                raise Unreadable("this sum has no limits, and no vector to run over.")
-            return [limits[0], shifted(limits[1], 1), ONE] if limits else [ZERO, self._size(), ONE]
-        if len(limits) < 3:
-            return [ZERO, *limits, ONE][-3:]
-        step = estimate(limits[2])
-        if step == 0 or not math.isfinite(step):
-            self.source.refuse(
-                "the step of a range is a fixed whole number, not 0.", clause.args[2]
-            )
-        return [*limits[:2], shifted(None, int(step))]
-
-    def _size(self) -> Node:
-        return SIZE if self.vectors else ROWS

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _SPELLED = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
@@ -25,6 +26,10 @@ _PLAIN = {
     **dict.fromkeys("\u2028\u2029\x85", "\n"),
     **dict(zip("ˆ∣│∥′’“”∆ς⩽⩾〖〗", "^||‖''\"\"Δσ≤≥()", strict=True)),
 }
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def _plain_character(character: str) -> str:
@@ -52,11 +57,17 @@ def level(script: str) -> str:
     return plain(unicodedata.normalize("NFKC", script))
 
 
+@lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
     """The one spelling of a name: x_1, x[1] and x₁ give x1; θ and \\theta give theta."""
     if name.isascii() and name.isalnum():
         return name
+    if simple := re.fullmatch(r"([A-Za-z]+)_([0-9]+)", name):
+        return simple[1] + simple[2]
     name = plain(name).strip()
+    name = re.sub(
+        r"(\\(?:hat|bar|tilde|vec|bm|boldsymbol|math[a-z]+))\b ?(\\?[A-Za-z]+)", r"\1{\2}", name
+    )
     name = re.sub(r"\\(hat|bar|tilde)\s*\{\s*(\\?\w+)\s*\}", r"\2_\1", name)
     name = re.sub(r"\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|vec)\s*(?=\{)", "", name)
     name = re.sub(r"\\(?:var(?=[a-z]))?", "", name)
@@ -82,7 +93,7 @@ def identifier(label: str) -> str:
     return name + "_" * (name in KEYWORDS)
 
 
-def unused(name: str, *taken: "set[str] | frozenset[str]") -> str:
+def unused(name: str, *taken: set[str]) -> str:
     while any(name in names for names in taken):
         name += "_"
     return name

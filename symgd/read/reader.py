@@ -11,11 +11,18 @@ from symgd.read.loops import ROW_SLOT, Loops, Unreadable, slot
 from symgd.read.lower import Lowering
 from symgd.read.names import natural, plain, unused
 from symgd.read.parser import Parser
+from symgd.read.reductions import counts_from_one
 from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
 from symgd.read.statements import divide
+from symgd.read.sums import index_elements
 from symgd.read.tokens import tokenize
 from symgd.read.vectors import find_vectors
 from symgd.read.words import Words
+
+_POWER_FIRST = (
+    r"(?<=[^\W\d])(\^[0-9]|\^\{[^{}]{1,20}\}|[⁰¹²³⁴-⁹]{1,3})"
+    r"(_[0-9a-z]\b|_\{[^{}]{1,20}\}|[₀-₉ᵢⱼ]{1,6})"
+)
 
 
 class Reader:
@@ -43,6 +50,8 @@ class Reader:
         self.variables = variables
         step_names = {name.value for name, _ in named}
         lines = [*(tokens for _, tokens in named), *sides]
+        if "for" in source.text:
+            lines = [index_elements(source, line) for line in lines]
         known = {*variables, *params, *step_names}
         words = Words(source, lines, known, settled or bool(variables), self.columns)
         self.parser = parser = Parser(source)
@@ -74,16 +83,20 @@ class Reader:
             source, parser.pieces, trees[-1], uses, fixed, marked, sized and not data
         )
         meanings = {name: node("param", value=name) for name in params}
-        for name in words.indices:
-            if name in meanings or name in variables:
-                raise SymgdError(f"{clip(name)} is an index, and also declared. Rename one.")
-            meanings[name] = slot(name)
+        for index in sorted(words.indices):
+            if index in meanings or index in variables:
+                raise SymgdError(f"{clip(index)} is an index, and also declared. Rename one.")
+            meanings[index] = slot(index)
         if self.vectors or (sized and data):
             meanings.setdefault("n", SIZE if self.vectors else ROWS)
         spare = next((name for name in "ijk" if name not in words.taken), "")
         self.loops = Loops(spare or unused("i", words.taken))
         self.lowering = Lowering(source, meanings, uses, self.vectors, variables, self.loops)
         self.lowering.run(parser.pieces)
+        if words.indices and counts_from_one(self.lowering, parser.pieces):
+            source.hint("origin", "The sums count from 1, so subscript 1 is read as position 0.")
+            self.lowering.origin = 1
+            self.lowering.run(parser.pieces)
         if self.vectors:
             self._check_n(meanings)
         self._open = bool(self.vectors or data or words.indices)
@@ -124,6 +137,7 @@ class Reader:
         source, first_use = self.source, self.lowering.first_use
         found, used = set(first_use), set()
         steps: dict[Node, str] = {}
+        columns = {name: header for header, name in self.columns.used.items()}
         if self.steps or params or self._open:
             nodes = walk([root, *beside])
             found = {each.value for each in nodes if each.op in ("variable", "element")}
@@ -134,6 +148,8 @@ class Reader:
                 step = self.loops.first_bound.get(step, step)
                 if step in present and step.args and step.op != "index":
                     steps.setdefault(step, name)
+            cells = {each.value for each in nodes if each.op == "cell"}
+            columns = {name: columns[name] for name in columns if name in cells or not cells}
             if SIZE in present:
                 found |= self.vectors
         for name in first_use if self.variables else ():
@@ -154,14 +170,16 @@ class Reader:
             variables,
             tuple(name for name in variables if name in self.vectors),
             params,
-            {name: header for header, name in self.columns.used.items()},
+            columns,
             steps,
             tuple(source.hints.values()),
         )
 
 
 def _unwrapped(text: str) -> str:
-    """Blank out what surrounds LaTeX that was copied from a page, keeping every column."""
+    """Blank out what surrounds LaTeX that was copied from a page, and turn x^2_1 into x_1^2."""
+    if "_" in text or not text.isascii():
+        text = re.sub(_POWER_FIRST, r"\2\1", text)
     if "\\" not in text:
         return text
     if text.lstrip().startswith("{\\displaystyle") and text.rstrip().endswith("}"):

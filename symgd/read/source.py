@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -38,7 +39,11 @@ class Piece:
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.latex = "\\" in text or text.lstrip().startswith("$")
+        self.latex = "\\" in text or "$" in text
+        if self.latex:
+            self.latex = bool(
+                re.search(r"\\[A-Za-z(\[]|\A\s*\$(?![A-Z]+\$?\d)", re.sub("#.*", "", text))
+            )
         self.spreadsheet = text.lstrip().startswith("=")
         self.hints: dict[str, str] = {}
 

@@ -1,5 +1,8 @@
 """The spellings of operators and brackets, and what to say of signs that have no place."""
 
+# How tightly each operator binds.
+CHOICE, OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER = range(1, 10)
+
 # A token's kind: the ways to write it.
 _KINDS = {
     "+": "+",
@@ -43,7 +46,9 @@ _KINDS = {
     "'": "'",
     "∂": r"∂ ∇ \partial \nabla",
 }
-SYMBOLS = {word: kind for kind, words in _KINDS.items() for word in words.split()} | {"\n": "\n"}
+SYMBOLS = {word: kind for kind, words in _KINDS.items() for word in words.split()} | dict.fromkeys(
+    "\r\n", "\n"
+)
 BUILTINS = {"√": "sqrt", "∛": "cbrt", "ℯ": "e", "ⅇ": "e", r"\mathrm{e}": "e"}
 
 DERIVATIVE = "this is the notation of a derivative or a transpose. Type the function itself."
@@ -60,6 +65,7 @@ _MISFITS = {
     "a dot belongs in a number or after np or math. Write * to multiply, and sum(x) "
     "rather than x.sum().": ".",
     "this quotation mark is never closed.": '` "',
+    "type only the function to minimise.": r"\arg \argmin \underset",
     DOTS: r"… ⋯ \dots \ldots \cdots",
     INFINITE: r"∞ \infty",
     DERIVATIVE: r"\top \prime \dot",
@@ -67,4 +73,4 @@ _MISFITS = {
 MISFITS = {word: cause for cause, words in _MISFITS.items() for word in words.split()}
 
 # What Python makes of \frac, \beta, \alpha, \theta, \right... outside a raw string.
-LOST_BACKSLASH = r"[\a\x08\f\v]|\t(?:heta|imes|anh?|au|ext|frac)(?![a-z])|\r(?:ight|ho)(?![a-z])"
+LOST_BACKSLASH = r"[\a\x08\f\v]|(?:\t(?:heta|imes|anh?|au|ext|frac)|\r(?:ight|ho)|\nabla)(?![a-z])"

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from symgd.read.names import word_set
 from symgd.read.source import Piece, Source
 from symgd.read.spellings import DERIVATIVE
 from symgd.read.vocabulary import function
 
-_JOINING = frozenset("* / ^ // @ define and or lt le gt ge eq ne".split())
+_JOINING = word_set("* / ^ // @ define and or lt le gt ge eq ne")
 _UNFINISHED = _JOINING | {"+", "-", ",", ":", "..."}
 
 
@@ -35,7 +36,7 @@ def divide(source: Source, tokens: list[Piece]) -> Script:
     if not statements:
         source.refuse("the formula is empty. Type one, such as x^2 + y^2", Piece("", None, 0, 0))
     *earlier, last = statements
-    if last[0].value == "return" and len(last) > 1:
+    if last[0].value == "return" and len(last) > 1 and (header or _returns(last)):
         last = last[1:]
     steps = [_step(source, statement) for statement in earlier]
     left, body = _sides(source, last)
@@ -72,6 +73,13 @@ def refuse_equation(source: Source, left: list[Piece], body: list[Piece]) -> NoR
     squared = f"({source.quote(left[0], left[-2])} - ({source.quote(body[0], body[-1])}))^2"
     cause += " To solve it, minimise the squared difference of its sides."
     source.refuse(cause, left[-1], squared, span=(left[0], body[-1]))
+
+
+def _returns(line: list[Piece]) -> bool:
+    """Tell `return -x` from a variable named return."""
+    if line[1].kind in ("+", "-") and len(line) > 2:
+        return line[0].end < line[1].start and line[1].end == line[2].start
+    return line[1].kind not in _UNFINISHED
 
 
 def _find(tokens: list[Piece], kind: str) -> int:
@@ -137,7 +145,7 @@ def _statements(source: Source, tokens: list[Piece]) -> list[list[Piece]]:
         if hard:
             statements.append(line)
         elif statements[-1][-1].kind in _UNFINISHED or line[0].kind in _JOINING:
-            if statements[-1][-1].kind == "...":
+            if statements[-1][-1].kind == "...":  # MATLAB's sign for a continued line
                 statements[-1].pop()
             statements[-1] += line
         elif line[0].kind in ("+", "-") and _goes_on(source, statements, line):

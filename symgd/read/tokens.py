@@ -21,6 +21,7 @@ from symgd.read.source import MAX_NESTING, TOO_DEEP, Piece, Source, clip
 
 MAX_DIGITS = 2000
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "|(": ")|", "‖(": ")‖"}
+LEAVES = frozenset({"number", "name", "column", "constant"})
 _CLOSING = frozenset(CLOSERS.values())
 _OUTSIDE = {"=": "define", ";": "break", "\n": "line"}
 _INSIDE = {"=": "eq", ";": ";", "\n": ""}
@@ -29,7 +30,7 @@ _LAYOUT = frozenset({*CLOSERS, *_CLOSING, *_OUTSIDE})
 _ASCII = r"""
     [ \t]*+(?:
       (?P<word>[A-Za-z][A-Za-z0-9]*+(?![\w.$]))
-    | (?P<symbol>\*\*|\.[*/^]|\.\.\.|[<>=!~:]=|<>|//|&&|(?<=\ )\|\|(?=\ )|[-+*/^()\[\]{},;=\n])
+    | (?P<symbol>\*\*|\.[*/^]|\.\.\.|[<>=!~:]=|<>|//|&&|(?<=\ )\|\|(?=\ )|[-+*/^()\[\]{},;=\r\n])
     | (?P<number>(?:[0-9]++(?:_[0-9]{3})*+(?:\.(?![*/^]|\.\.)[0-9]*+)?|\.[0-9]++)
                  (?:(?:[eE]|\*\^)[-+]?[0-9]++)?)
     | (?P<rare>[^ \t]) | \Z)
@@ -45,7 +46,7 @@ _SUBSCRIPT = rf"""(?:_\{{\s*+(?:\\(?:text|mathrm){_BRACED}|\\?\w++(?:,\ ?\w++)*+
     | [{SUBSCRIPTS[14:]}]++(?![{SUBSCRIPTS}]))"""
 _RARE = rf"""(?x)
       (?P<cell>\$?[A-Z]{{1,3}}\$[0-9]++)
-    | (?P<space>\s|\#[^\n]*+|\$|\\[ ,;:!()\[\]]|\\\r?\n|\\(?:left|right)\.
+    | (?P<space>\s|\#[^\r\n]*+|\$|\\[ ,;:!()\[\]]|\\\r?\n|\\(?:left|right)\.
         | \\(?:q?quad|displaystyle|textstyle|limits|nonumber|[bB]igg?[lr]?)(?![A-Za-z])
         | \\(?:begin|end)\{{(?:equation|displaymath|math)\*?\}})
     | (?P<library>(?:np|numpy|math|jnp|torch|sympy|sp|scipy|Math|special)
@@ -54,7 +55,7 @@ _RARE = rf"""(?x)
     | (?P<sized>\\(?:left|right)\s*+(?:\\[A-Za-z]++|\\?[^\w\s])|\\(?:begin|end)\{{\w++\}})
     | (?P<sum>\\sum(?![A-Za-z])|∑|Σ(?=_))
     | (?P<name>(?:\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|vec|hat|bar|tilde)
-                    \s*+{_BRACED}
+                    (?:\s*+{_BRACED}|\ [A-Za-z](?![A-Za-z])|\ ?\\[A-Za-z]++)
                 | (?:Δ|\\Delta\ )(?:[A-Za-z{_GREEK}](?![A-Za-z(])[0-9]*+)
                 | π | \\pi(?![A-Za-z]) | [{_GREEK}][0-9]*+ | (?P<command>\\[A-Za-z]++)
                 | {_LETTER}(?:{_LETTER}|[0-9]|_(?![{{\\({_GREEK}]))*+){_SUBSCRIPT}?)

@@ -5,10 +5,11 @@ from functools import partial, reduce
 
 from symgd.functions import FUNCTIONS
 from symgd.graph import COMPARISONS, ONE, TWO, ZERO, Node, node, number
+from symgd.read.names import word_set
 
 E, PI = node("constant", value="e"), node("constant", value="pi")
 CONDITIONS = frozenset({*COMPARISONS, "and", "or", "not"})
-REDUCERS = frozenset({"sum", "mean", "norm", "dot", "sumsq"})
+REDUCERS = frozenset({"sum", "mean", "norm", "dot", "sumsq", "logsumexp"})
 MANY = 10**9
 
 add, sub, mul, div, neg = (partial(node, op) for op in ("add", "sub", "mul", "div", "neg"))
@@ -114,9 +115,9 @@ _ALIASES = {
 ALIASES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 
 # These are functions only before a bracket, so they can also name a variable.
-_WORDS = frozenset(
+_WORDS = word_set(
     "square radians degrees reciprocal negative array logistic ramp absolute ceiling tg logit "
-    "not logical_not".split()
+    "not logical_not"
 )
 
 
@@ -127,7 +128,9 @@ def function(word: str) -> str | None:
 
 
 def signature(name: str) -> tuple[int, int, Callable[..., Node]]:
-    return SUGAR.get(name) or (FUNCTIONS[name].arity, FUNCTIONS[name].arity, partial(node, name))
+    if name not in FUNCTIONS or name in ("log", "min", "max", "hypot"):
+        return SUGAR[name]
+    return (FUNCTIONS[name].arity, FUNCTIONS[name].arity, partial(node, name))
 
 
 def needs_no_brackets(word: str) -> bool:

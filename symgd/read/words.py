@@ -7,7 +7,7 @@ from symgd.functions import FUNCTIONS
 from symgd.graph import number
 from symgd.read import glued
 from symgd.read.columns import Columns
-from symgd.read.names import GREEK_NAMES, KEYWORDS
+from symgd.read.names import GREEK_NAMES, KEYWORDS, word_set
 from symgd.read.source import Piece, Source, clip
 from symgd.read.spellings import INFINITE
 from symgd.read.tokens import CLOSERS
@@ -16,13 +16,19 @@ from symgd.read.vocabulary import PI, E, function, needs_no_brackets
 _STARTS = frozenset({"name", "builtin", "number", "quoted", "frac", "|", *CLOSERS})
 _ENDS = frozenset({"name", "column", "number", "constant", "|", *CLOSERS.values()})
 _CONSTANTS = {"pi": PI, "Pi": PI, "PI": PI, "e": E}
-_NOT_NUMBERS = frozenset("inf Inf Infinity oo nan NaN None True False TRUE FALSE".split())
-_PROSE = frozenset(
+_NOT_NUMBERS = word_set("inf Inf Infinity oo nan NaN None True False TRUE FALSE")
+_PROSE = word_set(
     "minimize minimise maximize maximise argmin argmax subject such mod div plus minus times "
-    "over squared cubed of to the with from import solve find let".split()
+    "over squared cubed of to the with from import solve find let"
 )
 _LOOKALIKES = str.maketrans("аеорсухіАВЕКМНОРСТХ", "aeopcyxiABEKMHOPCTX")
 _END = Piece("end", None, 0, 0)
+
+
+def _is_short(name: str) -> bool:
+    """Whether a name is one letter, perhaps Greek, perhaps numbered."""
+    stem = name.rstrip("0123456789")
+    return len(stem) == 1 or stem in GREEK_NAMES
 
 
 class Words:
@@ -117,7 +123,10 @@ class Words:
         if index not in self.indices or not stem or glued.SUBSCRIPTED.fullmatch(token.value):
             return []
         self.values.add(stem)
-        return [token.beside("name", stem), token.beside("_"), token.beside("name", index)]
+        first = token.beside("name", stem)
+        if self.source.text.startswith(stem, token.start):
+            first.end = token.start + len(stem)
+        return [first, token.beside("_"), token.beside("name", index)]
 
     def _builtin(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> bool:
         """Take a word as a constant or a function, if it is one here."""
@@ -129,13 +138,15 @@ class Words:
             done.append(token.beside("constant", _CONSTANTS.get(word, E)))
             return True
         name = function(word)
-        if name and (after.kind in ("(", "[", "{") or needs_no_brackets(word)):
+        if token.kind == "builtin" and self.source.quote(token).startswith(("\\min_", "\\max_")):
+            self.source.refuse("type only the function to minimise, or use --maximize.", token)
+        noun = word in ("floor", "ceil", "sign") and after.kind not in _STARTS
+        if name and (after.kind in ("(", "[", "{") or (needs_no_brackets(word) and not noun)):
             done.append(token.beside("function", name))
             return True
         if word.startswith("log") and (after.kind in _STARTS or token.kind == "builtin"):
-            typed = self.source.quote(token)
             base = re.fullmatch(r"log(?:([0-9]{1,9})|_([A-Za-z]))", word)
-            if base and not typed.isalnum() or base and not typed.isascii():
+            if base and base[1] not in ("0", "1"):
                 done += [token.beside("function", "log"), token.beside("_")]
                 waiting.append(
                     token.beside("number", number(int(base[1])))
@@ -149,7 +160,7 @@ class Words:
         return False
 
     def _check_e(self, token: Piece, after: Piece) -> None:
-        if self.columns.candidates("e") and (after.kind != "^" or "e" in self.columns.headers):
+        if self.columns.has("e") or (self.columns.candidates("e") and after.kind != "^"):
             header = self.columns.candidates("e")[0][1]
             self.source.refuse("e may be a column or Euler's number.", token, f"`{header}`", "np.e")
         if after.kind != "^":
@@ -195,20 +206,25 @@ class Words:
         kinds = [piece.kind for piece in inside]
         counted = kinds[:2] == ["number", ")"] and inside[0].value.value.denominator == 1
         indexed = inside[0].value in self.indices and name not in self.indices
-        if function(name) is None and (counted or (indexed and kinds[1:2] == [")"])):
-            position = self.source.quote(inside[0])
-            self.source.refuse(
-                f"{typed}({position}) may be an element or a product.",
-                waiting[-1],
-                f"{typed}[{position}]",
-                f"{typed}*{position}",
-                span=(token, inside[1]),
-            )
-        spaced = token.end < waiting[-1].start and kinds[1:2] != [")"]
-        short = re.fullmatch(r"[^fghFGH]\d*", name) or name in GREEK_NAMES - {"gamma", "Gamma"}
         factor = name in self.values or name in self.known or token.kind == "column"
-        if not factor and not (spaced and short):
+        if (factor or _is_short(name)) and (counted or (indexed and kinds[1:2] == [")"])):
+            self._element_or_product(token, waiting[-1], inside[1])
+        usual = name.rstrip("0123456789") in ("x", "y", "z") or (
+            token.end < waiting[-1].start and name[0] not in "fghFGH"
+        )
+        plain = _is_short(name) and name.lower() != "gamma" and kinds[1:2] != [")"]
+        if not factor and not (usual and plain):
             self._unknown_function(token, typed)
+
+    def _element_or_product(self, token: Piece, opener: Piece, closer: Piece) -> NoReturn:
+        """Offer to mend every such use of the name at once."""
+        source, typed = self.source, self.source.quote(token)
+        whole = Piece("", None, 0, len(source.text))
+        span = (whole, whole) if len(source.text) < 150 else (token, closer)
+        pattern = rf"(?<![A-Za-z])({re.escape(typed)})\s*\(\s*(\w+)\s*\)"
+        readings = [re.sub(pattern, new, source.quote(*span)) for new in (r"\1[\2]", r"\1*\2")]
+        cause = f"{source.quote(token, closer)} may be an element or a product."
+        source.refuse(cause, opener, *readings, span=span)
 
     def _unknown_function(self, token: Piece, typed: str) -> NoReturn:
         from difflib import get_close_matches
@@ -219,7 +235,7 @@ class Words:
         readings = get_close_matches(token.value.lower()[:30], [*names, "ln"], 2, 0.7)
         if token.value == "lg":
             readings = ["log10", "log2"]
-        if token.kind != "builtin":
+        if token.kind != "builtin" and (_is_short(token.value) or not readings):
             readings.append(f"{typed}*")
         self.source.refuse(
             f"unknown function {clip(typed)}. The functions are: {' '.join(names)}.",

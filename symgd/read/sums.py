@@ -1,0 +1,99 @@
+"""The grammar of a sum over an index, in Python's spelling and in LaTeX's."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from symgd.read.source import Piece, Source, clip
+from symgd.read.spellings import CHOICE, SUM
+from symgd.read.tokens import CLOSERS
+
+if TYPE_CHECKING:
+    from symgd.read.parser import Parser, Rule
+
+_NAMES = r"\w+(?: , \w+)*"
+_CLAUSE = rf"({_NAMES}) in (?:(range)|(zip|enumerate) \( ({_NAMES}) \)|(\w+)(?!\w| [\[(]))"
+
+
+def clauses(parser: Parser, term: Piece) -> Rule:
+    """`for i in range(...)`, any number of times, each perhaps with an `if`."""
+    found = []
+    how = "write a sum as sum(x[i]^2 for i in range(n))."
+    while start := parser.take("for"):
+        name = parser.expect("name", how)
+        for kind in ("in", "range", "("):
+            parser.expect(kind, how)
+        parser.positions += 1
+        limits = yield parser.items(")")
+        parser.positions -= 1
+        if len(limits.args) > 3:
+            parser.source.refuse("range takes a start, a stop and a step at most.", limits)
+        found.append(parser.make("range", name.value, start, limits, limits.args))
+        while start := parser.take("if"):
+            condition = yield parser.expression(CHOICE)
+            found.append(parser.make("filter", None, start, condition, (condition,)))
+    return parser.make("each", None, term, found[-1], [term, *found])
+
+
+def sigma(parser: Parser, token: Piece) -> Rule:
+    """Σ_{i=a}^{b}, or Σ_i over every element. Its term ends at the next + or -."""
+    how = r"write a sum as \sum_{i=0}^{n-1} x_i^2, or sum(x[i]^2 for i in range(n))."
+    parser.expect("_", how)
+    braced = parser.take("{") or parser.take("(")
+    name = parser.expect("name", how)
+    limits: list[Piece] = []
+    parser.positions += 1
+    if braced and parser.take("eq"):
+        limits += (yield parser.items(CLOSERS[braced.kind])).args[:2]
+        parser.expect("^", how)
+        limits.append((yield parser.atom()))
+        if len(limits) != 2:
+            parser.source.refuse(how, token)
+    elif braced:
+        parser.expect(CLOSERS[braced.kind], how)
+    parser.positions -= 1
+    if not limits:
+        parser.counting.add("n")
+    clause = parser.make("through", name.value, token, name, limits)
+    term = yield parser.expression(SUM)
+    each = parser.make("each", None, token, term, [term, clause])
+    return parser.make("call", "sum", token, term, [each])
+
+
+def index_elements(source: Source, line: list[Piece]) -> list[Piece]:
+    """Respell `for u in x`, `for u, v in zip(x, y)` and `for i, u in enumerate(x)` with a range."""
+    meanings: dict[str, tuple[str, str] | None] = {}  # a name: its vector and index, if it has them
+    ranges: dict[int, tuple[int, list[Piece]]] = {}  # where a clause starts: its end, its tokens
+    for k in (k for k, token in enumerate(line) if token.value == "for"):
+        words = [t.value if t.kind == "name" else t.kind for t in line[k + 1 : k + 40]]
+        found = re.match(_CLAUSE, " ".join(words))
+        if not found or line[k + 1].kind != "name":
+            continue
+        names, vectors = found[1].split(" , "), (found[4] or found[5] or "").split(" , ")
+        index = names[0]
+        listed = [None] * (found[2] is not None or found[3] == "enumerate")
+        meant = [*listed, *((vector, index) for vector in vectors if vector)]
+        if len(meant) != len(names):
+            source.refuse("the names and the vectors of this 'for' differ in number.", line[k])
+        for name, meaning in zip(names, meant, strict=True):
+            if meanings.setdefault(name, meaning) != meaning:
+                source.refuse(f"{clip(name)} runs over different things. Rename one.", line[k + 1])
+        if not found[2]:
+            end = k + 1 + len(found[0].split())
+            spelled = f"for {index} in range ( len ( {vectors[0]} ) )"
+            ranges[k] = end, _respelled(line[end - 1], spelled)
+    done: list[Piece] = []
+    end = 0
+    for k, token in enumerate(line if ranges else ()):
+        if k in ranges:
+            end, tokens = ranges[k]
+            done += tokens
+        elif k >= end:
+            meaning = meanings.get(token.value) if token.kind == "name" else None
+            done += _respelled(token, "{} [ {} ]".format(*meaning)) if meaning else [token]
+    return done or line
+
+
+def _respelled(at: Piece, text: str) -> list[Piece]:
+    return [at.beside(w) if w in "()[]" else at.beside("name", w) for w in text.split()]
