@@ -39,8 +39,8 @@ def whole(exponent: Node) -> int | None:
     return int(exponent.value) if exponent.op == "number" and exponent.value % 1 == 0 else None
 
 
-def has_kinks(root: Node, ranges: Ranges) -> bool:
-    """May f or its slope jump, or its slope be infinite where f is finite?"""
+def kinks(nodes: list[Node], ranges: Ranges) -> list[Node]:
+    """The nodes that may jump, bend sharply, or end at a finite value on the edge of a domain."""
 
     def kinked(each: Node) -> bool:
         if each.op in ("sqrt", "cbrt", "abs", "hypot"):
@@ -49,11 +49,11 @@ def has_kinks(root: Node, ranges: Ranges) -> bool:
             return whole(each.args[1]) is None and ranges[each.args[0]].holds_zero
         return each.op == "where" or (each.op in FUNCTIONS and FUNCTIONS[each.op].kinks)
 
-    return any(map(kinked, walk([root])))
+    return list(filter(kinked, nodes))
 
 
-def has_poles(root: Node, ranges: Ranges) -> bool:
-    """May f be infinite at a finite point?"""
+def has_poles(nodes: list[Node], ranges: Ranges) -> bool:
+    """May one of the nodes be infinite at a finite point?"""
 
     def pole(each: Node) -> bool:
         if each.op == "div":
@@ -64,7 +64,7 @@ def has_poles(root: Node, ranges: Ranges) -> bool:
             return ranges[each.args[0]].holds_zero
         return each.op in FUNCTIONS and FUNCTIONS[each.op].poles
 
-    return any(map(pole, walk([root])))
+    return any(map(pole, nodes))
 
 
 @cache

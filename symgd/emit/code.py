@@ -46,9 +46,8 @@ def straight(
     """Code for `outputs`. `names` holds the identifier of each variable and parameter."""
     if form != "arrays":
         outputs = multiply_out(outputs)
-    printer = Printer(outputs, names, form, steps or {}, Names([*reserved, *names.values()]))
-    results = [printer.text(output).code for output in outputs]
-    return Code(printer.lines, results, printer.raises)
+    book = Names([*reserved, *names.values()])
+    return Printer(outputs, names, form, steps or {}, book).code(outputs)
 
 
 def multiply_out(outputs: Sequence[Node], only: Callable[[Node], object] = bool) -> list[Node]:
@@ -96,6 +95,10 @@ class Printer:
         """Can this node be written without printing its arguments?"""
         return each in self.known or (isinstance(each, Node) and each.op in LEAVES)
 
+    def code(self, outputs: Sequence[Node]) -> Code:
+        results = [self.text(output).code for output in outputs]
+        return Code(self.lines, results, self.raises)
+
     def text(self, root: Node) -> Text:
         """An expression for `root`, after adding the lines that it needs."""
         for each in walk([root], skip=self):
@@ -107,7 +110,7 @@ class Printer:
                 self.name(each)
             elif len(text.code) > WIDTH:  # Name its longest parts until it fits.
                 for arg in sorted(each.args, key=self._length, reverse=True):
-                    if self._length(arg) > 12 and self._length(each) > WIDTH:
+                    if self._length(arg) > 24 and self._length(each) > WIDTH:
                         self.name(arg)
                         self.known[each] = self.operation(each)
         return self.known.get(root) or self.leaf(root)

@@ -17,10 +17,13 @@ from symgd.version import VERSION
 # By the text that shows a need of them. Standard library first, then the rest.
 _IMPORTS = (
     {
+        "functools.": "import functools",
         "inspect.": "import inspect",
         "itertools.": "import itertools",
         "math.": "import math",
+        "os.cpu_count": "import os",
         "time.perf_counter": "import time",
+        "ThreadPoolExecutor(": "from concurrent.futures import ThreadPoolExecutor",
         "SimpleNamespace": "from types import SimpleNamespace",
     },
     {"numba.": "import numba", "np.": "import numpy as np"},

@@ -1,0 +1,69 @@
+"""`symgd generate`."""
+
+import keyword
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from symgd.cli.common import ForceFlag, FormulaArgument, JsonFlag, formula_text, print_json
+from symgd.cli.flags import build_options, with_build_flags
+
+
+@with_build_flags
+def generate(
+    formula: FormulaArgument,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.py", help="Where to write the module.")
+    ] = Path("generated", "objective.py"),
+    hessian: Annotated[
+        bool, typer.Option("--hessian", help="Add exact second derivatives.")
+    ] = False,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+    **flags: Any,
+) -> None:
+    """Write a standalone numpy module that minimises a formula.
+
+    Example:  symgd generate "x0**2 + x1**2" --lr 0.03 --stop step=1e-6
+    """
+    from symgd.driver import make
+    from symgd.run.store import save
+    from symgd.show.report import clipped, field, gradient_lines, show_formula
+    from symgd.text import reading
+
+    made = make(formula_text(formula), hessian=hessian or None, **build_options(flags))
+    replaced = save(output, made.source, force)
+    read = made.derived.formula
+    line = import_line(output, made.plan.hessian)
+    if json:
+        print_json(
+            {
+                "formula": reading(read),
+                "variables": read.variables,
+                "hints": read.hints,
+                "gradient": gradient_lines(made.derived),
+                "path": str(output),
+                "replaced": replaced,
+                "import": line,
+            }
+        )
+        return
+    show_formula(read)
+    field("Gradient", gradient_lines(made.derived))
+    field("Wrote", f"{output}" + (f", which held {clipped(replaced)}" if replaced else ""))
+    field("Use it", line)
+
+
+def import_line(output: Path, hessian: bool) -> str:
+    names = "gradient, " + "hessian, " * hessian + "minimize, objective"
+    path = output.resolve().with_suffix("")
+    parts = path.relative_to(Path.cwd()).parts if path.is_relative_to(Path.cwd()) else ("",)
+    importable = [
+        part.isidentifier() and not keyword.iskeyword(part) for part in (*parts, path.name)
+    ]
+    if all(importable):
+        return f"from {'.'.join(parts)} import {names}"
+    if importable[-1]:
+        return f"import sys; sys.path.append({str(path.parent)!r}); from {path.name} import {names}"
+    return f"import runpy; minimize = runpy.run_path({str(output)!r})['minimize']"

@@ -1,0 +1,60 @@
+"""The flags that say where a run begins, shared by `run` and `compare`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from symgd.cli.common import parse_number, parse_values
+from symgd.errors import SymgdError
+
+StartOption = Annotated[
+    str | None,
+    typer.Option(
+        "--start",
+        metavar="1,2",
+        help="Values in order, x=1,y=2, or a file of numbers. Default: a repeatable random point.",
+    ),
+]
+SizeOption = Annotated[
+    int | None, typer.Option("--size", metavar="N", help="n, the length of each vector.")
+]
+DropMissingFlag = Annotated[
+    bool, typer.Option("--drop-missing", help="Leave out rows of --data that lack a number.")
+]
+
+
+def parse_start(text: str | None) -> list[float] | dict[str, float] | None:
+    if text is None:
+        return None
+    if "=" in text:
+        return parse_values([text.strip("()[] ")], "--start")
+    words = re.split(r"\s*[,;]\s*|\s+", text.strip("()[] \n"))
+    if len(text) > 1000 or not Path(text).is_file() or re.fullmatch(r"[-+.\de]+", text):
+        if len(words) == 1 and re.search(r"\.[a-z]{3}$", text):
+            raise SymgdError(f"--start: there is no file {text}.")
+        return [parse_number(word, "--start") for word in words]
+    return _start_file(Path(text))
+
+
+def _start_file(path: Path) -> list[float]:
+    """One row or one column of numbers, as text or in numpy's .npy format."""
+    import numpy as np
+
+    try:
+        if path.suffix == ".npy":
+            return [float(value) for value in np.atleast_1d(np.load(path).squeeze())]
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, ValueError, TypeError, EOFError) as error:
+        raise SymgdError(f"--start: cannot read {path}: {error}") from None
+    rows = [row for line in lines if (row := line.partition("#")[0].strip('[]"\t ,;'))]
+    if len(rows) > 1 and re.match(r"(?!nan|inf)[^\W\d]", rows[0], re.IGNORECASE):
+        rows = rows[1:]  # A header.
+    if len(rows) == 1:
+        rows = re.split(r"\s*;\s*" if ";" in rows[0] else r"\s*,\s*|\s+", rows[0])
+    elif row := next((row for row in rows if re.search(r"[,;\s]", row)), ""):
+        raise SymgdError(
+            f"--start: {path} must hold one number a line, with a decimal point, not {row!r}."
+        )
+    return [parse_number(row.strip('"'), f"--start {path}") for row in rows]

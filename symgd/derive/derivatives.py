@@ -1,0 +1,79 @@
+"""A formula with its derivatives, and the facts about it that decide what its module needs."""
+
+from functools import cached_property, reduce
+
+from symgd.derive.algebra import add, mul, total
+from symgd.derive.ranges import Ranges, has_poles, kinks
+from symgd.derive.stable import stabilise_all
+from symgd.derive.sweep import partials, sweep
+from symgd.graph import COMPARISONS, ZERO, Formula, Node, fold, nest, node, variable, walk
+
+
+def tangent(leaf: Node) -> Node:
+    """The part of a direction that belongs to a variable or an element."""
+    return node("param" if leaf.op == "variable" else leaf.op, *leaf.args, value=f"{leaf.value}'")
+
+
+class Derivatives:
+    def __init__(self, formula: Formula) -> None:
+        self.formula = formula
+        stable = stabilise_all(formula.root)
+        self.value = stable[formula.root]
+        self.steps = {stable[step]: name for step, name in formula.steps.items() if step in stable}
+        self.scalars = [variable(name) for name in formula.variables if name not in formula.vectors]
+        self.gradient = sweep(self.value, _is_unknown)
+        self.has_sums = any(each.op in ("index", "element", "size") for each in stable)
+        ranges = Ranges()
+        self.restricted = ranges[formula.root].restricted
+        self.has_poles = has_poles(list(stable), ranges)
+        self.kinks = kinks(list(stable), ranges)
+
+    @cached_property
+    def kinks_follow_axes(self) -> bool:
+        """Does each kink, jump or edge of the domain depend on one variable alone?"""
+
+        def sole(each: Node, below: list[Node | None]) -> Node | None:
+            """The one unknown under `each`: None if there is none, and ZERO if there are more."""
+            found = {each} if _is_unknown(each) else set(filter(None, below))
+            return (
+                ZERO
+                if len(found) > 1 or (found and each.op in ("sum", "mean"))
+                else min(found, default=None)
+            )
+
+        tests = [each for each in walk(self.kinks) if each.op in COMPARISONS]
+        places = [*tests, *(each for each in self.kinks if each.op != "where")]
+        unknowns = fold(places, sole)
+        return all(unknowns[place] is not ZERO for place in places)
+
+    @cached_property
+    def hessian(self) -> dict[tuple[int, int], Node] | None:
+        """The entries on and above the diagonal that are not 0, unless they would be far longer
+        than the gradient."""
+        if self.formula.vectors:
+            return None
+        budget = 5000 + 20 * len(walk(self.gradient.values()))
+        places = {leaf: place for place, leaf in enumerate(self.scalars)}
+        entries = {}
+        for row, leaf in enumerate(self.scalars):
+            order = walk([slope := self.gradient.get(leaf, ZERO)])
+            if (budget := budget - len(order)) < 0:
+                return None
+            leaves = sorted((e for e in order if places.get(e, -1) >= row), key=places.__getitem__)
+            for other, entry in zip(leaves, partials(slope, leaves), strict=True):
+                if entry is not ZERO:
+                    entries[row, places[other]] = entry
+        return entries
+
+    @cached_property
+    def hessian_product(self) -> dict[Node, Node]:
+        """The Hessian times a direction, in the form of `gradient`."""
+        terms = (
+            reduce(total, nest(leaf.loop), mul(slope, tangent(leaf)))
+            for leaf, slope in self.gradient.items()
+        )
+        return sweep(reduce(add, terms, ZERO), _is_unknown)
+
+
+def _is_unknown(each: Node) -> bool:
+    return each.op in ("variable", "element") and not each.value.endswith("'")

@@ -1,0 +1,87 @@
+"""The way through.
+
+text --read--> Formula --derive--> Derivatives --emit--> source --load or save--> module
+"""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from symgd.derive.derivatives import Derivatives
+from symgd.emit.module import module
+from symgd.emit.seal import seal
+from symgd.options import Plan, plan
+from symgd.read import canonical, read
+from symgd.run.load import from_source
+from symgd.run.store import save
+from symgd.text import reading
+
+DEFAULT_OUTPUT = Path("generated", "objective.py")
+
+
+class Made(NamedTuple):
+    derived: Derivatives
+    plan: Plan
+    source: str
+
+
+def make(
+    formula: Any,
+    *,
+    variables: str | Sequence[str] | None = None,
+    params: Mapping[str, float] | None = None,
+    data: Any = None,
+    headers: Sequence[str] = (),
+    **options: Any,
+) -> Made:
+    """From a formula and options to the source of its module. Of `data`, only headers are used."""
+    options = {keyword: value for keyword, value in options.items() if value is not None}
+    if isinstance(bounds := options.get("bounds"), Mapping):
+        options["bounds"] = {canonical(str(name)): sides for name, sides in bounds.items()}
+    chosen = plan(**options)
+    if data is not None:
+        from symgd.table import load
+
+        headers = load(data).headers
+    derived = Derivatives(read(formula, variables=variables, params=params, columns=headers))
+    return Made(derived, chosen, seal(module(derived, chosen), _recipe(derived, chosen, options)))
+
+
+def build(formula: Any, **options: Any) -> ModuleType:
+    """The generated module, in memory. `formula` is text or a sympy expression.
+
+    The options are those of `symgd generate`, such as method="adam", lr=0.1, stop="step=1e-6",
+    max_iter=5000, variables="x,y", params={"a": 1}, bounds={"x": (0, 1)} and maximize=True.
+    """
+    return from_source(make(formula, **options).source)
+
+
+def generate(
+    formula: Any, output: str | PathLike[str] = DEFAULT_OUTPUT, force: bool = False, **options: Any
+) -> Path:
+    """Write the module that `build` would give, and return its path.
+
+    A file already there is replaced only if symgd wrote it and it is unedited, or if forced.
+    """
+    save(Path(output), make(formula, **options).source, force)
+    return Path(output)
+
+
+def _recipe(derived: Derivatives, chosen: Plan, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The formula and the options that were given, in a plain form that makes this module again."""
+    formula = derived.formula
+    plain = {
+        "variables": [name + "[]" * (name in formula.vectors) for name in formula.variables],
+        "params": dict(formula.params),
+        "columns": dict(formula.columns),
+        "bounds": chosen.bounds,
+        "maximize": chosen.maximize,
+    }
+    given = {
+        keyword: chosen.settings.get(keyword, value if isinstance(value, str) else bool(value))
+        for keyword, value in sorted(options.items(), key=lambda item: item[0])
+        if keyword not in plain
+    }
+    return {"formula": reading(formula)} | {k: v for k, v in plain.items() if v} | given

@@ -1,0 +1,271 @@
+"""The tables of methods, stopping rules and settings, and the check of a user's choice of them."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from symgd.errors import SymgdError
+
+Box = Mapping[str, tuple[float | None, float | None]]
+
+
+class Method(NamedTuple):
+    """Its code is templates/methods/NAME.jinja."""
+
+    settings: dict[str, float]  # with their defaults
+    searches: bool = False  # it only moves to points that it has tried; otherwise the rate is fixed
+    descends: bool = True  # it follows the gradient
+    unrolls: bool = True  # it has a float form
+
+
+class Rule(NamedTuple):
+    """Its code is templates/stops/NAME.jinja."""
+
+    keyword: str = ""  # the setting that holds its number
+    needs_value: bool = False  # it reads f or the exact gradient at each iterate
+    at_start: bool = False  # it can be met before any step
+
+
+class Setting(NamedTuple):
+    low: float = 0
+    high: float = math.inf
+    from_low: bool = False  # `low` itself is allowed
+    whole: bool = False
+
+    @property
+    def wording(self) -> str:
+        if self.whole:
+            return f"a whole number, at least {self.low}"
+        if self.high < math.inf:
+            return f"{'at least' if self.from_low else 'above'} {self.low} and below {self.high}"
+        return "positive and finite" if self.low == 0 else "finite"
+
+
+METHODS = {
+    "gd": Method({"lr": 0.01}),
+    "momentum": Method({"lr": 1e-3, "momentum": 0.9}),
+    "nesterov": Method({"lr": 1e-3, "momentum": 0.9}),
+    "adagrad": Method({"lr": 0.01, "eps": 1e-10}),
+    "rmsprop": Method({"lr": 0.01, "alpha": 0.99, "eps": 1e-8}),
+    "adam": Method({"lr": 1e-3, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8}),
+    "lbfgs": Method({"memory": 10}, searches=True),
+    "newton": Method({}, searches=True, unrolls=False),
+    "neighbors": Method({"lr": 0.01}, searches=True, descends=False),
+    "grid": Method({"points": 101}, searches=True, descends=False, unrolls=False),
+}
+# What `gd` becomes without a fixed rate.
+LINE_SEARCHES = {
+    "adaptive": Method({}, searches=True),
+    "armijo": Method({"lr": 1.0, "shrink": 0.5, "armijo": 1e-4}, searches=True),
+}
+SCHEDULES: dict[str, dict[str, float]] = {
+    "inverse-time": {"decay": 0.01},
+    "exponential": {"decay": 0.999},
+    "step": {"decay": 0.5, "period": 100},
+    "cosine": {},
+}
+RULES = {
+    "auto": Rule(),
+    "step": Rule("step_tol"),
+    "relative-step": Rule("relative_step_tol"),
+    "gradient": Rule("gradient_tol", at_start=True),
+    "change": Rule("change_tol", needs_value=True),
+    "relative-change": Rule("relative_change_tol", needs_value=True),
+    "target": Rule("target", needs_value=True, at_start=True),
+    "patience": Rule("patience", needs_value=True),
+    "time": Rule("time_limit"),
+    "none": Rule(),
+}
+# A setting that is not listed must be positive.
+SETTINGS = {
+    **dict.fromkeys(("momentum", "alpha", "beta1", "beta2"), Setting(0, 1, from_low=True)),
+    **dict.fromkeys(("shrink", "armijo", "auto_tol"), Setting(0, 1)),
+    **dict.fromkeys(
+        ("max_iter", "memory", "period", "patience", "batch_size"), Setting(1, math.inf, True, True)
+    ),
+    "points": Setting(2, math.inf, True, True),
+    "seed": Setting(0, math.inf, True, True),
+    "target": Setting(-math.inf),
+}
+NEIGHBORHOODS = ("corners", "axes", "all")
+BACKENDS = ("auto", "numpy", "numba")
+MAX_ITER = 100_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to minimise, with every default filled in."""
+
+    name: str  # of the method's template
+    method: Method
+    settings: dict[str, float]  # the keywords of `minimize`
+    clauses: tuple[tuple[str, ...], ...]  # stop when all the rules of any one clause are met
+    schedule: str | None
+    neighborhood: str
+    bounds: Box
+    maximize: bool
+    backend: str
+    hessian: bool
+
+    @property
+    def rules(self) -> list[str]:
+        return [rule for clause in self.clauses for rule in clause]
+
+    def limits(self, keyword: str) -> Setting:
+        if keyword == "decay" and self.schedule != "inverse-time":
+            return Setting(0, 1)
+        return SETTINGS.get(keyword, Setting())
+
+
+def plan(
+    *,
+    method: str = "gd",
+    stop: str = "auto",
+    max_iter: int = MAX_ITER,
+    line_search: str | None = None,
+    schedule: str | None = None,
+    neighborhood: str | None = None,
+    bounds: Box | None = None,
+    maximize: bool = False,
+    backend: str = "auto",
+    hessian: bool = False,
+    **numbers: float,
+) -> Plan:
+    """Check the options against each other. `numbers` are the method's settings, such as `lr`."""
+    name = choose("method", method, METHODS)
+    if line_search and name != "gd":
+        raise SymgdError(f"{flag('line_search')} is for gd, not {name}. Leave it out.")
+    if name == "gd" and (line_search or "lr" not in numbers):
+        name = choose("line_search", line_search or "adaptive", LINE_SEARCHES)
+    row = (METHODS | LINE_SEARCHES)[name]
+    title = f"gd with the {name} line search" if line_search else method
+    title = "gd without a fixed rate (--lr)" if name == "adaptive" else title
+    defaults = dict(row.settings)
+    if schedule and row.searches:
+        raise SymgdError(f"{title} has no use for {flag('schedule')}. Leave it out.")
+    if schedule:
+        defaults |= SCHEDULES[schedule := choose("schedule", schedule, SCHEDULES)]
+        title += f" with the {schedule} schedule"
+    if "batch_size" in numbers and not row.searches:
+        defaults |= {"batch_size": 1, "seed": 0}
+    if neighborhood and name != "neighbors":
+        raise SymgdError(f"{title} has no use for {flag('neighborhood')}. Leave it out.")
+    for keyword in numbers.keys() - defaults.keys():
+        if keyword not in NUMBERS:
+            raise SymgdError(f"there is no option {keyword!r}.{_suggestion(keyword, OPTIONS)}")
+        takes = ", ".join(map(flag, defaults)) or "no such setting"
+        raise SymgdError(f"{title} has no use for {flag(keyword)}; it takes {takes}.")
+    clauses, tolerances = read_stop(stop)
+    if name == "grid" and clauses != (("auto",),):
+        raise SymgdError(f"grid ends when the grid does, and has no use for {flag('stop')}.")
+    if row.descends and any("auto" in clause for clause in clauses):
+        tolerances["auto_tol"] = 1e-8
+    chosen = Plan(
+        name,
+        row,
+        defaults | numbers | tolerances | {"max_iter": max_iter},
+        clauses,
+        schedule,
+        choose("neighborhood", neighborhood or "corners", NEIGHBORHOODS),
+        check_box(bounds or {}),
+        bool(maximize),
+        choose("backend", backend, BACKENDS),
+        bool(hessian) or name == "newton",
+    )
+    for keyword, value in chosen.settings.items():
+        chosen.settings[keyword] = _checked(keyword, value, chosen.limits(keyword))
+    return chosen
+
+
+NUMBERS = {
+    keyword
+    for settings in (
+        *(row.settings for row in (METHODS | LINE_SEARCHES).values()),
+        *SCHEDULES.values(),
+    )
+    for keyword in settings
+} | {"batch_size", "seed"}
+OPTIONS = {*NUMBERS, *(plan.__kwdefaults__ or ()), "variables", "params", "data"}
+
+
+def flag(keyword: str) -> str:
+    """How the command line spells an option, and Python too where that differs."""
+    for name, rule in RULES.items():
+        if rule.keyword == keyword:
+            return f"the number of the {name} rule (--stop {name}=...)"
+    return f"--{keyword.replace('_', '-')}" + (f" ({keyword})" if "_" in keyword else "")
+
+
+def choose(keyword: str, given: object, choices: Collection[str]) -> str:
+    word = str(given).strip().lower().replace("_", "-")
+    if word not in choices:
+        raise SymgdError(
+            f"{flag(keyword)} cannot be {given!r}.{_suggestion(word, choices)} "
+            f"The choices are {', '.join(choices)}."
+        )
+    return word
+
+
+def _suggestion(word: str, choices: Collection[str]) -> str:
+    return "".join(f" Did you mean {close}?" for close in get_close_matches(word, choices, 1))
+
+
+def _checked(keyword: str, value: Any, limits: Setting) -> float:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    inside = limits.low < number < limits.high or (limits.from_low and number == limits.low)
+    if not inside or (limits.whole and (number % 1 or number > 2**62)):
+        raise SymgdError(f"{flag(keyword)} must be {limits.wording}, not {value}.")
+    return int(number) if limits.whole else number
+
+
+def read_stop(text: str) -> tuple[tuple[tuple[str, ...], ...], dict[str, Any]]:
+    """ "step=1e-6 or time=2" as its clauses and its numbers. `and` binds tighter than `or`."""
+    clauses: list[tuple[str, ...]] = []
+    numbers: dict[str, Any] = {}
+    if re.search(r"[()]", str(text)):
+        raise SymgdError("--stop takes no brackets: `and` binds tighter than `or`.")
+    for clause in re.split(r"\bor\b", str(text).lower()):
+        names: list[str] = []
+        for item in re.split(r"\band\b", clause):
+            word, equals, number = (part.strip() for part in item.partition("="))
+            name = choose("stop", word, RULES)
+            keyword = RULES[name].keyword
+            if bool(keyword) != bool(equals):
+                example = f"{name}={'50' if name in ('patience', 'time') else '1e-6'}"
+                raise SymgdError(
+                    f"--stop: write the {name} rule as {example if keyword else name}."
+                )
+            if name in names or any(name in other for other in clauses):
+                raise SymgdError(f"--stop names the {name} rule twice. Keep one.")
+            names.append(name)
+            if keyword:
+                numbers[keyword] = number
+        if "none" in names and len(names) > 1:
+            raise SymgdError("--stop: `none` is never met, so it cannot be joined with `and`.")
+        clauses.append(tuple(names))
+    return tuple(clauses), numbers
+
+
+def check_box(box: Box, keyword: str = "bounds") -> dict[str, tuple[float | None, float | None]]:
+    """Sides as floats, with None for an open one."""
+    if not isinstance(box, Mapping):
+        raise SymgdError(f'{keyword} go by name, such as {{"x": (0, 1)}}.')
+    checked = {}
+    for name, sides in box.items():
+        try:
+            low, high = (
+                end if side is None else float(side)
+                for side, end in zip(sides, (-math.inf, math.inf), strict=True)
+            )
+        except (TypeError, ValueError):
+            raise SymgdError(f"{flag(keyword)}: {name} needs a low and a high side.") from None
+        if not low <= high or low == math.inf or high == -math.inf:
+            raise SymgdError(f"{flag(keyword)}: no {name} lies from {low:g} up to {high:g}.")
+        checked[str(name)] = (low if low > -math.inf else None, high if high < math.inf else None)
+    return checked

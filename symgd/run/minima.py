@@ -1,0 +1,57 @@
+"""Many starts: run them all, and gather their ends into distinct minima."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symgd.run.problem import Array, Problem
+from symgd.run.verdict import Verdict, judge
+
+SAME = 1e-3  # Ends nearer than this share of the region, in every variable, are one point.
+
+
+@dataclass
+class Minimum:
+    result: Any  # of the best run that reached it
+    start: Array  # of that run
+    verdict: Verdict
+    count: int
+
+
+@dataclass
+class Sweep:
+    starts: Array
+    results: Any  # from minimize_many
+    minima: list[Minimum]  # best first
+    reached: NDArray[np.intp]  # for each start, its place in `minima`, or -1
+
+
+def sweep(problem: Problem, starts: Array) -> Sweep:
+    results = problem.minimize_many(starts)
+    sought = "maximum" if problem.plan.maximize else "minimum"
+    ends, near = results.x, SAME * np.ptp(starts, axis=0)
+    reached = np.full(len(starts), -1)
+    minima: list[Minimum] = []
+    order = np.argsort(-results.fun if problem.plan.maximize else results.fun, kind="stable")
+    pending = order[results.success[order]]
+    while len(pending):
+        best = pending[0]
+        result = row(results, best)
+        verdict = judge(problem, result, starts[best])
+        same = (np.abs(ends[pending] - ends[best]) <= near + 1e-6 * np.abs(ends[best])).all(axis=1)
+        if verdict.kind == sought:
+            reached[pending[same]] = len(minima)
+            minima.append(Minimum(result, starts[best], verdict, int(same.sum())))
+        pending = pending[~same]
+    return Sweep(starts, results, minima, reached)
+
+
+def row(results: Any, place: Any) -> SimpleNamespace:
+    """One start's result."""
+    names = {**vars(results), "message": None}.keys() - {"trace"}
+    fields = {name: getattr(results, name)[place] for name in names}
+    plain = {name: value.item() for name, value in fields.items() if not value.ndim}
+    return SimpleNamespace(**fields | plain, trace=None)

@@ -1,0 +1,146 @@
+"""A generated module together with what it needs to run: its settings, parameters and data."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from symgd.derive.derivatives import Derivatives
+from symgd.driver import make
+from symgd.emit.seal import unseal
+from symgd.errors import SymgdError
+from symgd.graph import Formula
+from symgd.options import Plan, flag, plan
+from symgd.read import canonical, read
+from symgd.run.load import from_file, from_source, source_of
+
+Array = NDArray[np.float64]
+
+
+@dataclass
+class Problem:
+    module: ModuleType
+    derived: Derivatives
+    plan: Plan
+    inputs: dict[str, Any] = field(default_factory=dict)  # params and data, for every function
+    settings: dict[str, Any] = field(default_factory=dict)  # for `minimize` alone
+    dropped: int = 0  # rows of data left out for a missing value
+
+    @property
+    def formula(self) -> Formula:
+        return self.derived.formula
+
+    def objective(self, points: ArrayLike) -> Any:
+        return self.module.objective(points, **self.inputs)
+
+    def gradient(self, points: ArrayLike) -> Any:
+        return self.module.gradient(points, **self.inputs)
+
+    def minimize(self, start: ArrayLike, **keywords: Any) -> Any:
+        return self._call(self.module.minimize, start, keywords)
+
+    def minimize_many(self, starts: ArrayLike, **keywords: Any) -> Any:
+        return self._call(self.module.minimize_many, starts, keywords)
+
+    def _call(self, function: Any, start: ArrayLike, keywords: dict[str, Any]) -> Any:
+        try:
+            return function(start, **self.inputs, **self.settings, **keywords)
+        except ValueError as error:  # A standalone module cannot raise a SymgdError.
+            raise SymgdError(str(error)) from None
+
+    def spread(self, values: list[float], length: int) -> Array:
+        """One value for each variable, as a point of this length."""
+        formula = self.formula
+        n = (length - len(self.derived.scalars)) // max(len(formula.vectors), 1)
+        places = [n if name in formula.vectors else 1 for name in formula.variables]
+        return np.repeat(np.array(values, float), places)
+
+    def box(self, length: int) -> tuple[Array, Array]:
+        """The lowest and highest point that the bounds allow."""
+        sides = [self.plan.bounds.get(name, (None, None)) for name in self.formula.variables]
+        low = [-np.inf if low is None else low for low, _ in sides]
+        high = [np.inf if high is None else high for _, high in sides]
+        return self.spread(low, length), self.spread(high, length)
+
+    def labels(self, length: int) -> list[str]:
+        """The name of each place in a point."""
+        formula = self.formula
+        n = (length - len(self.derived.scalars)) // max(len(formula.vectors), 1)
+        return [
+            label
+            for name in formula.variables
+            for label in ([f"{name}[{i}]" for i in range(n)] if name in formula.vectors else [name])
+        ]
+
+
+def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Problem:
+    """`target` is a formula, a generated module, or the path of one. Options are those of `build`."""
+    options = {keyword: value for keyword, value in options.items() if value is not None}
+    data = None
+    if "data" in options:
+        from symgd.table import load
+
+        data = load(options.pop("data"))
+    if isinstance(target, Path) or (isinstance(target, str) and target.endswith(".py")):
+        target = from_file(Path(target))
+    if isinstance(target, ModuleType):
+        problem = _stored(target, options)
+    else:
+        made = make(target, headers=data.headers if data else (), **options)
+        problem = Problem(from_source(made.source), made.derived, made.plan)
+    columns = problem.formula.columns
+    if bool(columns) != bool(data):
+        needs = f"needs --data with the columns {', '.join(columns.values())}"
+        raise SymgdError(f"this module {needs if columns else 'has no use for --data'}.")
+    if data:
+        problem.inputs["data"], problem.dropped = data.numbers(list(columns.values()), drop_missing)
+    return problem
+
+
+def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
+    """A module that was written earlier. Only the numbers in it can change."""
+    found = unseal(source_of(module))
+    if found is None:
+        raise SymgdError(f"{module.__name__} was not written by symgd.")
+    recipe = dict(found.recipe)
+    columns = recipe.pop("columns", {})
+    formula = read(
+        recipe.pop("formula"),
+        variables=recipe.pop("variables"),
+        params=recipe.pop("params", None),
+        columns=list(columns),
+    )
+    formula = replace(formula, columns=columns)
+    inputs = {}
+    if params := {canonical(name): value for name, value in options.pop("params", {}).items()}:
+        for name in params.keys() - formula.params.keys():
+            raise SymgdError(f"this module has no parameter {name}. Generate it with --param.")
+        inputs["params"] = params
+    if bounds := {canonical(name): sides for name, sides in options.pop("bounds", {}).items()}:
+        options["bounds"] = recipe.get("bounds", {}) | bounds
+    if "variables" in options:
+        raise SymgdError("--vars cannot change a module. Generate it again with that option.")
+    before, after = plan(**recipe), plan(**recipe | options)
+    fixed = {
+        "method": before.name == after.name,
+        "stop": before.clauses == after.clauses,
+        "bounds": bool(before.bounds) == bool(after.bounds),
+        "batch_size": before.settings.keys() >= after.settings.keys() & {"batch_size"},
+    } | {
+        name: getattr(before, name) == getattr(after, name)
+        for name in ("schedule", "neighborhood", "maximize", "backend")
+    }
+    for name in (name for name, same in fixed.items() if not same):
+        name = name if name in options else "lr" if "lr" in options else "line_search"
+        raise SymgdError(f"{flag(name)} needs other code than this module has. Generate it again.")
+    settings: dict[str, Any] = {
+        keyword: value
+        for keyword, value in after.settings.items()
+        if keyword in options or value != before.settings[keyword]
+    }
+    if bounds:
+        settings["bounds"] = after.bounds
+    return Problem(module, Derivatives(formula), after, inputs, settings)

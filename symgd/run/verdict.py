@@ -1,0 +1,118 @@
+"""What kind of point a run ended at, whatever rule stopped it."""
+
+import math
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symgd.emit.module import survey_context
+from symgd.emit.render import render
+from symgd.run.load import from_source
+from symgd.run.problem import Array, Problem
+
+# A minimum counts as reached when it is nearer than this share of the way travelled.
+NEAR = 0.01
+
+
+class Verdict(NamedTuple):
+    kind: str  # minimum, saddle, maximum, not-stationary or inconclusive
+    distance: float = math.nan  # to the minimum (or, when maximising, maximum) that it is at
+
+
+@np.errstate(all="ignore")
+def judge(problem: Problem, result: Any, start: Array) -> Verdict:
+    sought, opposite = ("maximum", "minimum") if problem.plan.maximize else ("minimum", "maximum")
+    x = result.x
+    if math.isfinite(getattr(result, "distance", math.nan)) and result.success:
+        return Verdict(sought, result.distance)
+    if result.reason == "flat" or not math.isfinite(result.fun):
+        return Verdict("inconclusive")
+    if result.reason in ("diverged", "unbounded"):
+        return Verdict("not-stationary")
+    box = problem.box(len(x))
+    start = start.clip(*box)
+    surveyor = _surveyor(problem)
+    first = survey = surveyor(x, start, 1e-8, box)
+    near = NEAR * np.maximum(first.scale, 1e-6 * first.scale.max())
+    near = np.minimum(near, NEAR * np.linalg.norm(x - start) + 1e-6 * first.scale)
+    for _ in range(100 if len(x) < 1000 else 10):  # Follow lower points while they stay near.
+        ending, point = survey.verdict()
+        if ending == "auto":
+            return Verdict(sought, float(np.linalg.norm(point - x)) + survey.distance)
+        if ending or (np.abs(point - x) > near).any():
+            break
+        survey = surveyor(point.clip(*box), start, 1e-8, box)
+    if ending == "unbounded" or (ending != "flat" and not (np.abs(first.newton) <= near).all()):
+        return Verdict("not-stationary")
+    least, most = curvatures(problem, x)
+    if least < -1e-6 * abs(most) and not problem.derived.kinks or least < 0 and point is not x:
+        return Verdict(opposite if most < 0 else "saddle")
+    return Verdict("inconclusive")
+
+
+def _surveyor(problem: Problem) -> Any:
+    """The auto rule's Survey class, looking at this problem through its public functions."""
+    context = survey_context(problem.derived, bounded=True, floats=False)
+    module = from_source(render("judge.py.jinja", **context))
+    sign = -1 if problem.plan.maximize else 1
+    plain = problem.module.gradient.__wrapped__
+    vars(module).update(
+        evaluate=lambda x: (sign * float(problem.objective(x)), sign * problem.gradient(x)),
+        gradient=SimpleNamespace(__wrapped__=lambda x: plain(x, **problem.inputs)),
+    )
+    return module.Survey
+
+
+@np.errstate(all="ignore")
+def curvatures(problem: Problem, x: Array) -> tuple[float, float]:
+    """The least and greatest eigenvalues of the Hessian of what is minimised, or NaN.
+
+    Lanczos's method on differences of the gradient: exact up to 40 variables, and then an estimate.
+    """
+    low, high = problem.box(len(x))
+    h = 1e-6 * (float(np.abs(x).max()) if np.abs(x).max() > 1e-3 else 1e-3)
+    free = (x - h >= low) & (x + h <= high)
+    basis: list[Array] = []
+    turns: list[Array] = []
+    random = np.random.default_rng(0)
+    direction = np.zeros_like(x)
+    for _ in range(min(int(free.sum()), 40 if len(x) < 10**5 else 12)):
+        direction = (
+            direction / (np.linalg.norm(direction) or 1) + random.normal(0, 1e-9, len(x))
+        ) * free
+        for earlier in basis * 2:
+            direction = direction - (earlier @ direction) * earlier
+        basis.append(along := direction / np.linalg.norm(direction))
+        direction = (problem.gradient(x + h * along) - problem.gradient(x - h * along)) / (2 * h)
+        turns.append(direction)
+    small = np.array([[a @ b for b in turns] for a in basis]) * (-1 if problem.plan.maximize else 1)
+    if not basis or not np.isfinite(small).all():
+        return math.nan, math.nan
+    values = np.linalg.eigvalsh((small + small.T) / 2)
+    return float(values[0]), float(values[-1])
+
+
+def stable_rate(problem: Problem, x: Array) -> float | None:
+    """The largest fixed rate that is stable at x, for the methods that have one."""
+    beta = problem.plan.settings.get("momentum", 0.0)
+    margins = {"gd": 2.0, "momentum": 2 * (1 + beta), "nesterov": 2 * (1 + beta) / (1 + 2 * beta)}
+    if problem.plan.name not in margins:
+        return None
+    most = curvatures(problem, x)[1]
+    return margins[problem.plan.name] / most if most > 0 else None
+
+
+def rate_advice(problem: Problem, result: Any, start: Array) -> float | None:
+    """The largest stable rate, if the run's own rate is too large for it."""
+    x = result.x
+    if problem.plan.method.searches or not math.isfinite(result.fun):
+        return None
+    worse = (result.fun - problem.objective(start)) * (-1 if problem.plan.maximize else 1) > 0
+    # A run that blew up ends nowhere useful, and one that cycles straddles the steep place.
+    across = x - problem.plan.settings["lr"] * result.jac / (-2 if problem.plan.maximize else 2)
+    for point in [start, x] if worse or result.reason == "diverged" else [x, across]:
+        rate = stable_rate(problem, point) if np.abs(point).max() < 1e50 else None
+        if rate and rate <= problem.plan.settings["lr"] * (1 + 1e-6):
+            return rate
+    return None

@@ -1,0 +1,143 @@
+"""What `generate` and `run` print."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import typer
+
+from symgd.derive.derivatives import Derivatives
+from symgd.graph import ZERO, Formula, Node, fold, nest, node
+from symgd.run.minima import Sweep
+from symgd.run.problem import Array, Problem
+from symgd.run.verdict import Verdict
+from symgd.text import reading, text, text_of_many
+
+MOST_ROWS = 12
+MOST_COLUMNS = 400
+
+VERDICTS = {
+    "minimum": "a local minimum",
+    "maximum": "a local maximum",
+    "saddle": "a saddle: f falls one way and rises another",
+    "not-stationary": "not a stationary point: f still slopes here",
+    "inconclusive": "inconclusive: slope and curvature do not show what this point is",
+}
+
+
+def field(label: str, lines: str | Iterable[str], colour: str | None = None) -> None:
+    """A labelled entry. One that is too long is cut, and says so."""
+    rows = [lines] if isinstance(lines, str) else list(lines)
+    if len(rows) > MOST_ROWS:
+        rows = [*rows[: MOST_ROWS - 2], f"... {len(rows) - MOST_ROWS + 1:,} more", rows[-1]]
+    for row in rows:
+        typer.echo(typer.style(f"{label:<11}", bold=True) + typer.style(clipped(row), fg=colour))
+        label = ""
+
+
+def clipped(row: str) -> str:
+    return (
+        row if len(row) <= MOST_COLUMNS else f"{row[:MOST_COLUMNS]} ... ({len(row):,} characters)"
+    )
+
+
+def show_formula(formula: Formula) -> None:
+    field("Formula", reading(formula))
+    for hint in formula.hints:
+        field("Hint", hint, "yellow")
+    field("Variables", ", ".join(v + "[]" * (v in formula.vectors) for v in formula.variables))
+    if formula.params:
+        field("Parameters", ", ".join(f"{name} = {v:.15g}" for name, v in formula.params.items()))
+    if formula.columns:
+        pairs = formula.columns.items()
+        field("Columns", ", ".join(name if name == h else f"{name} = {h!r}" for name, h in pairs))
+
+
+def gradient_lines(derived: Derivatives) -> list[str]:
+    """The gradient that the module computes. Those of a vector's elements add up."""
+    leaves = [*derived.scalars, *(leaf for leaf in derived.gradient if leaf.op == "element")]
+    slopes = [derived.gradient.get(leaf, ZERO) for leaf in leaves]
+
+    def thawed(old: Node, args: list[Node]) -> Node:
+        return args[0] if old.op == "frozen" else node(old.op, *args, value=old.value)
+
+    plain = fold(slopes, thawed)
+    definitions, texts = text_of_many([plain[slope] for slope in slopes], derived.steps)
+    lines = [
+        f"df/d{text(leaf)} {'+=' if leaf.op == 'element' else '='} {slope}"
+        + "".join(f"  for {i.value} in range({_limits(i)})" for i in reversed(nest(leaf.loop)))
+        for leaf, slope in zip(leaves, texts, strict=True)
+    ]
+    return [*definitions, *lines]
+
+
+def _limits(index: Node) -> str:
+    start, stop, step = (text(arg) for arg in index.args[:3])
+    return f"{start}, {stop}, {step}" if step != "1" else f"{start}, {stop}".removeprefix("0, ")
+
+
+def point_text(problem: Problem, point: Array, digits: int = 10) -> str:
+    if len(point) > 2 * MOST_ROWS:
+        values = [f"{value:.{digits}g}" for value in (*point[:3], *point[-2:])]
+        return f"[{', '.join([*values[:3], '...', *values[3:]])}]  ({len(point):,} values)"
+    labels = problem.labels(len(point))
+    return ", ".join(
+        f"{name} = {value:.{digits}g}" for name, value in zip(labels, point, strict=True)
+    )
+
+
+def show_result(problem: Problem, result: Any, verdict: Verdict, rate: float | None) -> None:
+    sought = "maximum" if problem.plan.maximize else "minimum"
+    field("Point", point_text(problem, result.x, 15 if problem.plan.name == "neighbors" else 9))
+    field("Value", f"f = {result.fun:.12g}")
+    evaluations = f", {result.nfev:,} evaluations" if result.nfev else ""
+    field("Work", f"{result.nit:,} iteration{'s' * (result.nit != 1)}{evaluations}")
+    field(
+        "Stopped" if result.success else "Failed", result.message, None if result.success else "red"
+    )
+    words = VERDICTS[verdict.kind]
+    if verdict.kind != sought:
+        words = (
+            f"{'not known to be a' if verdict.kind == 'inconclusive' else 'no'} {sought}; {words}"
+        )
+    elif math.isfinite(verdict.distance) and verdict.distance:
+        words += f", about {verdict.distance:.2g} away"
+    field(
+        "Verdict",
+        words.replace("; inconclusive", ""),
+        "green" if verdict.kind == sought else "yellow",
+    )
+    if rate:
+        rule = " (2/λmax)" if problem.plan.name == "gd" else ""
+        lr = problem.plan.settings["lr"]
+        field("Advice", f"The rate {lr:g} is unstable here. Keep --lr below {rate:.4g}{rule}.")
+
+
+def show_sweep(problem: Problem, found: Sweep) -> None:
+    plural = "Maxima" if problem.plan.maximize else "Minima"
+    heights = [f"f = {each.result.fun:.10g}" for each in found.minima]
+    counts = [f"{each.count:,} start{'s' * (each.count != 1)}" for each in found.minima]
+    places = [point_text(problem, each.result.x, 8) for each in found.minima]
+    rows = [
+        "   ".join(row).rstrip()
+        for row in zip(*map(_padded, (heights, counts, places)), strict=True)
+    ]
+    field(
+        plural, f"{len(rows):,} found" + ", best first" * (len(rows) > 1), None if rows else "red"
+    )
+    field("", rows)
+    if others := unreached(found):
+        field("Others", ", ".join(f"{count:,} {reason}" for reason, count in others.items()))
+
+
+def unreached(found: Sweep) -> dict[str, int]:
+    """How the starts that reached no minimum ended."""
+    lost = found.reached < 0
+    endings = zip(found.results.success[lost], found.results.reason[lost], strict=True)
+    return Counter("stopped elsewhere" if met else str(reason) for met, reason in endings)
+
+
+def _padded(texts: Sequence[str]) -> list[str]:
+    width = max(map(len, texts), default=0)
+    return [each.ljust(width) for each in texts]
