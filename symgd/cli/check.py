@@ -1,0 +1,116 @@
+"""`symgd check`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from symgd.cli.common import (
+    FormulaArgument,
+    JsonFlag,
+    ParamOption,
+    VarsOption,
+    formula_text,
+    parse_values,
+    print_json,
+)
+from symgd.errors import SymgdError
+
+if TYPE_CHECKING:
+    from symgd.teach.verdict import Verdict
+
+HintFlag = Annotated[
+    bool, typer.Option("--hint", help="Point at the mistake, and keep the solution back.")
+]
+
+
+def check(
+    formula: FormulaArgument,
+    answer: Annotated[
+        str | None,
+        typer.Argument(metavar="ANSWER", help='One derivative, or a gradient such as "[2x, 2y]".'),
+    ] = None,
+    wrt: Annotated[
+        str | None, typer.Option(metavar="x", help="The variable that the answer is for.")
+    ] = None,
+    code: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE.py:FUNCTION",
+            help="Check a gradient function. This runs the file, so give only one that you trust.",
+        ),
+    ] = None,
+    hint: HintFlag = False,
+    variables: VarsOption = None,
+    param: ParamOption = None,
+    json: JsonFlag = False,
+) -> None:
+    """Say whether a derivative is right and, if not, what went wrong.
+
+    Try:  symgd check "sin(x^2)" "cos(x^2)"
+    """
+    from symgd.teach.given import read_answer, read_question
+    from symgd.teach.gradient import Gradient
+    from symgd.teach.verdict import MOST_OPERATIONS, judged
+    from symgd.teach.words import brief
+    from symgd.text import reading
+
+    if (answer is None) == (code is None):
+        raise SymgdError('Give one answer: a derivative such as "2x", or --code FILE.py:FUNCTION.')
+    if formula == answer == "-":
+        raise SymgdError("Only one of the formula and the answer can come from standard input.")
+    params = parse_values(param, "--param")
+    given, names = read_question(formula_text(formula), wrt, variables, params, MOST_OPERATIONS)
+    if answer is None:
+        from symgd.teach.code import load_function
+
+        verdict, yours = judged(given, names, load_function(str(code)), hint), [code] * len(names)
+    else:
+        verdict = judged(given, names, answer := formula_text(answer), hint)
+        yours = [brief(part, 400) for part in read_answer(answer, given, names, MOST_OPERATIONS)]
+    parts = verdict.parts or [verdict]
+    solved = [] if hint else [part.wrt for part in parts if part.correct is False]
+    sheet = Gradient(given, solved, hessian=False, steps=False).sheet
+    solutions = {by[0]: sheet.plain(lines[0].expression) for _, by, lines in sheet.entries if by}
+    if sheet.closed.steps:
+        solutions = {}
+    if json:
+        listed = [
+            {**_fields(part), "answer": own, "derivative": solutions.get(part.wrt)}
+            for part, own in zip(parts, yours, strict=True)
+        ]
+        whole = {"formula": reading(given), "hints": given.hints, "parts": listed}
+        print_json(_fields(verdict) | whole)
+    else:
+        print(f"Formula: {reading(given)}")
+        for part, own in zip(parts, yours, strict=True):
+            print(f"\nYours:   {sheet.label(sheet.name, (part.wrt,))} = {own}")
+            print(f"{part.verdict.capitalize()}. {part.reason}")
+            for rank, (name, says) in enumerate(
+                zip(part.mistakes[:3], part.explanations, strict=False)
+            ):
+                print(f"{'Or' if rank else 'Likely mistake'} ({name}): {says}")
+            if part.wrt in solutions:
+                print(f"The derivative is {solutions[part.wrt]}")
+        if len(parts) > 1:
+            right = sum(part.correct is True for part in parts)
+            print(
+                f"\nThe gradient is {verdict.verdict}: {right} of {len(parts)} parts are correct."
+            )
+        for note in given.hints:
+            print(f"Note: {note}", file=sys.stderr)
+    if not verdict.correct:
+        raise typer.Exit(1)
+
+
+def _fields(verdict: "Verdict") -> dict[str, Any]:
+    point = verdict.counterexample
+    return {
+        "wrt": verdict.wrt,
+        "verdict": verdict.verdict,
+        "correct": verdict.correct,
+        "proved": verdict.proved,
+        "counterexample": point and {name: float(x) for name, x in point.items()},
+        "mistakes": verdict.mistakes,
+        "feedback": verdict.feedback,
+    }
