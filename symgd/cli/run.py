@@ -1,18 +1,44 @@
 """`symgd run`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from symgd.cli.common import JsonFlag, formula_text, parse_box, print_json
+from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_box, print_json
 from symgd.cli.flags import build_options, with_build_flags
+from symgd.cli.showing import (
+    ExactFlag,
+    LatexFlag,
+    PlotOption,
+    TableFlag,
+    TraceOption,
+    describe,
+    show_problem,
+    show_start,
+    wrote,
+)
 from symgd.cli.start import DropMissingFlag, SizeOption, StartOption, parse_start
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
     from symgd.run.problem import Array, Problem
+    from symgd.show.sheet import Sheet
 
 FIELDS = ("x", "fun", "jac", "nit", "nfev", "success", "reason", "message")
+
+
+class _Asked(NamedTuple):
+    table: bool
+    exact: bool
+    latex: bool
+    trace: Path | None
+    plot: Path | None
+    json: bool
+
+    @property
+    def quiet(self) -> bool:
+        return self.json or self.latex
 
 
 @with_build_flags
@@ -35,6 +61,12 @@ def run(
         typer.Option(metavar="x=-5:5", help="Where --starts lie. Default: the bounds, or -5:5."),
     ] = None,
     drop_missing: DropMissingFlag = False,
+    table: TableFlag = False,
+    exact: ExactFlag = False,
+    latex: LatexFlag = False,
+    trace: TraceOption = None,
+    plot: PlotOption = None,
+    force: ForceFlag = False,
     json: JsonFlag = False,
     **flags: Any,
 ) -> None:
@@ -44,44 +76,96 @@ def run(
     """
     from symgd.run.problem import open_problem
     from symgd.run.starts import point_length, region_of, spread_starts, start_point
+    from symgd.show.outputs import check_trace
 
+    asked = _Asked(table or exact or latex, exact, latex, trace, plot, json)
     if starts is not None and start is not None:
         raise SymgdError("--start and --starts exclude each other. Place the starts with --region.")
     if region and starts is None:
         raise SymgdError("--region places many starts. Add --starts, or use --bounds.")
+    if starts is not None and (asked.table or trace):
+        raise SymgdError("a table or a trace follows one run. Give one --start, not --starts.")
+    inputs = [formula, start, flags["data"]]
+    if trace:
+        check_trace(trace, inputs, force)
+    if plot:
+        from symgd import pictures
+
+        pictures.check(plot, inputs, force, basins=starts is not None)
     problem = open_problem(formula_text(formula), drop_missing, **build_options(flags))
     if starts is None:
-        success = _one(problem, start_point(problem, parse_start(start), size), json)
+        success = _one(problem, start_point(problem, parse_start(start), size), asked)
     else:
         box = region_of(problem, point_length(problem, size), parse_box(region, "--region"))
-        success = _many(problem, spread_starts(starts, *box), box, json)
+        success = _many(problem, spread_starts(starts, *box), box, asked)
     if not success:
         raise typer.Exit(1)
 
 
-def _one(problem: "Problem", start: "Array", json: bool) -> bool:
+def _one(problem: "Problem", start: "Array", asked: _Asked) -> bool:
     from symgd.run.verdict import judge, rate_advice
     from symgd.run.watch import watched
-    from symgd.show.report import field, point_text, show_result
+    from symgd.show.report import show_result
 
-    if not json:
-        _show_problem(problem)
+    table = None
+    if asked.exact:  # First, since it may refuse.
+        from symgd.show import exact
+
+        table = exact.sheet(problem, start, asked.latex)
+    if not asked.quiet:
+        show_problem(problem)
         if problem.plan.name != "grid":
-            inside = start.clip(*problem.box(len(start)))
-            moved = "  (moved inside the bounds)" * bool((inside != start).any())
-            field("Start", point_text(problem, inside, 15) + moved)
+            show_start(problem, start)
     result = watched(problem, start)
     verdict = judge(problem, result, start)
     reached = verdict.kind == ("maximum" if problem.plan.maximize else "minimum")
     rate = None if reached and result.success else rate_advice(problem, result, start)
-    if json:
-        print_json(_report(problem, result, start, verdict) | {"stable_rate": rate})
-    else:
+    report = _report(problem, result, start, verdict) | {"stable_rate": rate} if asked.json else {}
+    finished = result.reason != "interrupted"  # Tables and files would take as long again.
+    if asked.table and finished:
+        report |= _show_table(table, problem, start, result, asked)
+    if not asked.quiet:
         show_result(problem, result, verdict, rate)
+    elif not (asked.json or result.success):
+        typer.echo(result.message, err=True)
+    if (asked.trace or asked.plot) and finished:
+        _write_files(problem, start, result, asked)
+    if asked.json:
+        print_json(report)
     return bool(result.success)
 
 
-def _many(problem: "Problem", starts: "Array", box: tuple["Array", "Array"], json: bool) -> bool:
+def _show_table(
+    fractions: "Sheet | None", problem: "Problem", start: "Array", result: Any, asked: _Asked
+) -> dict[str, Any]:
+    """Print the table, or return what it adds to the JSON."""
+    from symgd.run.compare import Entry
+    from symgd.show import iterations
+
+    if fractions:
+        table = iterations.up_to(fractions, result.nit)
+    else:
+        table = iterations.sheet(Entry(problem, start, result), asked.latex)
+    if asked.json:
+        return {"table": table.plain()} | ({"latex": table.latex()} if asked.latex else {})
+    typer.echo(table.latex() if asked.latex else f"\n{table.text()}\n")
+    return {}
+
+
+def _write_files(problem: "Problem", start: "Array", result: Any, asked: _Asked) -> None:
+    from symgd import pictures
+    from symgd.run.compare import Entry
+    from symgd.show.iterations import write_trace
+
+    entry = Entry(problem, start, result)
+    if asked.trace:
+        wrote(asked.trace, asked.quiet, write_trace(entry, asked.trace))
+    if asked.plot:
+        pictures.save(entry, asked.plot)
+        wrote(asked.plot, asked.quiet)
+
+
+def _many(problem: "Problem", starts: "Array", box: tuple["Array", "Array"], asked: _Asked) -> bool:
     from symgd.run.minima import row, sweep
     from symgd.run.verdict import judge
     from symgd.show.report import field, show_sweep, unreached
@@ -89,40 +173,31 @@ def _many(problem: "Problem", starts: "Array", box: tuple["Array", "Array"], jso
     if problem.plan.name == "grid":
         raise SymgdError("grid searches the whole of the bounds, and has no use for --starts.")
     found = sweep(problem, starts)
-    if json:
+    if not asked.json:
+        show_problem(problem)
+        sides = zip(problem.labels(len(box[0]))[:6], *box, strict=False)
+        over = ", ".join(f"{name} = {low:g}:{high:g}" for name, low, high in sides)
+        field("Starts", f"{len(starts):,}, over {over}" + ", ..." * (len(box[0]) > 6))
+        show_sweep(problem, found)
+    if asked.plot:
+        from symgd import pictures
+
+        pictures.save_basins(problem, found, box, asked.plot)
+        wrote(asked.plot, asked.json)
+    if asked.json:
         result = found.minima[0].result if found.minima else row(found.results, 0)
         start = found.minima[0].start if found.minima else starts[0]
         minima = [{"x": m.result.x, "fun": m.result.fun, "count": m.count} for m in found.minima]
         report = _report(problem, result, start, judge(problem, result, start))
         print_json(report | {"starts": len(starts), "minima": minima, "others": unreached(found)})
-    else:
-        _show_problem(problem)
-        sides = zip(problem.labels(len(box[0]))[:6], *box, strict=False)
-        over = ", ".join(f"{name} = {low:g}:{high:g}" for name, low, high in sides)
-        field("Starts", f"{len(starts):,}, over {over}" + ", ..." * (len(box[0]) > 6))
-        show_sweep(problem, found)
     return bool(found.minima)
 
 
-def _show_problem(problem: "Problem") -> None:
-    from symgd.show.report import field, show_formula
-
-    show_formula(problem.formula)
-    if problem.dropped:
-        field("Dropped", f"{problem.dropped:,} rows with a missing value", "yellow")
-
-
 def _report(problem: "Problem", result: Any, start: "Array", verdict: Any) -> dict[str, Any]:
-    from symgd.text import reading
-
-    formula = problem.formula
-    return {
-        "formula": reading(formula),
-        "variables": formula.variables,
-        "hints": formula.hints,
+    return describe(problem) | {
         "start": start,
         **{name: getattr(result, name) for name in FIELDS},
         "trace": result.trace and vars(result.trace),
         "verdict": verdict.kind,
         "distance": verdict.distance,
-    } | ({"dropped": problem.dropped} if formula.columns else {})
+    }

@@ -1,0 +1,91 @@
+"""`symgd compare`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_number, print_json
+from symgd.cli.flags import STOP_HELP, build_options, with_build_flags
+from symgd.cli.showing import LatexFlag, PlotOption, describe, show_problem, show_start, wrote
+from symgd.cli.start import DropMissingFlag, SizeOption, StartOption, parse_start
+from symgd.options import METHODS
+
+
+def _several(example: str, words: str) -> Any:
+    return typer.Option(metavar=example, help=f"Repeatable. {words}", rich_help_panel="Method")
+
+
+@with_build_flags
+def compare(
+    formula: Annotated[
+        str,
+        typer.Argument(
+            metavar="FORMULA",
+            help="A formula (- reads standard input), or a generated module, which is executed.",
+        ),
+    ],
+    method: Annotated[list[str] | None, _several("NAME", f"{', '.join(METHODS)}.")] = None,
+    lr: Annotated[
+        list[str] | None, _several("RATE", "A fixed rate, or auto to leave it to the method.")
+    ] = None,
+    stop: Annotated[list[str] | None, _several("RULE", STOP_HELP)] = None,
+    start: StartOption = None,
+    size: SizeOption = None,
+    drop_missing: DropMissingFlag = False,
+    latex: LatexFlag = False,
+    plot: PlotOption = None,
+    force: ForceFlag = False,
+    json: JsonFlag = False,
+    **flags: Any,
+) -> None:
+    """Run methods, rates and stopping rules side by side, from one start.
+
+    Every combination runs, and each option applies to the methods that can use it.
+
+    Example:  symgd compare "x^2 + 10*y^2" --start 9,2 --method gd --method momentum --lr 0.02
+    """
+    from symgd import pictures
+    from symgd.run.compare import compare as run_all
+    from symgd.show import comparison as shown
+    from symgd.show.report import field
+
+    if plot:
+        pictures.check(plot, [formula, start, flags["data"]], force)
+    found = run_all(
+        formula_text(formula),
+        method=_items(method),
+        lr=[None if rate == "auto" else parse_number(rate, "--lr") for rate in _items(lr)],
+        stop=stop,
+        start=parse_start(start),
+        size=size,
+        drop_missing=drop_missing,
+        **build_options(flags),
+    )
+    problem, table = found.entries[0].problem, shown.sheet(found)
+    if latex and not json:
+        typer.echo(table.latex())
+    elif not json:
+        show_problem(problem)
+        if any(entry.method != "grid" for entry in found.entries):
+            show_start(problem, found.start)
+        typer.echo(f"\n{table.text()}\n")
+        for label, lines in shown.findings(found).items():
+            field(label, lines)
+    if plot:
+        pictures.save(found, plot)
+        wrote(plot, json or latex)
+    if json:
+        report = {
+            "start": found.start,
+            "entries": found.rows,
+            "best": found.best and found.best._asdict(),
+            "stable_rate": found.rates.stable.get("gd"),
+            "stable_rates": found.rates.stable,
+            "best_rate": found.rates.best,
+        }
+        print_json(describe(problem) | report | ({"latex": table.latex()} if latex else {}))
+
+
+def _items(given: list[str] | None) -> list[str]:
+    """Values may also be joined by commas."""
+    return [item.strip() for each in given or () for item in each.split(",")]

@@ -1,0 +1,63 @@
+"""How `run` and `compare` present a problem, and the flags for what they write."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from symgd.run.problem import Array, Problem
+
+
+def _flag(name: str, words: str, example: str | None = None) -> Any:
+    return typer.Option(name, metavar=example, help=words, rich_help_panel="Tables and pictures")
+
+
+TableFlag = Annotated[bool, _flag("--table", "Print the iterations. Long runs are thinned.")]
+ExactFlag = Annotated[bool, _flag("--exact", "The first steps of gd with --lr, in fractions.")]
+LatexFlag = Annotated[bool, _flag("--latex", "Print only the table, as LaTeX.")]
+TraceOption = Annotated[
+    Path | None, _flag("--trace", "Write every iteration at full precision.", "FILE.csv")
+]
+PlotOption = Annotated[
+    Path | None,
+    _flag("--plot", "Draw it: .png, .svg, .pdf, an animated .gif, or a 3D .html page.", "FILE"),
+]
+
+
+def show_problem(problem: "Problem") -> None:
+    from symgd.show.report import field, show_formula
+
+    show_formula(problem.formula)
+    if problem.dropped:
+        field("Dropped", f"{problem.dropped:,} rows with a missing value", "yellow")
+
+
+def show_start(problem: "Problem", start: "Array") -> None:
+    from symgd.show.report import field, point_text
+
+    inside = start.clip(*problem.box(len(start)))
+    moved = "  (moved inside the bounds)" * bool((inside != start).any())
+    field("Start", point_text(problem, inside, 15) + moved)
+
+
+def describe(problem: "Problem") -> dict[str, Any]:
+    """The problem, for JSON."""
+    from symgd.text import reading
+
+    formula = problem.formula
+    return {
+        "formula": reading(formula),
+        "variables": formula.variables,
+        "hints": formula.hints,
+    } | ({"dropped": problem.dropped} if formula.columns else {})
+
+
+def wrote(path: Path, quiet: bool, caveat: str = "") -> None:
+    """When standard output is JSON or LaTeX, only a caveat is told, on standard error."""
+    from symgd.show.report import field
+
+    if not quiet:
+        field("Wrote", f"{path}  ({caveat})" if caveat else str(path))
+    elif caveat:
+        typer.echo(f"{path} holds {caveat}.", err=True)

@@ -1,0 +1,100 @@
+"""A comparison as a table, with the best point and what its curvature says of rates."""
+
+import html
+import math
+
+from symgd.run.compare import Comparison, Entry
+from symgd.show.report import point_text
+from symgd.show.sheet import Cell, Sheet, number
+
+_NO_RATES = {
+    "kink": "No fixed rate settles: the slope jumps at the {}.",
+    "flat": "f has no curvature at the {}, so every fixed rate crawls near it.",
+    "bounds": "The bounds hold every variable at the {}, so they set no limit on the rate.",
+    "unknown": "Unknown: they follow from the curvature at a smooth {}, and none was found.",
+}
+
+
+def sheet(comparison: Comparison) -> Sheet:
+    columns = [
+        "method",
+        "lr",
+        "stop",
+        "iterations",
+        "evaluations",
+        "time",
+        "f",
+        "distance",
+        "ended",
+    ]
+    return Sheet(columns, [_row(entry) for entry in comparison.entries])
+
+
+def _row(entry: Entry) -> list[Cell]:
+    result = entry.result
+    return [
+        entry.method + " (armijo)" * (entry.problem.plan.name == "armijo"),
+        "auto" if entry.problem.plan.name == "adaptive" else entry.lr and number(entry.lr, 12),
+        entry.stop,
+        int(result.nit),
+        int(result.nfev),
+        _duration(entry.seconds),
+        None if entry.escaped else float(result.fun),
+        None if math.isnan(entry.distance) else float(f"{entry.distance:.2g}"),
+        _ending(entry),
+    ]
+
+
+def _duration(seconds: float) -> str:
+    scale, unit = (1e6, "µs") if seconds < 9.9e-4 else (1e3, "ms") if seconds < 0.99 else (1, "s")
+    return f"{float(f'{seconds * scale:.2g}'):>3g} {unit}"
+
+
+def _ending(entry: Entry) -> str:
+    """The reason, and for a rule that was met, what kind of point it was met at."""
+    if not entry.result.success:
+        return f"failed: {entry.result.reason}"
+    place = {"not-stationary": "on a slope", "inconclusive": "at an unclear point"}
+    return f"{entry.result.reason}, {place.get(entry.verdict, f'at a {entry.verdict}')}"
+
+
+def findings(comparison: Comparison) -> dict[str, list[str]]:
+    """The lines below the table, by their labels."""
+    problem, best, rates = comparison.entries[0].problem, comparison.best, comparison.rates
+    sought = "maximum" if problem.plan.maximize else "minimum"
+    found = {}
+    if best:
+        kind = f"a local {sought}" if best.confirmed else f"not known to be a {sought}"
+        found["Best"] = [f"f = {best.fun:.9g} at {point_text(problem, best.x, 7)}  ({kind})"]
+    if not rates.curvatures:
+        return found | {"Rates": [_NO_RATES[rates.shape].format(sought)]}
+    about = "about " * (len(comparison.start) > 40)
+    least, most = (number(value, 4) for value in rates.curvatures)
+    lines = [
+        f"{name} is stable at the {sought} for 0 < lr < {about}{number(limit, 4)}"
+        + f"  (2/λmax, with λmax = {most})" * (name == "gd")
+        for name, limit in rates.stable.items()
+    ]
+    if rates.best:
+        rule = f"(2/(λmin + λmax), with λmin = {least})"
+        lines.insert(1, f"its best fixed rate there is {about}{number(rates.best, 4)}  {rule}")
+    else:
+        lines.insert(1, "no fixed rate is quick there: f is all but flat in one direction")
+    return found | {"Rates": lines}
+
+
+def as_text(comparison: Comparison) -> str:
+    lines = [
+        f"{'' if place else label:<11}{line}"
+        for label, rows in findings(comparison).items()
+        for place, line in enumerate(rows)
+    ]
+    return "\n".join([sheet(comparison).text(), "", *lines])
+
+
+def as_html(comparison: Comparison) -> str:
+    paragraphs = (
+        f"<p><b>{label}</b> {'<br>'.join(map(html.escape, rows))}</p>"
+        for label, rows in findings(comparison).items()
+    )
+    return "\n".join([sheet(comparison).html(), *paragraphs])
