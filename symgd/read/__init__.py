@@ -48,7 +48,7 @@ def read(
     names = declared.variables_of(variables)
     values = declared.params_of(params, names)
     columns = [columns] if isinstance(columns, str) else list(columns)
-    if hasattr(source, "free_symbols"):
+    if declared.is_sympy(source):
         from symgd.read.from_sympy import sympy_formula
 
         return sympy_formula(source, names, values, columns)
@@ -56,9 +56,10 @@ def read(
     header = {name: marked for name, marked in _header(reader, names).items() if name not in values}
     names = {name: marked or header.get(name, False) for name, marked in (names or header).items()}
     (tree,) = reader.lower([reader.script.body], names, values)
-    if columns and not reader.columns.used:
+    formula = reader.formula(reader.closed(tree), values)
+    if columns and not formula.columns:
         raise SymgdError(f"The formula uses no column of the data. {reader.columns.describe()}")
-    return reader.formula(reader.closed(tree), values)
+    return formula
 
 
 def _header(reader: Reader, variables: Iterable[str]) -> dict[str, bool]:
@@ -98,7 +99,7 @@ def read_expressions(text: Any, known: Iterable[str] = ()) -> list[Node]:
 
     The `known` names settle xy as a product. Other names become variables.
     """
-    if hasattr(text, "free_symbols"):
+    if declared.is_sympy(text):
         from symgd.read.from_sympy import sympy_nodes
 
         return sympy_nodes(text)
@@ -129,8 +130,8 @@ def read_condition(text: str) -> Node:
 def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | None = None) -> Model:
     """Read a model such as "y = a*exp(-b*x)". Names that are not columns are its parameters."""
     values = declared.params_of(params, ())
-    if isinstance(text, str) and "=" not in text:
-        text = re.sub(r"(?<=[\w)`\"\s])~", "=", text, count=1)
+    if isinstance(text, str) and "~" in text:  # R writes y ~ a*x
+        text = re.sub(r"(?m)((?:^|;)[^;=~\n#]{0,200}[\w)`\"] {0,9})~(?!=)", r"\1=", text)
     reader = Reader(text, columns)
     source, left, table = reader.source, reader.script.left, reader.columns
     if left and header_of(left):

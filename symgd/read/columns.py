@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from symgd.read.names import KEYWORDS, identifier, plain, unused
+from symgd.read.names import identifier, plain, unused
 from symgd.read.source import Piece, Source, clip, listing
 from symgd.read.vocabulary import needs_no_brackets
 
@@ -67,14 +67,14 @@ class Columns:
             )
         return headers[0]
 
-    def name(self, header: str, token: Piece, taken: set[str]) -> str:
+    def name(self, header: str, token: Piece, written: set[str], known: set[str]) -> str:
         """The column's name in the graph: as first typed, or made from its header."""
         if header not in self.used:
             name = token.value
             if token.kind == "quoted":
                 name = identifier(header)
-                taken = {t for t in taken if [h for _, h in self.candidates(t)] != [header]}
-                name = unused(name, taken, {"e", *KEYWORDS})
+                taken = {t for t in written if [h for _, h in self.candidates(t)] != [header]}
+                name = unused(name, taken, known, {"e"})
             self.used[header] = unused(name, set(self.used.values()))
         return self.used[header]
 

@@ -10,9 +10,14 @@ from symgd.read.names import canonical, identifier, is_name
 from symgd.read.source import clip, listing
 
 
+def is_sympy(given: object) -> bool:
+    """Told without importing sympy, and without walking the expression."""
+    return hasattr(type(given), "free_symbols")
+
+
 def name_of(given: Any) -> str:
     """The canonical name for a text, or for a sympy symbol of any name."""
-    if hasattr(given, "free_symbols"):
+    if is_sympy(given):
         return identifier(str(getattr(given, "name", given)))
     name = canonical(given) if isinstance(given, str) else ""
     if not is_name(name):

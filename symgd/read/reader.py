@@ -149,7 +149,8 @@ class Reader:
                 if step in present and step.args and step.op != "index":
                     steps.setdefault(step, name)
             cells = {each.value for each in nodes if each.op == "cell"}
-            columns = {name: columns[name] for name in columns if name in cells or not cells}
+            counted = not cells and ROWS in present
+            columns = {name: columns[name] for name in columns if name in cells or counted}
             if SIZE in present:
                 found |= self.vectors
         for name in first_use if self.variables else ():

@@ -23,6 +23,7 @@ MAX_DIGITS = 2000
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "|(": ")|", "‖(": ")‖"}
 LEAVES = frozenset({"number", "name", "column", "constant"})
 _CLOSING = frozenset(CLOSERS.values())
+_DEEPER = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _OUTSIDE = {"=": "define", ";": "break", "\n": "line"}
 _INSIDE = {"=": "eq", ";": ";", "\n": ""}
 _LAYOUT = frozenset({*CLOSERS, *_CLOSING, *_OUTSIDE})
@@ -75,6 +76,10 @@ def tokenize(source: Source) -> list[Piece]:
             "Use a raw string: r'...'",
             Piece("", None, *lost.span()),
         )
+    if len(source.text) > MAX_NESTING:
+        run = re.search(rf"(?<![-+|])[-+|]{{{MAX_NESTING + 1}}}", source.text)
+        if run:
+            source.refuse(TOO_DEEP, Piece("", None, run.end() - 1, run.end()))
     return _pair(source, _scan(source, source.text))
 
 
@@ -91,9 +96,9 @@ def _scan(source: Source, text: str, script: Piece | None = None) -> list[Piece]
             word = found[kind]
             start, end = (script.start, script.end) if script else found.span(kind)
             if kind == "symbol":
-                if word == "(" and (depth := depth + 1) > MAX_NESTING:
+                depth += _DEEPER.get(word, 0)
+                if depth > MAX_NESTING:  # without scanning the rest
                     source.refuse(TOO_DEEP, Piece("", None, start, end))
-                depth -= word == ")"
                 tokens.append(Piece(symbols[word], None, start, end))
             elif kind == "word":
                 tokens.append(Piece("name", word, start, end))

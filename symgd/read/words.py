@@ -85,7 +85,7 @@ class Words:
         return done
 
     def _column(self, token: Piece, header: str) -> Piece:
-        return token.beside("column", self.columns.name(header, token, self.taken))
+        return token.beside("column", self.columns.name(header, token, self.written, self.known))
 
     def _word(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> None:
         name, after = token.value, waiting[-1] if waiting else _END
@@ -147,12 +147,12 @@ class Words:
         if word.startswith("log") and (after.kind in _STARTS or token.kind == "builtin"):
             base = re.fullmatch(r"log(?:([0-9]{1,9})|_([A-Za-z]))", word)
             if base and base[1] not in ("0", "1"):
-                done += [token.beside("function", "log"), token.beside("_")]
-                waiting.append(
-                    token.beside("number", number(int(base[1])))
-                    if base[1]
-                    else token.beside("name", base[2])
-                )
+                done += [token.beside("function", "log"), token.beside("_"), token.beside("{")]
+                waiting.append(token.beside("}"))
+                if base[1]:
+                    done.append(token.beside("number", number(int(base[1]))))
+                else:
+                    waiting.append(token.beside("name", base[2]))
                 return True
         if name and (after.kind in _STARTS or after.kind == "_" or token.kind == "builtin"):
             mend = " Type only the function to minimise." * (name in ("min", "max"))

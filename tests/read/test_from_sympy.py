@@ -1,0 +1,78 @@
+from fractions import Fraction
+
+import pytest
+import sympy as sp
+
+from symgd.read import read, read_expressions
+from symgd.text import reading
+
+x, y = sp.symbols("x y", real=True)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        100 * (y - x**2) ** 2 + (1 - x) ** 2,
+        -x / (3 * y) + sp.Rational(-2, 7) * x**-2 + 1 / sp.sqrt(y) + y ** sp.Rational(1, 3),
+        sp.E**x * sp.pi + sp.E + sp.GoldenRatio * sp.atan2(y, x) - 0.25 * sp.erf(x),
+        sp.Max(x, y, 1) + sp.Min(x, y) + sp.Abs(x - y) * sp.sign(x - y) + sp.ceiling(y),
+        sp.Piecewise((x, x > y), (y**2, (x < 1) & ~sp.Eq(y, 2)), (0, True)),
+        sp.Piecewise((x, x < y)) + sp.Heaviside(x) + sp.sech(y) + sp.log(y, 3),
+    ],
+    ids=str,
+)
+def test_agrees_with_sympy(expression, value):
+    formula = read(expression)
+    meant = float(expression.subs({x: 0.3, y: 1.7}))
+    assert value(formula.root, x=0.3, y=1.7) == pytest.approx(meant)
+    assert read(reading(formula), variables=formula.variables).root is formula.root
+
+
+def test_a_float_keeps_its_exact_value():
+    formula = read((0.1 + 0.2) * x)
+    assert formula.root.args[0].value == Fraction(0.1 + 0.2)
+    assert read(reading(formula)).root is formula.root
+
+
+def test_symbols_of_any_name():
+    names = [r"\theta_{1}", "e", "flow rate", "2nd", "if", "sin", "x'); print('"]
+    formula = read(sum(map(sp.Symbol, names)) + sp.IndexedBase("w")[3] * sp.E)
+    assert formula.variables == ("e", "flow_rate", "if_", "sin", "theta1", "v2nd", "w3", "x_print")
+    assert read(reading(formula), variables=formula.variables).root is formula.root
+
+
+def test_variables_and_params_may_be_symbols():
+    a = sp.Symbol("a")
+    formula = read(a * x + y, variables=[y, x], params={a: 2})
+    assert (formula.variables, formula.params) == (("y", "x"), {"a": 2})
+
+
+def test_depth_is_no_limit():
+    expression = x
+    for _ in range(3000):
+        expression = sp.Pow(expression, 2, evaluate=False)
+    assert read(expression).root is read("(" * 3000 + "x" + ")^2" * 3000).root
+
+
+def test_a_matrix_of_answers():
+    assert read_expressions(sp.Matrix([2 * x, y])) == read_expressions("[2x, y]")
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        (sp.gamma(x), "gamma"),
+        (sp.Function("g")(x), "g is not supported"),
+        (sp.I * x, "ImaginaryUnit"),
+        (sp.Integral(x, x), "doit"),
+        (sp.Matrix([x, y]), "Matrix"),
+        (sp.Eq(x, 1), "equation"),
+        (sp.Float(10) ** 999999999 * x, "range of float64"),
+        (sp.IndexedBase("w")[sp.Symbol("i")], "whole number"),
+        (sp.Symbol("x_1") + sp.Symbol("x1"), "both be x1"),
+        (sp.Integer(3), "no variable"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_refusal(expression, cause, refusal):
+    assert cause in refusal(expression)
