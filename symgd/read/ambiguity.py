@@ -1,7 +1,9 @@
 """Spellings that people read in two ways. Each is refused with its readings, or gets a hint."""
 
+import re
 from typing import NoReturn
 
+from symgd.read.names import level
 from symgd.read.source import Piece, Source, clip
 from symgd.read.vocabulary import E
 
@@ -59,6 +61,9 @@ def _check_exponent(source: Source, power: Piece, right: Piece, tight: bool) -> 
     quote, end = source.quote, _last(exponent, "neg", "pow")
     if _last(exponent, "group").value == "T" and right.kind != "call":
         source.refuse("for a transpose, write dot(x, y). For a power, put * after it.", exponent)
+    if tight and source.text[right.start] == "√" and quote(exponent) in ("³", "⁴", "⁵", "ⁿ"):
+        root = f"*nthroot({quote(right)[1:]}, {level(quote(exponent))})"
+        either(source, right, power, right, f"{quote(power)}*{quote(right)}", quote(base) + root)
     if not tight or end.kind not in ("number", "name", "column", "constant"):
         return
     if end.kind == "number" and base.kind not in ("number", "constant"):
@@ -172,7 +177,7 @@ def refuse_list(source: Source, items: list[Piece]) -> NoReturn:
         source.refuse(
             "a number has no comma. Use a decimal point, and no separator of thousands.",
             comma,
-            *([".", ""] if source.text[comma.end : comma.end + 3].isdigit() else ["."]),
+            *([".", ""] if re.match(r"\d{3}\b", source.text[comma.end : comma.end + 4]) else ["."]),
         )
     at = items[1] if len(items) > 1 else items[0]
     source.refuse("a formula has one value, but this is a list. Combine the parts.", at)

@@ -100,10 +100,15 @@ def _suspect(words: Words, token: Piece, after: str, exponent: str) -> list[str]
     """The parts of a name like sinx, x1x2 or ae^x, though they stand nowhere else."""
     name = token.value
     pair = re.fullmatch(r"([A-Za-z])([A-Za-z][0-9]*)", name)
+    familiar = any(_is_value(words, letter, sure=False) for letter in name)
+    scaled = words.source.text[token.start - 1 : token.start].isdigit()
+    if re.fullmatch("[xyz]{2,3}", name) and (familiar or scaled):
+        return list(name)
     if pair:
         forgotten = words.columns.has(pair[2]) and pair[2] not in words.written
         typeset = words.source.latex and words.source.text.startswith(name[:2], token.start)
-        if forgotten or typeset or (pair[2] == "e" and exponent != "number"):
+        raised = pair[2] == "e" and exponent != "number"
+        if forgotten or typeset or raised or (familiar and scaled):
             return list(pair.groups())
     if re.fullmatch(r"(?:[a-z][0-9]+){2,}|pi[rtxyz]", name):
         return re.findall(r"pi|[a-z][0-9]*", name)

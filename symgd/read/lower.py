@@ -167,7 +167,7 @@ class Lowering:
             if where.kind == "neg" and ambiguity.is_whole(where.args[0]):
                 raise Unreadable("a position cannot be negative. Number the variable from 0.")
             self.source.refuse(
-                f"{clip(name)} is not a vector here, so its subscript must be a whole number. "
+                f"{clip(name)} is no known function or vector, so its subscript is a whole number. "
                 "An index belongs in sum(... for i in range(n)), and a product needs *.",
                 where,
                 f"{name}*({self.source.quote(inner(where))})",

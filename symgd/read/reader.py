@@ -9,20 +9,16 @@ from symgd.read import declared
 from symgd.read.columns import Columns
 from symgd.read.loops import ROW_SLOT, Loops, Unreadable, slot
 from symgd.read.lower import Lowering
-from symgd.read.names import natural, plain, unused
+from symgd.read.names import natural, unused
 from symgd.read.parser import Parser
 from symgd.read.reductions import counts_from_one
 from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
 from symgd.read.statements import divide
 from symgd.read.sums import index_elements
+from symgd.read.tidy import tidy
 from symgd.read.tokens import tokenize
 from symgd.read.vectors import find_vectors
 from symgd.read.words import Words
-
-_POWER_FIRST = (
-    r"(?<=[^\W\d])(\^[0-9]|\^\{[^{}]{1,20}\}|[⁰¹²³⁴-⁹]{1,3})"
-    r"(_[0-9a-z]\b|_\{[^{}]{1,20}\}|[₀-₉ᵢⱼ]{1,6})"
-)
 
 
 class Reader:
@@ -34,7 +30,7 @@ class Reader:
                 f"The formula is longer than the limit of {MAX_CHARACTERS:,} characters. "
                 "Shorten it with named steps, or with sum(... for i in range(n))."
             )
-        self.source = Source(_unwrapped(plain(text)))
+        self.source = Source(tidy(text))
         self.columns = Columns(self.source, headers)
         self.script = divide(self.source, tokenize(self.source))
 
@@ -175,14 +171,3 @@ class Reader:
             steps,
             tuple(source.hints.values()),
         )
-
-
-def _unwrapped(text: str) -> str:
-    """Blank out what surrounds LaTeX that was copied from a page, and turn x^2_1 into x_1^2."""
-    if "_" in text or not text.isascii():
-        text = re.sub(_POWER_FIRST, r"\2\1", text)
-    if "\\" not in text:
-        return text
-    if text.lstrip().startswith("{\\displaystyle") and text.rstrip().endswith("}"):
-        text = text.replace("{", " ", 1).rstrip()[:-1]
-    return re.sub(r"(?<![\\.t])[.,](?=\s{0,9}(?:\\[\])]|\${1,2})?\s{0,9}\Z)", " ", text)

@@ -39,11 +39,9 @@ class Piece:
 class Source:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.latex = "\\" in text or "$" in text
-        if self.latex:
-            self.latex = bool(
-                re.search(r"\\[A-Za-z(\[]|\A\s*\$(?![A-Z]+\$?\d)", re.sub("#.*", "", text))
-            )
+        self.latex = any(sign in text for sign in "\\${") and bool(
+            re.search(r"\\[A-Za-z(\[]|[_^]\{|\A\s*\$(?![A-Z]+\$?\d)", re.sub("#.*", "", text))
+        )
         self.spreadsheet = text.lstrip().startswith("=")
         self.hints: dict[str, str] = {}
 

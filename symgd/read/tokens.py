@@ -48,7 +48,7 @@ _SUBSCRIPT = rf"""(?:_\{{\s*+(?:\\(?:text|mathrm){_BRACED}|\\?\w++(?:,\ ?\w++)*+
 _RARE = rf"""(?x)
       (?P<cell>\$?[A-Z]{{1,3}}\$[0-9]++)
     | (?P<space>\s|\#[^\r\n]*+|\$|\\[ ,;:!()\[\]]|\\\r?\n|\\(?:left|right)\.
-        | \\(?:q?quad|displaystyle|textstyle|limits|nonumber|[bB]igg?[lr]?)(?![A-Za-z])
+        | \\(?:q?quad|displaystyle|textstyle|rm|limits|nonumber|[bB]igg?[lr]?)(?![A-Za-z])
         | \\(?:begin|end)\{{(?:equation|displaymath|math)\*?\}})
     | (?P<library>(?:np|numpy|math|jnp|torch|sympy|sp|scipy|Math|special)
         (?:\.(?:linalg|special))?\.(?P<member>[A-Za-z]\w*+))
@@ -61,7 +61,7 @@ _RARE = rf"""(?x)
                 | π | \\pi(?![A-Za-z]) | [{_GREEK}][0-9]*+ | (?P<command>\\[A-Za-z]++)
                 | {_LETTER}(?:{_LETTER}|[0-9]|_(?![{{\\({_GREEK}]))*+){_SUBSCRIPT}?)
     | (?P<quoted>`[^`\n]++`|"[^"\n]++")
-    | (?P<raised>[{SUPERSCRIPTS}]++(?:[./·][⁰¹²³⁴-⁹]++)?) | (?P<lowered>[{SUBSCRIPTS}]++)
+    | (?P<raised>[{SUPERSCRIPTS}]++(?:[./][⁰¹²³⁴-⁹]++)?) | (?P<lowered>[{SUBSCRIPTS}]++)
     | (?P<fraction>[{FRACTIONS}])
     | (?P<symbol>\\[{{}}|\\]|.)
 """
@@ -153,7 +153,11 @@ def _rare(source: Source, found: re.Match[str], at: Piece) -> list[Piece]:
         parts = unicodedata.normalize("NFKC", word).split("⁄")
         return [at.beside("frac"), *(at.beside("number", number(int(part))) for part in parts)]
     if kind in ("raised", "lowered"):
-        inside = _scan(source, level(word), at)
+        letters = level(word).replace("ᐟ", "/")
+        if kind == "raised":  # e⁻ᵏᵗ is a product, and e⁻ˣ² a square
+            letters = re.sub(r"(?<=[^\W\d])(?=\d)", "^", letters)
+            letters = re.sub(r"(?<=[^\W\d])(?=\w)", " ", letters)
+        inside = _scan(source, letters, at)
         return [
             at.beside("^" if kind == "raised" else "_"),
             at.beside("{"),
