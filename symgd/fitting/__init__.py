@@ -72,9 +72,12 @@ def fit(
         raise SymgdError(str(error)) from None
 
     if found.reason == "undefined":
-        position = int(np.argmin(np.isfinite(found.residuals**2)))
-        where = _row(table.name, recipe, values, read, position)
-        found.message += f" See {where}."
+        where = _row(table.name, recipe, values, read, int(np.argmax(np.abs(found.residuals))))
+        tried = "for any parameters that were tried" if search else "at the start"
+        raise SymgdError(
+            f"{where}: the model has no finite value {tried}. "
+            "Leave out that row, or give another --start."
+        )
     return FitResult(**vars(found), recipe=recipe, dropped=read.dropped, data=values, source=text)
 
 

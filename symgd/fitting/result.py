@@ -33,7 +33,7 @@ class FitResult:
     r_squared: float
     dof: int
     success: bool
-    reason: str  # converged, undetermined, unsettled, max-iter or undefined
+    reason: str  # converged, undetermined, unsettled or max-iter
     message: str
     dropped: int
     data: dict[str, Floats]  # the rows that were fitted, by header

@@ -64,12 +64,12 @@ def source(recipe: Recipe) -> str:
         transformed=left.op != "param",
         guesses=writer.guesses(plan),
         draws={guess.kind for guess in plan},
-        # More nonlinear parameters make more places to look in.
+        # More nonlinear parameters make more places to look in, and each look dearer.
         guess_count=128 * min(effort, 3),
-        descents=4 + 6 * effort,
+        descents=min(2 + 3 * effort, max(3, 3000 // len(parameters) ** 2)),
         few_rows=max(200, 12 * len(parameters)),
         patience=effort,
-        rounds=4 + 3 * effort,
+        rounds=min(4 + 3 * len(nonlinear), 3000 // len(parameters)),
     )
     given = {name: value for name, value in {**chosen, "params": recipe.fixed}.items() if value}
     return seal(text, {"formula": recipe.equation, "fit": True, **given})

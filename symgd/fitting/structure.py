@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from symgd.derive.algebra import add, div, exact, mul, neg
 from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, ONE, ZERO, Node, fold, node, walk
+from symgd.graph import COMPARISONS, ONE, TWO, ZERO, Node, fold, node, walk
 
 _POWERS = {"sqrt": Fraction(1, 2), "cbrt": Fraction(1, 3), "abs": Fraction(1)}
 _SCALE_FREE = {*_POWERS, "relu", "sign", "hypot", "min", "max"}
@@ -85,7 +85,8 @@ def _leaves(root: Node) -> dict[Node, frozenset[Node]]:
 
 def _terms(each: Node) -> list[Node]:
     """The terms of a sum, each with its sign."""
-    terms, pending = [], [(each, False)]
+    terms: list[Node] = []
+    pending = [(each, False)]
     while pending and len(terms) < 1000:
         part, negated = pending.pop()
         if part.op in ("add", "sub"):
@@ -112,6 +113,9 @@ class _Planner:
             elif each.op == "pow" or (each.op in FUNCTIONS and each.op not in _SCALE_FREE):
                 self.arguments += [(each.op, term) for term in _terms(each.args[-1])]
         self.powers = [each.args for each in order if each.op == "pow"]
+        # The square or the size of a wave repeats twice as often.
+        folded = [e.args[0] for e in order if e.op == "abs" or (e.op == "pow" and e.args[1] is TWO)]
+        self.doubled = {t for each in folded if each.op in _WAVES for t in _terms(each.args[0])}
 
     def leaves(self, each: Node) -> frozenset[Node]:
         if each not in self.holds:
@@ -206,7 +210,8 @@ class _Planner:
         if not (found := self.factor(term)):
             return None
         parameter, power, top, bottom = found
-        steady, varying, pending = ONE, ONE, [(top, mul), (bottom, div)]
+        steady = TWO if term in self.doubled else ONE
+        varying, pending = ONE, [(top, mul), (bottom, div)]
         while pending:
             each, apply = pending.pop()
             if not self.varies(each):

@@ -3,6 +3,8 @@
 python tests/benchmarks/fitting.py [speed] [read] [search] [--seeds 0:5] [--only NAME]
 """
 
+# ruff: noqa: C408, E501
+
 import argparse
 import tempfile
 import time
@@ -171,9 +173,9 @@ def search(arguments):
             counts[
                 "met" if met else "missed silently" if result.success else "missed and said so"
             ] += 1
-            if not (met and result.success):
+            if not (met and result.success and times[-1] < 3):
                 print(
-                    f"  {name}, seed {seed}, {len(x)} rows: {ratio:.6g} times the rss, {result.reason}"
+                    f"  {name}, seed {seed}, {len(x)} rows: {ratio:.6g} times the rss, {result.reason}, {times[-1]:.1f} s"
                 )
     print(f"with no start: {counts}; median {np.median(times):.2f} s, worst {max(times):.2f} s")
 
