@@ -9,12 +9,25 @@ from symgd.functions import FUNCTIONS
 from symgd.graph import Node, fold
 from symgd.read import read_expressions
 
+_MOST_BITS = 10_000
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    """sympy would write out every digit of 9^9^9, so such a power is left as it stands."""
+    if exponent.is_Rational:
+        numbers = [part for part in sympy.Mul.make_args(base) if part.is_number]
+        for part in (atom for number in numbers for atom in number.atoms(sympy.Rational)):
+            if (max(abs(part.p), part.q).bit_length() - 1) * abs(exponent) > _MOST_BITS:
+                return sympy.UnevaluatedExpr(sympy.Pow(base, exponent, evaluate=False))
+    return base**exponent
+
+
 _OPERATIONS = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
     "div": operator.truediv,
-    "pow": operator.pow,
+    "pow": _power,
     "neg": operator.neg,
     "abs": sympy.Abs,
     "ceil": sympy.ceiling,

@@ -57,9 +57,8 @@ def diff(
     if json:
         print_json(_report(gradient, hessian, point))
         return
-    print(gradient.latex() if latex else gradient)
-    if point:
-        print(f"\n{_values(gradient, point, latex)}")
+    values = f"\n\n{_values(gradient, point, latex)}" if point else ""
+    print(f"{gradient.latex() if latex else gradient}{values}")
     for hint in gradient.formula.hints:
         print(f"Note: {hint}", file=sys.stderr)
 

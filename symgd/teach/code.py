@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 import runpy
 import sys
 import warnings
@@ -20,6 +21,7 @@ from symgd.teach.intervals import Interval, Sample, intervals, middle, size, wid
 from symgd.teach.question import Answer, Question
 
 _FLOAT_BITS = 50
+_OUT_OF_DOMAIN = re.compile("math domain error|expected a (positive|nonnegative|number)")
 
 
 def load_function(where: str) -> Callable[..., Any]:
@@ -81,7 +83,7 @@ class Code:
             except SymgdError:
                 raise
             except (Exception, SystemExit) as error:
-                if not isinstance(error, ZeroDivisionError) and "math domain" not in str(error):
+                if not (isinstance(error, ZeroDivisionError) or _OUT_OF_DOMAIN.match(str(error))):
                     raise SymgdError(
                         f"the function raised {type(error).__name__}: {error}. It should take the "
                         f"point as one array, in the order {', '.join(self.variables)}."
@@ -93,7 +95,7 @@ class Code:
         if self.separate and len(point) > 1:
             return self.function(*point[self.order])
         if self.separate:
-            with suppress(TypeError, IndexError, ValueError, AttributeError):
+            with suppress(TypeError, IndexError, AttributeError):
                 return self.function(point[0])
         return self.function(point)
 

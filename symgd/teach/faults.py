@@ -42,7 +42,8 @@ def faults(each: Node, d: Slope, x: Node) -> Iterator[Fault]:
         yield from _function(each, d, x)
     if each.op not in ("add", "sub"):
         yield Fault("sign", "The derivative of {whole} has the wrong sign.", neg(d(each)))
-        yield Fault("not-differentiated", "{whole} was copied, not differentiated.", each)
+        says = "{whole} was copied, not differentiated."
+        yield Fault("not-differentiated", says, each, rare=True)
 
 
 def _sum(each: Node, d: Slope) -> Iterator[Fault]:
@@ -56,6 +57,8 @@ def _sum(each: Node, d: Slope) -> Iterator[Fault]:
             yield Fault("missing-term", f"The derivative of {label} is missing.", instead(ZERO))
             says = f"The derivative of {label} has the wrong sign."
             yield Fault("sign", says, instead(neg(d(term))))
+            says = f"{label} was copied, not differentiated."
+            yield Fault("not-differentiated", says, instead(term))
         else:
             name = "wrong-variable" if names_in([term]) else "constant-term"
             says = f"{label} is constant here, so its derivative is 0."

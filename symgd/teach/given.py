@@ -1,6 +1,7 @@
 """Reading a question and its answer."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -18,7 +19,12 @@ def read_question(
     source: Any, wrt: Any, variables: Any, params: Mapping[str, float] | None, most: int
 ) -> tuple[Formula, list[str]]:
     """The formula, in which a param is one more letter, and what to differentiate by."""
-    formula = read(source, variables=variables, params=params)
+    try:
+        formula = read(source, variables=variables, params=params)
+    except SymgdError:
+        if variables or params or not (found := _in_one_variable(source, wrt)):
+            raise
+        formula = found
     nodes = walk([formula.root])
     if formula.vectors or any(each.op in ("index", "element", "size") for each in nodes):
         raise SymgdError(
@@ -38,6 +44,16 @@ def read_question(
         if name not in formula.variables and name not in formula.params:
             _refuse_lookalike(name, formula)
     return formula, chosen
+
+
+def _in_one_variable(source: Any, wrt: Any) -> Formula | None:
+    """Naming the variable gives a meaning to a constant, and to such as sinx."""
+    names = tuple(variables_of(wrt))
+    with suppress(SymgdError):
+        graphs = read_expressions(source, names) if len(names) == 1 else []
+        if len(graphs) == 1 and "=" not in str(source) and set(names_in(graphs)) <= set(names):
+            return Formula(graphs[0], names)
+    return None
 
 
 def _refuse_lookalike(name: str, formula: Formula) -> None:

@@ -18,8 +18,10 @@ Interval = tuple[Any, Any]  # the least and the greatest it can be, as raw mpmat
 
 NOTHING: Interval = (fzero, fzero)
 BITS = 192
-_LARGEST_ARGUMENT = 1100  # in bits: the cost of exp and sin grows with it
+TOO_LARGE = "its numbers are too large to work with."
+_LARGEST_ARGUMENT = 1000  # in bits: the cost of exp and sin grows with it
 _LARGEST_EXPONENT = 2**62
+_MONOTONE = ("exp", "log", "tanh", "atan", "erf")
 _BASIC = {op: getattr(libmp, f"mpi_{op}") for op in ("add", "sub", "mul", "div", "neg", "abs")}
 
 
@@ -84,7 +86,7 @@ class Intervals:
         else:
             result = self._function(op, args)
         if abs(result[0][2]) > _LARGEST_EXPONENT or abs(result[1][2]) > _LARGEST_EXPONENT:
-            raise Inexact("its numbers are too large to work with.")
+            raise Inexact(TOO_LARGE)
         return result
 
     def _compare(self, op: str, a: Interval, b: Interval) -> bool:
@@ -95,10 +97,10 @@ class Intervals:
     def _power(self, base: Interval, exponent: Interval) -> Any:
         low, high = exponent
         if size(exponent) > _LARGEST_ARGUMENT:
-            raise Inexact("its numbers are too large to work with.")
+            raise Inexact(TOO_LARGE)
         if low == high and low[2] >= 0:
             whole = libmp.to_int(low)
-            raised = libmp.mpi_pow_int(base, abs(whole), self.bits)
+            raised = self._whole_power(base, abs(whole))
             return self.apply("div", (fone, fone), raised) if whole < 0 else raised
         if base == NOTHING and not holds_zero(exponent):
             return self.apply("div", (fone, fone), base) if low[0] else base
@@ -106,10 +108,18 @@ class Intervals:
             raise Inexact("a power is too near the edge of its domain.")
         return self.apply("exp", self.apply("mul", exponent, self.apply("log", base)))
 
+    def _whole_power(self, base: Interval, whole: int) -> Any:
+        if whole.bit_length() < 40 or base == NOTHING:
+            return libmp.mpi_pow_int(base, whole, self.bits)
+        growth = self.apply(
+            "mul", self.leaf(Fraction(whole)), self.apply("log", self.apply("abs", base))
+        )
+        return self.apply("neg" if whole % 2 and base[0][0] else "abs", self.apply("exp", growth))
+
     def _function(self, op: str, args: tuple[Interval, ...]) -> Interval:
         """Over so short a stretch, a function lies between its values at the ends."""
         if not FUNCTIONS[op].domain and max(map(size, args)) > _LARGEST_ARGUMENT:
-            raise Inexact("its numbers are too large to work with.")
+            raise Inexact(TOO_LARGE)
         corners: list[tuple[Any, ...]] = [()]
         for arg in args:
             corners = [(*corner, end) for corner in corners for end in dict.fromkeys(arg)]
@@ -122,7 +132,8 @@ class Intervals:
         span = self._widened(results)
         if FUNCTIONS[op].poles and holds_zero(span) and size(span) > 0:
             raise Inexact(f"it takes {op} too near a pole.")
-        if max(map(width, args)) > -self.bits / 2:  # Not short, unless the function is flat there.
+        if op not in _MONOTONE and max(map(width, args)) > -self.bits / 2:
+            # The stretch is not short, so the function has to be flat there.
             inside = self._real(op, tuple(libmp.mpi_mid(arg, self.bits) for arg in args))
             loose = any(width(arg) > size(arg) - 30 for arg in args)
             if (

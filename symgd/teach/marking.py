@@ -17,7 +17,8 @@ from symgd.errors import SymgdError
 from symgd.files import cache_folder, write_atomically
 from symgd.graph import Formula
 from symgd.table import read_table
-from symgd.teach.given import read_question
+from symgd.teach.given import read_answer, read_question
+from symgd.teach.textbook import names_in
 from symgd.teach.verdict import MOST_OPERATIONS, judged
 
 VERDICTS = ("correct", "wrong", "undecided", "unreadable")
@@ -53,6 +54,12 @@ def mark_answer(formula: str, wrt: str, answer: str, hint: bool = False) -> Mark
         verdict = judged(*asked, answer, hint)
     except SymgdError as error:
         return Mark("unreadable", "", _one_line(error))
+    if "unknown-name" in verdict.mistakes:
+        names = names_in(read_answer(answer, *asked, MOST_OPERATIONS))
+        if not set(names) & {*asked[0].variables, *asked[1]}:  # Words, such as "no idea".
+            return Mark(
+                "unreadable", "", verdict.explanations[verdict.mistakes.index("unknown-name")]
+            )
     return Mark(verdict.verdict, "".join(verdict.mistakes[:1]), verdict.feedback)
 
 

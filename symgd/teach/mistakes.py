@@ -1,28 +1,21 @@
 """Naming a mistake: make each one on purpose, and see which gives the student's answer."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
 from itertools import combinations, islice
-from typing import Any, NamedTuple
+from typing import Any
 
-from symgd.derive.algebra import add, sub
+from symgd.derive.algebra import sub
 from symgd.graph import ONE, ZERO, Node, node, number, substitute, variable, walk
 from symgd.teach import points
 from symgd.teach.evaluate import NoValue
-from symgd.teach.faults import faults
 from symgd.teach.intervals import Interval, Sample, apart, holds_zero, intervals, middle
 from symgd.teach.question import Answer, Outcome, Question
+from symgd.teach.slips import MOST_SITES, Finding, parts_of, wrong_answers
 from symgd.teach.textbook import (
-    Rule,
-    Slope,
-    chained,
     derivative,
     derivatives,
     names_in,
-    rule,
-    terms,
     total,
 )
 from symgd.teach.words import brief, simple
@@ -30,15 +23,15 @@ from symgd.teach.words import brief, simple
 # Where several fit, the earlier is likelier.
 NAMES = (
     "rounded-constant",
-    "wrong-variable",
     "quotient-rule",
     "chain-rule",
+    "wrong-variable",
     "product-rule",
+    "integrated",
     "power-rule",
     "exponential-rule",
     "sign",
     "missing-term",
-    "integrated",
     "constant-term",
     "not-differentiated",
     "constant-factor",
@@ -49,76 +42,7 @@ NAMES = (
     "domain",
     "unknown-name",
 )
-_MOST_SITES = 80
 _CASES = ("where", "max", "min", "relu", "abs")
-
-
-class Finding(NamedTuple):
-    name: str
-    says: str
-    site: Node | None = None  # the part of the formula that `says` is about
-    tells: str = ""  # more, which gives the solution away
-
-    def sentence(self, hint: bool) -> str:
-        parts = (self.site, *self.site.args) if self.site else ()
-        texts = zip(("whole", "u", "v"), parts, strict=False)
-        said = self.says.format(**{key: brief(p) for key, p in texts if f"{{{key}}}" in self.says})
-        return said if hint or not self.tells else f"{said} {self.tells}"
-
-
-@lru_cache(256)
-def _wrong_answers(question: Question, rare: bool) -> list[tuple[Finding, Node]]:
-    """What each common mistake gives, or each rare one."""
-    f, truth, x = question.formula, question.truth, variable(question.wrt)
-
-    def d(operand: Node) -> Node:
-        return question.slopes.get(operand, ZERO)
-
-    made = [] if rare else list(_of_the_whole(question))
-    repeats: defaultdict[tuple[str, str], dict[Node, None]] = defaultdict(dict)
-    sites = [each for each in question.nodes if each.args and d(each) is not ZERO]
-    for site in sites[: -_MOST_SITES - 1 : -1]:
-        # The derivative is linear in that of each part, so one weight serves all its faults.
-        above = question.nodes[question.nodes.index(site) + 1 :]
-        weight = derivatives(above, {site: ONE}).get(f, ZERO)
-        for fault in (fault for fault in faults(site, d, x) if fault.rare == rare):
-            error = chained(node("sub", fault.result, d(site)), weight)
-            wrong = fault.result if site is f else node("add", truth, error)
-            made.append((Finding(fault.name, fault.says, site), wrong))
-            repeats[fault.name, fault.says][site] = None
-    for (name, says), places in repeats.items():
-        habitual = name.endswith(("-rule", "integrated")) and not rare
-        if habitual and len(places) > 1 and len(sites) < _MOST_SITES:
-
-            def habit(each: Node, d: Slope, says: str = says) -> Rule:
-                kin = (fault.result for fault in faults(each, d, x) if fault.says == says)
-                return Rule("", next(kin, None) or rule(each, d).result)
-
-            finding = Finding(name, says + " The same happened elsewhere.", next(iter(places)))
-            made.append((finding, derivatives(question.nodes, {x: ONE}, habit)[f]))
-    return made
-
-
-def _of_the_whole(question: Question) -> Iterator[tuple[Finding, Node]]:
-    f, truth, wrt = question.formula, question.truth, question.wrt
-    yield Finding("not-differentiated", "That is the formula itself."), f
-    twice = derivative(truth, variable(wrt))
-    if twice is not ZERO:
-        yield Finding("differentiated-twice", "That is the second derivative."), twice
-    others = {y: derivative(f, variable(y)) for y in names_in([f])[:12] if y != wrt}
-    for y, slope in others.items():
-        says = f"That is the derivative with respect to {y}, not {wrt}."
-        yield Finding("wrong-variable", says), slope
-        says = f"{y} was differentiated too. With respect to {wrt}, it is a constant."
-        yield Finding("wrong-variable", says), add(truth, slope)
-    if len(others) > 1:
-        says = f"All the variables were differentiated. All but {wrt} are constants here."
-        yield Finding("wrong-variable", says), total((1, s) for s in [truth, *others.values()])
-    for each in question.nodes:
-        if each.op == "constant":
-            says = f"{each.value} is a constant, and was differentiated like a variable."
-            yield Finding("constant-term", says), add(truth, derivative(f, each))
-    yield Finding("missing-term", "The derivative of {whole} is missing.", f), ZERO
 
 
 class Diagnosis:
@@ -152,20 +76,25 @@ class Diagnosis:
             return [partly]
         overall = self._multiple() if comparable else None
         if comparable:
-            found = found or self._by_rule(rare=True)
-            for finding in self._by_shape(overall, searching=not found):
+            common = bool(found)
+            for finding in self._by_shape(overall, searching=not common):
                 found.setdefault(finding.name, finding)
+            if not common and found.keys() <= {"constant-factor", "constant-term"}:
+                found |= self._by_rule(rare=True)
         if not found and self._strangers:
-            return [Finding("unknown-name", f"The formula has no {', '.join(self._strangers)}.")]
+            return [
+                Finding("unknown-name", f"The formula has nothing called {self._strangers[0]}.")
+            ]
         ranked = sorted(found.values(), key=lambda finding: NAMES.index(finding.name))
         if overall:  # What is true of the whole answer is never crowded out.
             place = [finding.name for finding in ranked].index(overall.name)
-            ranked.insert(min(place, 2), ranked.pop(place))
+            leads = overall.name == "sign" and ranked[0].name not in ("quotient-rule", "chain-rule")
+            ranked.insert(0 if leads else min(place, 2), ranked.pop(place))
         return ranked
 
     def _by_rule(self, rare: bool) -> dict[str, Finding]:
         found: dict[str, Finding] = {}
-        for finding, wrong in _wrong_answers(self.question, rare):
+        for finding, wrong in wrong_answers(self.question, rare):
             if finding.name not in found and self._gives(wrong):
                 found[finding.name] = finding
         return found
@@ -223,7 +152,7 @@ class Diagnosis:
             yield overall
         if overall or not searching:
             return
-        for each in question.nodes[:-_MOST_SITES:-1]:
+        for each in question.nodes[:-MOST_SITES:-1]:
             for term in each.args if each.op in ("add", "sub") else ():
                 if term in question.slopes and self._ratio(self._share(each, term)):
                     says = "A constant factor is wrong in the derivative of {whole}."
@@ -254,9 +183,15 @@ class Diagnosis:
     def _in_terms(self) -> Iterator[Finding]:
         """A slip in one term of the derivative, such as one half of a product rule."""
         truth = self.question.truth
-        parts = terms(truth)
-        for sign, part in parts[:_MOST_SITES] if len(parts) > 1 else ():
-            if ratio := self._ratio(total([(sign, part)])):
+        for part in parts_of(self.question):
+            if self._gives(node("sub", truth, part)):
+                yield Finding(
+                    "missing-term",
+                    "Part of the derivative is missing.",
+                    tells=f"It is {brief(part)}.",
+                )
+                return
+            if ratio := self._ratio(part):
                 if apart(ratio, intervals(self.bits).leaf(Fraction(-1))):
                     yield Finding("constant-factor", "One term has a wrong constant factor.")
                 else:

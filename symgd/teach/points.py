@@ -63,7 +63,10 @@ def around(sample: Sample) -> Iterator[Sample]:
 
 
 class Survey:
-    """Finds the regions of a formula, its derivative and an answer."""
+    """Finds the regions of a formula, its derivative and an answer.
+
+    For an answer that has no graph, the derivative stands in.
+    """
 
     def __init__(self, formula: Node, truth: Node, answer: Node, names: Sequence[str]) -> None:
         self.formula, self.names = formula, names
@@ -142,6 +145,9 @@ class Survey:
                 edge = zeros.polished(nodes[row], point, name, rough)
                 step = (abs(edge) or 1) * Fraction(1234567, 10**31)
                 samples += [Sample({**point, name: edge + way * step}) for way in (1, -1, 0)]
+                if self.rivals[0] is self.rivals[1]:  # Floats cannot tell where it goes wrong.
+                    rungs = (edge + way * step * 10**n for n in range(15, 26) for way in (1, -1))
+                    samples += [Sample({**point, name: rung}, generic=True) for rung in rungs]
         return samples, self._best(spots(grid[picks[:12]]), lively) if len(base) > 1 else base
 
     def _kinds(self, watched: list[Node], points: Array) -> Array:

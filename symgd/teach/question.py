@@ -13,6 +13,7 @@ from symgd.teach.evaluate import Inexact, NoValue, Undefined, bit_length
 from symgd.teach.guards import guards
 from symgd.teach.intervals import (
     BITS,
+    TOO_LARGE,
     Interval,
     Sample,
     apart,
@@ -24,7 +25,7 @@ from symgd.teach.intervals import (
 from symgd.teach.prove import Prover
 from symgd.teach.textbook import derivatives
 
-_MOST_WORK = 150_000  # operations in intervals, for one answer
+_MOST_WORK = 400_000  # operations in intervals, for one answer
 _PLAIN_TO_SEE = -20  # a difference of 2 to this power, relative to the values
 
 
@@ -131,30 +132,37 @@ class Question:
     def _prover(self) -> Prover:
         return Prover(self.formula, self.truth)
 
-    def _bits(self, nodes: list[Node]) -> int:
-        """Enough for the smallest term to show beside the largest."""
-        sample = self.inside[0]
-        values = [sample.value(each) for each in nodes]
+    def _spread(self, nodes: list[Node]) -> float:
+        """In bits, how far from 1 the farthest of them is at an ordinary point."""
+        values = [self.inside[0].value(each) for each in nodes]
         sizes = [abs(size(v)) for v in values if isinstance(v, tuple) and not holds_zero(v)]
-        literals = [bit_length(each.value) for each in nodes if each.op == "number"]
-        needed = 128 + 2 * max(sizes + literals, default=0)
-        enough = [
-            bits for bits in (BITS, 4 * BITS) if bits >= needed and self.slope_at(sample, bits)
-        ]
-        return min(enough, default=16 * BITS)
+        return max(sizes + [bit_length(e.value) for e in nodes if e.op == "number"], default=0)
 
     def judge(self, answer: Answer) -> Judgement:
         if not self.inside:
             doubt = "no point was found at which the formula is real and has a derivative"
             return Judgement(None, BITS, doubt=doubt)
-        nodes = walk([self.formula, self.truth, answer.graph])
+        first = self.inside[0]
+        varies = fold([self.formula, self.truth, answer.graph], _varies)
+        nodes, constants = list(varies), [each for each in varies if not varies[each]]
+        powers = (first.value(each) for each in constants if each.op in ("pow", "exp"))
+        if any(isinstance(power, Inexact) and power.args == (TOO_LARGE,) for power in powers):
+            return Judgement(None, BITS, doubt="it holds a number that is too large to work out")
+        # Enough bits for the smallest term to show beside the largest, if that is affordable.
         finest = 16 * BITS if len(nodes) < 300 else 4 * BITS
-        bits = min(self._bits(nodes), finest)
-        value, slope = answer.value(self.inside[0], bits), self.slope_at(self.inside[0], bits)
+        needed = 128 + 2 * self._spread(nodes)
+        enough = (
+            bits for bits in (BITS, 4 * BITS) if bits >= needed and self.slope_at(first, bits)
+        )
+        bits = next(enough, finest)
+        value, slope = answer.value(first, bits), self.slope_at(first, bits)
         promising = slope and not isinstance(value, NoValue) and not apart(value, slope)
         if promising and answer.written and self._prover.proves(answer.graph):
             return Judgement(True, bits, proved=True)
-        return self._sampled(answer, bits, finest, _MOST_WORK * BITS // bits // len(nodes) + 8)
+        found = self._sampled(answer, bits, finest, _MOST_WORK * BITS // bits // len(nodes) + 8)
+        if found.correct and self._spread(constants) + 64 > bits:
+            return Judgement(None, bits, doubt="its constants need too many digits")
+        return found
 
     def _sampled(self, answer: Answer, usual: int, finest: int, most: int) -> Judgement:
         """A difference too faint to see is kept, while a plainer one is looked for."""
@@ -177,7 +185,7 @@ class Question:
                     break
             agreed += outcome is Outcome.AGREES
             blurred += outcome is Outcome.BLURRED and sample.generic
-        if not faint and (agreed < 3 or blurred > agreed or self._overflows(answer, usual)):
+        if not faint and (agreed < 3 or blurred > agreed):
             return Judgement(None, usual, doubt="it could not be worked out to enough digits")
         return faint or Judgement(True, usual, agreed=agreed)
 
@@ -187,14 +195,8 @@ class Question:
         yield from (sample for sample in self.ground.plain if sample not in self.inside)
         yield from points.Survey(self.formula, self.truth, answer.graph, self.names).samples()
         if not answer.written:  # Its own branches cannot be seen, so more points stand in.
-            for seed in range(2, 8):
+            for seed in range(2, 5):
                 yield from points.plain_points(self.names, seed)
-
-    def _overflows(self, answer: Answer, bits: int) -> bool:
-        """Does the answer hold a constant too large to work out, in a branch that seldom counts?"""
-        varies = fold([answer.graph], lambda each, args: each.op == "variable" or any(args))
-        fixed = [each for each, varying in varies.items() if not varying]
-        return any(isinstance(self.inside[0].value(each, bits), Inexact) for each in fixed)
 
     def _gap_around(self, answer: Answer, sample: Sample, bits: int) -> Sample | None:
         """A gap at one point, such as that of x/x, is forgiven. One over a stretch is not."""
@@ -227,6 +229,10 @@ class Question:
             tries = (Sample({**found.point, name: x}) for x in _roundings(found.point[name]))
             found = next((sample for sample in tries if shows(sample, plain)), found)
         return found
+
+
+def _varies(each: Node, args: list[bool]) -> bool:
+    return each.op == "variable" or any(args)
 
 
 def _near_zero(value: Interval | NoValue) -> bool:

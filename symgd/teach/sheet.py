@@ -114,7 +114,7 @@ class Sheet:
 
     def note(self, line: Line) -> str:
         if line.inner:
-            return f"chain rule, inner function {self.plain(line.inner)}; {line.rule}"
+            return f"{line.rule}, and chain rule with inner function {self.plain(line.inner)}"
         return line.rule
 
     def text(self) -> str:
@@ -138,9 +138,7 @@ class Sheet:
                 note = rf" && \text{{{note}}}" if note else ""
                 if line.inner:
                     inner = self.typeset(line.inner)
-                    note = (
-                        rf" && \text{{chain rule, inner function }} {inner} \text{{; {line.rule}}}"
-                    )
+                    note = rf"{note[:-1]}, and chain rule with inner function }} {inner}"
                 rows.append(f"{label} &= {self.typeset(line.expression, name)}{note}".strip())
                 label = ""
         return aligned(rows)

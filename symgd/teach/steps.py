@@ -45,7 +45,9 @@ def worked(root: Node, x: str, given: Mapping[Node, Node]) -> list[Line]:
         if not each.args:
             return Rule(f"the derivative of {x} is 1" if each.value == x else "from above", d(each))
         if each.op in ("add", "sub"):
-            return Rule("sum rule", total((sign, pending(term)) for sign, term in terms(each)))
+            parts = [(sign, d(term)) for sign, term in terms(each)]
+            dropped = any(slope is ZERO for _, slope in parts)
+            return Rule("sum rule" + "; a constant gives 0" * dropped, total(parts))
         return rule(each, d)
 
     lines = [Line(pending(root))]
@@ -58,9 +60,10 @@ def worked(root: Node, x: str, given: Mapping[Node, Node]) -> list[Line]:
         name, inner = first.name, first.inner
         if len(alike := [r for r in rules.values() if r.name == name and r.inner]) > 4 and inner:
             done = {each: found.result for each, found in rules.items() if found in alike}
-            name, inner = f"{name}, with the chain rule", None
+            name, inner = f"{name}, and chain rule", None
         lines.append(Line(_replaced(lines[-1].expression, done), name, inner))
-    return lines
+    flat = fold((line.expression for line in lines), _unbracketed)
+    return [line._replace(expression=flat[line.expression]) for line in lines]
 
 
 def _replaced(root: Node, done: Mapping[Node, Node]) -> Node:
@@ -70,3 +73,17 @@ def _replaced(root: Node, done: Mapping[Node, Node]) -> Node:
         return _REBUILD[old.op](*args)
 
     return fold([root], rebuild)[root]
+
+
+def _unbracketed(each: Node, args: list[Node]) -> Node:
+    """a*(b*c) as a*b*c, and a*(b/c) as a*b/c."""
+    if each.op != "mul":
+        return node(each.op, *args, value=each.value)
+    product, right = args
+    later = []
+    while right.op in ("mul", "div"):
+        later.append((right.op, right.args[1]))
+        right = right.args[0]
+    for op, factor in [("mul", right), *reversed(later)]:
+        product = node(op, product, factor)
+    return product

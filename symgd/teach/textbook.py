@@ -17,12 +17,13 @@ E = node("constant", value="e")
 
 # Where a textbook's form is neither sympy's nor the row's.
 _CUSTOMARY = {
-    "tan": "sec(u)^2",
-    "sec": "sec(u)*tan(u)",
-    "csc": "-csc(u)*cot(u)",
-    "cot": "-csc(u)^2",
-    "acosh": "1/sqrt(u^2 - 1)",
-    "sigmoid": "sigmoid(u)*(1 - sigmoid(u))",
+    "tan": ("sec(u)^2",),
+    "sec": ("sec(u)*tan(u)",),
+    "csc": ("-csc(u)*cot(u)",),
+    "cot": ("-csc(u)^2",),
+    "acosh": ("1/sqrt(u^2 - 1)",),
+    "sigmoid": ("sigmoid(u)*(1 - sigmoid(u))",),
+    "hypot": ("u/hypot(u, v)", "v/hypot(u, v)"),
 }
 # Their rows are written for floats, and sympy has the familiar form.
 _FAMILIAR = ("asin", "acos", "atan", "atan2", "tanh", "asinh", "atanh")
@@ -39,7 +40,7 @@ def slopes(op: str) -> tuple[Node, ...]:
     """A function's partial derivatives, in u and v."""
     row = FUNCTIONS[op]
     if op in _CUSTOMARY:
-        return (in_u_and_v(_CUSTOMARY[op]),)
+        return tuple(map(in_u_and_v, _CUSTOMARY[op]))
     if row.slopes and op not in _FAMILIAR:
         return tuple(map(in_u_and_v, row.slopes))
     if row.means:

@@ -77,6 +77,15 @@ class Tidier(Algebra):
         factored = [self._joined(*self._factored(a)) if 1 < len(a) < 9 else a for a in args]
         return form if factored == args else self.preferred(form, super().convert(each, factored))
 
+    def single(self, form: Form) -> Form:
+        if (
+            self._searching
+            and len(form) > 1
+            and max(self.expanded_if_small(form).values(), default=0) < 0
+        ):
+            return summed([(-1, super().single(summed([(-1, form)])))])
+        return super().single(form)
+
     def _flat(self, form: Form) -> Form:
         return summed(self._unbracketed(product, c) for product, c in form.items())
 
@@ -87,10 +96,10 @@ class Tidier(Algebra):
         return inside if common == {frozenset(): 1} else self.times(common, inside)
 
     def _unbracketed(self, product: Product, coefficient: Rational) -> tuple[Rational, Form]:
-        if coefficient == 1 and len(product) == 1:
+        if len(product) == 1 and (coefficient == 1 or (coefficient == -1 and self._searching)):
             [(atom, exponent)] = product
             if exponent == 1 and atom in self.inside:
-                return 1, self.inside[atom]
+                return coefficient, self.inside[atom]
         return coefficient, {product: 1}
 
     def _factored(self, form: Form) -> tuple[Form, Form]:
@@ -129,8 +138,8 @@ class Tidier(Algebra):
         if self._searching and len({atom for product in form for atom, _ in product}) == 1:
             falling = sorted(items, key=lambda item: -sum(n for _, n in item[0]))
             items = falling if falling[0][1] > 0 else items
-        if self._searching and len(items) == 2 and items[0][1] < 0 < items[1][1]:
-            items.reverse()
+        if self._searching and items:  # It starts with a plus if it can.
+            items.insert(0, items.pop(next((k for k, (_, c) in enumerate(items) if c > 0), 0)))
         result = ZERO
         for product, c in items:
             if result is ZERO:

@@ -1,0 +1,126 @@
+"""Marking 1,000 distinct answers, diagnosis included, beside sympy's `simplify`.
+
+symgd's time covers reading the file, the verdicts, the mistakes and writing the marks.
+sympy's covers only `simplify(derivative - answer) == 0`, on expressions that are ready.
+Each side runs in a fresh process, is timed in CPU seconds, and leaves its imports out.
+"""
+
+import csv
+import multiprocessing
+import operator
+import random
+import tempfile
+import time
+from pathlib import Path
+
+import sympy
+from sympy.simplify.fu import TR8
+
+ANSWERS = 1000
+# a, b and c stand for small whole numbers.
+QUESTIONS = """
+a*x**3 - b*x**2 + c*x
+(a*x + b)**c
+(x + a)**3*(x - b)**2
+sin(a*x**2 + b)
+x**a*exp(b*x)
+x**a*log(b*x)
+sin(a*x)*cos(b*x)
+(a*x + b)/(x**2 + c)
+sqrt(a*x**2 + b)
+log(x**2 + a*x + b + 30)
+exp(-a*x**2)*cos(b*x)
+a/(b + exp(-c*x))
+atan(a*x)/b
+tan(a*x + b)
+cos(a*x)**b
+x/sqrt(a + x**2)
+a**x*x**b
+sin(a*x)/(b + cos(a*x))
+a*x**2*y + b*y**3 + sin(x*y)
+(a - x)**2 + b*(y - x**2)**2
+log(exp(a*x) + exp(b*y))
+exp(-(x - a)**2/(b*y**2))
+sqrt(a*x**2 + b*y**2)
+asin(x/a)*b
+x*log(a*x**2 + b)
+""".strip().splitlines()
+x = sympy.Symbol("x")
+# As it comes, multiplied out, factored, over one denominator, and with products of waves as sums.
+SPELLINGS = (lambda e: e, sympy.expand, sympy.factor_terms, sympy.together, TR8)
+
+
+def answers_to(formula, draw):
+    """Right answers in several forms, and wrong ones, about half each."""
+    right = formula.diff(x)
+    parts = [part for part in sympy.preorder_traversal(right) if not part.is_Symbol]
+    while True:
+        if draw.random() < 0.5:
+            yield draw.choice(SPELLINGS)(right), True
+            continue
+        part = draw.choice(parts)
+        slip = draw.choice([-part, part + 1, part * draw.randint(2, 9), part * x, sympy.S.One])
+        wrong = right.xreplace({part: slip})
+        point = {symbol: sympy.Rational(3, 7) for symbol in formula.free_symbols}
+        gap = (wrong - right).subs(point).n()
+        if gap.is_finite and abs(gap) > 1e-9 and not wrong.has(sympy.I):
+            yield draw.choice(SPELLINGS)(wrong), False
+
+
+def make_class(each):
+    """Rows of formula, answer and whether it is right, with `each` answers to a question."""
+    draw, rows = random.Random(5), {}
+    while len(rows) < ANSWERS:
+        numbers = {sympy.Symbol(letter): draw.randint(2, 7) for letter in "abc"}
+        formula = sympy.sympify(draw.choice(QUESTIONS)).subs(numbers)
+        goal = min(len(rows) + each, ANSWERS)
+        for _, (answer, right) in zip(range(5 * each), answers_to(formula, draw), strict=False):
+            if len(rows) < goal:
+                rows.setdefault((str(formula), str(answer).replace("E", "exp(1)")), right)
+    return [(*key, right) for key, right in rows.items()]
+
+
+def with_symgd(rows):
+    from symgd.teach.marking import ClassFile
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "class.csv")
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows(
+                [("formula", "answer", "wrt"), *((*r[:2], "x") for r in rows)]
+            )
+        start = time.process_time()
+        answers = ClassFile(path)
+        marks = list(answers.marks(hint=False))
+        answers.save(Path(folder, "marks.csv"), marks, force=False)
+        seconds = time.process_time() - start
+    return seconds, [{"correct": True, "wrong": False}.get(mark.verdict) for mark in marks]
+
+
+def with_simplify(rows):
+    pairs = [(sympy.sympify(formula).diff(x), sympy.sympify(answer)) for formula, answer, _ in rows]
+    sympy.simplify(sympy.sin(x) / x + 1)
+    start = time.process_time()
+    verdicts = [sympy.simplify(right - answer) == 0 for right, answer in pairs]
+    return time.process_time() - start, verdicts
+
+
+def main():
+    print("| Answers a question | Right | symgd, ms | `simplify`, ms | Ratio | Right verdicts |")
+    print("|---|---|---|---|---|---|")
+    for each in (10, 1):
+        rows = make_class(each)
+        truth = [right for *_, right in rows]
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            (ours, verdicts), (theirs, simplified) = (
+                pool.apply(side, [rows]) for side in (with_symgd, with_simplify)
+            )
+        scores = [sum(map(operator.is_, truth, given)) for given in (verdicts, simplified)]
+        print(
+            f"| {each} | {sum(truth)} | {1e3 * ours / ANSWERS:.1f} | {1e3 * theirs / ANSWERS:.1f} "
+            f"| {theirs / ours:.1f}x | {scores[0]} and {scores[1]} of {ANSWERS} |"
+        )
+
+
+if __name__ == "__main__":
+    main()
