@@ -2,11 +2,11 @@
 
 from functools import cached_property, reduce
 
-from symgd.derive.algebra import add, mul, total
-from symgd.derive.ranges import Ranges, has_poles, kinks
+from symgd.derive.algebra import add, mul, total, where
+from symgd.derive.ranges import Ranges, has_poles, kinks, whole
 from symgd.derive.stable import stabilise_all
 from symgd.derive.sweep import partials, sweep
-from symgd.graph import COMPARISONS, ZERO, Formula, Node, fold, nest, node, variable, walk
+from symgd.graph import COMPARISONS, ONE, ZERO, Formula, Node, fold, nest, node, variable, walk
 
 
 def tangent(leaf: Node) -> Node:
@@ -45,6 +45,23 @@ class Derivatives:
         places = [*tests, *(each for each in self.kinks if each.op != "where")]
         unknowns = fold(places, sole)
         return all(unknowns[place] is not ZERO for place in places)
+
+    @cached_property
+    def side(self) -> Node:
+        """How many divisors are negative. It changes when a step jumps over a pole."""
+        ranges = Ranges()
+        divisors = {
+            each.args[each.op == "div"]: None
+            for each in walk([self.value])
+            if each.op == "div" or (each.op == "pow" and (whole(each.args[1]) or 0) < 0)
+        }
+        varies = fold(divisors, lambda each, below: _is_unknown(each) or any(below))
+        terms = (
+            reduce(total, nest(each.loop), where(node("lt", each, ZERO), ONE))
+            for each in divisors
+            if varies[each] and ranges[each].low < 0 < ranges[each].high
+        )
+        return reduce(add, terms, ZERO)
 
     @cached_property
     def hessian(self) -> dict[tuple[int, int], Node] | None:

@@ -115,6 +115,9 @@ class Kernels:
             return self._fill([], slopes, form)
         return self._print([slopes.get(leaf, ZERO) for leaf in self.derived.scalars], {}, form)
 
+    def side(self, form: Form) -> Code:
+        return self._print([self.derived.side], {}, form)
+
     def hessian(self, form: Form) -> Code | None:
         """It fills `hess`, where the entries are short enough to list."""
         entries = self.derived.hessian

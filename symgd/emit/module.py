@@ -8,7 +8,7 @@ from symgd.emit.kernels import Kernels
 from symgd.emit.render import render
 from symgd.emit.unroll import unroll
 from symgd.errors import SymgdError
-from symgd.graph import walk
+from symgd.graph import ZERO, walk
 from symgd.options import RULES, Plan
 from symgd.text import reading
 
@@ -44,6 +44,7 @@ def module(derived: Derivatives, plan: Plan) -> str:
         wrapped=_wrapped,
         literal=_literal,
         numba=numba,
+        fenced=plan.name in ("adaptive", "lbfgs", "newton") and derived.side is not ZERO,
         jit="@compiled\n" * numba,
         inline=floats and small and not derived.has_sums,
         needs_value=any(RULES[rule].needs_value for rule in plan.rules),
