@@ -53,7 +53,7 @@ def compare(
         pictures.check(plot, [formula, start, flags["data"]], force)
     found = run_all(
         formula_text(formula),
-        method=_items(method),
+        method=_items(method) or None,
         lr=[None if rate == "auto" else parse_number(rate, "--lr") for rate in _items(lr)],
         stop=stop,
         start=parse_start(start),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from symgd.errors import SymgdError
 from symgd.files import write_atomically
+from symgd.show.outputs import STAMP
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 # Okabe and Ito's colours, which stay distinct with every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+GROUND = ("#ffffff", "#dfe8ef", "#9fb3c4")  # from the best values of f to the worst
+INK = "#22303c"
 
 
 def require(library: str = "matplotlib") -> None:
@@ -38,8 +41,8 @@ def plain(text: str) -> str:
 
 def save_figure(figure: "Figure", path: Path) -> None:
     """Write the figure whole or not at all, in the format that the suffix names."""
-    content = io.BytesIO()
+    content, kind = io.BytesIO(), check_suffix(path)[1:]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(content, format=check_suffix(path)[1:], dpi=150)
+        figure.savefig(content, format=kind, dpi=150, metadata={"Creator": STAMP})
     write_atomically(path, content.getvalue())

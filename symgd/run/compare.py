@@ -125,7 +125,7 @@ def compare(
     shared = {keyword: options.pop(keyword) for keyword in _SHARED if keyword in options}
     stored = isinstance(formula, Path | ModuleType) or str(formula).endswith(".py")
     lists = [_listed(method), _listed(lr), _listed(stop)]
-    if lists == [[None]] * 3 and not stored:
+    if method is None and lists == [[None]] * 3 and not stored:
         lists[0] = list(LINE_UP)
     if (count := math.prod(map(len, lists))) > MOST_ENTRIES:
         raise SymgdError(f"that makes {count:,} combinations. Keep to {MOST_ENTRIES}.")
@@ -217,7 +217,8 @@ def best_point(entries: Sequence[Entry]) -> Best | None:
     sign = -1 if problem.plan.maximize else 1
     ends = [each.result for each in entries if math.isfinite(each.result.fun) and not each.escaped]
     ends.sort(key=lambda result: sign * result.fun)
-    if ends and ends[0].success and math.isfinite(getattr(ends[0], "distance", math.nan)):
+    sure = bool(ends and ends[0].success and math.isfinite(getattr(ends[0], "distance", math.nan)))
+    if sure and len(ends[0].x) > 10_000:  # Confirming it again would take long, and add little.
         return Best(ends[0].x, ends[0].fun, True)
     finish = plan(
         method="lbfgs", stop="auto or time=1", bounds=problem.plan.bounds, maximize=sign < 0
@@ -228,10 +229,20 @@ def best_point(entries: Sequence[Entry]) -> Best | None:
     for point in [*(end.x for end in ends[:3]), entries[0].start]:
         result = finisher.minimize(point)
         if result.success:
-            return Best(result.x, float(problem.objective(result.x)), True)
-        if result.reason == "time":
+            return _rounded(problem, result.x, entries[0].start)
+        if sure or result.reason == "time":
             break
-    return Best(ends[0].x, ends[0].fun, False) if ends else None
+    return Best(ends[0].x, ends[0].fun, sure) if ends else None
+
+
+def _rounded(problem: Problem, x: Array, start: Array) -> Best:
+    """A minimum at 0 or 1 is given as that, and not as 4e-47, where f is no worse there."""
+    sizes = np.maximum(np.abs(x), np.abs(start)).clip(1e-200, 1e200)
+    scale = 10.0 ** (7 - np.floor(np.log10(sizes)))
+    short = ((x * scale).round() / scale + 0.0).clip(*problem.box(len(x)))
+    before, after = (float(problem.objective(point)) for point in (x, short))
+    better = after >= before if problem.plan.maximize else after <= before
+    return Best(short, after, True) if better else Best(x, before, True)
 
 
 def _rates(entries: Sequence[Entry], best: Best | None) -> Rates:

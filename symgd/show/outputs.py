@@ -51,4 +51,7 @@ def _is_ours(path: Path) -> bool:
     with path.open("rb") as file:
         if _is_trace(path):
             return file.readline(10**9).rstrip().endswith(",".join(TRACE_ENDS).encode())
-        return STAMP.encode() in file.read(10**8)
+        # The stamp must be where it describes this file, and not a picture embedded in it.
+        if path.suffix.lower() == ".pdf":
+            return STAMP.encode() in file.read(10**8).rpartition(b"\nxref")[0][-400:]
+        return STAMP.encode() in file.read(150 if path.suffix.lower() == ".html" else 1200)

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+import symgd
+from symgd.pictures import plane
+from symgd.pictures.scene import Scene
+
+ROSENBROCK = "(1 - x)^2 + 100*(y - x^2)^2"
+
+
+def scene(formula, **options):
+    return Scene(symgd.compare(formula, **{"method": "gd"} | options))
+
+
+def test_a_long_run_is_thinned_and_rosenbrocks_valley_is_resolved():
+    seen = scene(ROSENBROCK, start=[-1.2, 1], lr=1e-4)
+    (path,) = seen.paths
+    assert path.track.k[-1] == 100_000
+    assert len(path.track.k) <= 3001
+    assert ((seen.ground.low < path.track.x) & (path.track.x < seen.ground.high)).all()
+    assert np.hypot(*np.diff(path.track.x, axis=0).T).max() < 0.03
+    assert (seen.ground.levels < 24.2).sum() >= 5  # Contours cross the valley below the start.
+    assert seen.logarithmic
+    assert seen.frames(60)[:3] + seen.frames(60)[-1:] == [0, 1, 2, 100_000]
+
+
+@pytest.mark.parametrize("wild", [0.1001, 0.11, 1e200])
+def test_a_diverging_entry_changes_no_scale(wild):
+    calm, mixed = (scene("x^2 + 10*y^2", start=[9, 2], lr=lr) for lr in ([0.05], [0.05, wild]))
+    assert mixed.paths[1].wild
+    assert np.array([mixed.ground.low, mixed.ground.high]) == pytest.approx(
+        np.array([calm.ground.low, calm.ground.high])
+    )
+    assert mixed.last == calm.last
+    assert mixed.convergence().limits[1] < 1e9
+
+
+def test_a_slice_is_along_what_moved_most_and_says_so():
+    seen = scene("(a - 1)^2 + (b - 5)^2 + (c - 2)^2 + (d + 7)^2", start=[0, 0, 0, 0])
+    assert seen.caption == "Slice along b and d through the minimum, with a = 1, c = 2"
+    b, d = np.meshgrid(*seen.ground.ticks)
+    assert seen.ground.z == pytest.approx((b - 5) ** 2 + (d + 7) ** 2, abs=1e-9)
+
+
+def test_a_restricted_domain_is_blank_outside_and_has_finite_levels():
+    ground = scene("x - log(x) + y^2", start=[3, 3], lr=0.1).ground
+    assert (np.isnan(ground.z).all(axis=0) == (ground.ticks[0] <= 0)).all()
+    assert np.isnan(ground.z).any()
+    assert (np.diff(ground.levels) > 0).all()
+
+
+def test_variables_in_unlike_units_get_their_own_scales():
+    ground = scene("(w/1000 - 1)^2 + (100*b - 2)^2", start=[0, 0], method="newton").ground
+    assert not ground.square
+    assert (ground.high - ground.low)[0] < 1
+
+
+def test_a_costly_formula_is_sampled_coarsely_with_no_false_pits(monkeypatch):
+    monkeypatch.setattr(plane, "SECONDS", 0)
+    ground = scene("(x + y)^2*50 + (x - y)^2", start=[3, 1]).ground
+    x, y = np.meshgrid(*ground.ticks)
+    assert len(x) > 100
+    assert ground.z == pytest.approx((x + y) ** 2 * 50 + (x - y) ** 2, abs=1e-9)
+
+
+def test_an_endless_flat_tail_does_not_fill_the_picture():
+    assert 5 < scene("exp(-x)", start=[0]).ground.high[0] < 30
+
+
+def test_a_path_that_diverges_out_of_the_slice_is_cut_short():
+    seen = scene("a^2 + b^2 + 50*c^2", start=[9, 9, 0.1], lr=[0.01, 0.1])
+    assert seen.plane.names == ["a", "b"]
+    assert seen.shown(seen.paths[1]) < 6
