@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,9 @@ class _File(Data):
     def __init__(self, path: Path, expect: Collection[str]) -> None:
         self.layout = find_regular(read_lines(path), path, expect)
         self.name, self.headers = str(path), self.layout.headers[: filled(self.layout.headers)]
+        self.head = [cells for _, cells in islice(self.layout.rows(), 100)]
+        self.usual_width = mode([*map(len, self.head), len(self.layout.headers)])
+        self.ends_in_notes = any(filled(cells) < len(self.layout.headers) for cells in self.head)
 
     def _read(
         self, headers: list[str], drop_missing: bool
@@ -132,8 +136,10 @@ class _File(Data):
         if not lines:
             return {}, lines
         texts = {self.headers[k]: SEPARATOR.join([*column, ""]) for k, column in pieces.items()}
+        delimiter = self.layout.delimiter
+        others = SEPARATOR.join(["", *(cell for cells in self.head for cell in cells), ""])
         values = parse_columns(
-            texts, self.layout.delimiter, lambda at, header: self._place(lines[at], header)
+            texts, lambda at, h: self._place(lines[at], h), delimiter, others * (delimiter != ",")
         )
         label = next((cell for cell in last if _SUMMARY.fullmatch(cell.strip())), None)
         if label and all(np.isfinite(column[-1]) for column in values.values()):
@@ -149,7 +155,9 @@ class _File(Data):
         """A row of another width than the header, unless its cells may have changed places."""
         width = len(self.layout.headers)
         spaced = self.layout.delimiter in (SPACES, WIDE_GAPS)
-        if filled(cells) <= width and not spaced:
+        # 1,5,2, under x,y,note is a decimal comma that has pushed a number into the notes.
+        pushed = filled(cells) == width >= self.usual_width and self.ends_in_notes
+        if filled(cells) <= width and not (spaced or pushed):
             return (cells + [""] * width)[:width]
         if drop_missing and filled(cells) < width:
             return [""] * width
@@ -160,7 +168,7 @@ class _File(Data):
         else:
             mend = f"Put a cell that holds {self.layout.delimiter!r} in quotation marks."
         raise SymgdError(
-            f"{self.name}, row {line} has {filled(cells)} cells under {width} headers. {mend}"
+            f"{self.name}, row {line} has {len(cells)} cells under {width} headers. {mend}"
         )
 
     def _cell(self, at: int, header: str) -> str:
@@ -198,7 +206,7 @@ class _Mapping(Data):
             else:
                 cells = (str(cell).replace(SEPARATOR, "?") for cell in column)
                 text = SEPARATOR.join(["", *cells, ""])
-                values |= parse_columns({header: text}, "", lambda at, h: self._place(at + 1, h))
+                values |= parse_columns({header: text}, lambda at, h: self._place(at + 1, h))
         lengths = {len(column) for column in values.values()}
         if len(lengths) > 1:
             sizes = ", ".join(f"{name} has {len(column)}" for name, column in values.items())

@@ -73,7 +73,7 @@ def read_lines(path: Path) -> list[str]:
         raise SymgdError(f"{path} is empty.")
     # The csv module's own limit would refuse a whole file for one long cell.
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    return text.split("\n")
+    return text.rstrip("\n").removesuffix("\n```").split("\n")  # a pasted code fence
 
 
 def find_named(lines: list[str], expect: Collection[str]) -> Layout | None:
@@ -150,7 +150,7 @@ def _sample(lines: list[str], delimiter: str) -> list[Row]:
 
 def _tidy(cells: list[str], delimiter: str) -> list[str]:
     """Headers without a comment mark in front, and with `time (s)` kept as one."""
-    first = re.sub(r"^[#%]+\s*(?=\w)", "", cells[0])
+    first = re.sub(r"^#+\s*(?=\w)", "", cells[0])
     if delimiter not in (SPACES, WIDE_GAPS):
         return [first, *cells[1:]]
     headers: list[str] = []

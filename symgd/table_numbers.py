@@ -24,11 +24,17 @@ _GROUPED = re.compile(rf"([-+]?{_GROUPS}([.,' ])\d{{3}}(?:\2\d{{3}})*)((?!\2)[.,
 
 
 def parse_columns(
-    columns: Mapping[str, str], delimiter: str, place: Callable[[int, str], str]
+    columns: Mapping[str, str],
+    place: Callable[[int, str], str],
+    delimiter: str = "",
+    others: str = "",
 ) -> dict[str, Floats]:
-    """Each column's numbers, with NaN for what is no number. `place` words a row and a header."""
+    """Each column's numbers, with NaN for what is no number. `place` words a row and a header.
+
+    `others` holds more cells of the same table, which may show its convention.
+    """
     texts = {header: text.translate(_SPELLINGS) for header, text in columns.items()}
-    everything = "".join(texts.values())
+    everything = "".join([*texts.values(), others])
     numbers = {}
     for header, text in texts.items():
         roles = {mark: _role(mark, text, everything, delimiter) for mark in ".," if mark in text}

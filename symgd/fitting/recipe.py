@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -102,7 +103,7 @@ def read_recipe(
         parameters=formula.variables,
         fixed=formula.params,
         columns=columns,
-        hints=formula.hints,
+        hints=(*formula.hints, *_near_misses(formula.variables, headers, columns)),
         bounds={},
         sigma=sigma,
         absolute_sigma=bool(absolute_sigma),
@@ -123,6 +124,17 @@ def by_name(values: Mapping[str, T], recipe: Recipe, option: str) -> dict[str, T
                 f"{option}: {name} is {what}. The parameters are {', '.join(recipe.parameters)}."
             )
     return {name: value for name, value in named.items() if name in recipe.parameters}
+
+
+def _near_misses(
+    parameters: Sequence[str], headers: Sequence[str], used: Mapping[str, str]
+) -> list[str]:
+    spare = {identifier(h).casefold(): h for h in headers[:200] if h and h not in used.values()}
+    return [
+        f"{name} was fitted as a parameter. Did you mean the column `{spare[close]}`?"
+        for name in parameters
+        for close in get_close_matches(name.casefold(), spare, 1, 0.7)
+    ]
 
 
 def _read(text: str, headers: Sequence[str], params: Mapping[str, float] | None) -> Model:

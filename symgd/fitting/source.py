@@ -66,10 +66,10 @@ def source(recipe: Recipe) -> str:
         draws={guess.kind for guess in plan},
         # More nonlinear parameters make more places to look in, and each look dearer.
         guess_count=128 * min(effort, 3),
-        descents=min(2 + 3 * effort, max(3, 3000 // len(parameters) ** 2)),
-        few_rows=max(200, 12 * len(parameters)),
+        descents=min(2 + 3 * effort, max(2, 3000 // len(parameters) ** 2)),
+        few_rows=max(200, 10 * len(parameters)),
         patience=effort,
-        rounds=min(4 + 3 * len(nonlinear), 3000 // len(parameters)),
+        rounds=min(4 + 3 * len(nonlinear), max(2, 24_000 // len(parameters) ** 2)),
     )
     given = {name: value for name, value in {**chosen, "params": recipe.fixed}.items() if value}
     return seal(text, {"formula": recipe.equation, "fit": True, **given})
@@ -135,7 +135,8 @@ class _Writer:
                 value = _solved(name, size(guess.bottom), guess.power)
             else:
                 value = _solved(size(guess.top), size(guess.bottom), guess.power)
-                value = f"draw.factor()*{value}".replace("()*1/", "()/").removesuffix("*1")
+                factor = "draw.part()" if guess.kind == "width" else "draw.factor()"
+                value = f"{factor}*{value}".replace("()*1/", "()/").removesuffix("*1")
             if value != name:
                 lines.append(f"{name} = {value}")
         planned = {guess.parameter for guess in plan}

@@ -23,13 +23,14 @@ class Guess(NamedTuple):
     """How to draw a parameter.
 
     size        parameter^power is about as large as top/bottom
+    width       the same, where they hold a distance from a centre, of which it may be a small part
     near        parameter is about equal to top, in some row of the data
     frequency   parameter^power is a frequency at which the data swing with top, over bottom
     growth      log(parameter) is about as large as 1/bottom
     """
 
     parameter: Node
-    kind: Literal["size", "near", "frequency", "growth"]
+    kind: Literal["size", "width", "near", "frequency", "growth"]
     top: Node = ONE
     bottom: Node = ONE
     power: Fraction = Fraction(1)
@@ -71,8 +72,13 @@ def guesses(
     plan: list[Guess] = []
     while pending := [each for each in wanted if each in planner.unknown]:
         options = (guess for guess in planner.options() if guess and guess.parameter in pending)
-        plan.append(next(options, Guess(pending[0], "size")))
-        planner.unknown.remove(plan[-1].parameter)
+        guess = next(options, Guess(pending[0], "size"))
+        centres = {each.parameter for each in plan if each.kind == "near"}
+        distance = guess.top if guess.power > 0 else guess.bottom
+        if guess.kind == "size" and planner.varies(distance) and centres & planner.leaves(distance):
+            guess = guess._replace(kind="width")
+        plan.append(guess)
+        planner.unknown.remove(guess.parameter)
     return plan
 
 

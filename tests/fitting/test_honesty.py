@@ -1,0 +1,94 @@
+"""A fit that is no proper minimum says so, and bad input is refused with its cause."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import symgd
+
+X = np.linspace(0, 10, 50)
+NOISE = np.random.default_rng(0).normal(0, 0.1, 50)
+LINE = {"x": X, "y": 2 * X + 1 + NOISE}
+WAVE = {"x": X, "y": np.sin(3 * X) + NOISE}
+
+
+@pytest.mark.parametrize("model", ["y = a*b*x + c", "y = (a + b)*x + c", "y = a*exp(b)*x + c"])
+def test_parameters_that_cannot_be_separated_are_named(model):
+    result = symgd.fit(model, LINE)
+    assert (result.success, result.reason) == (False, "undetermined")
+    assert "cannot separate a and b" in result.message and "nan" not in str(result)
+    assert np.isnan([result.stderr["a"], result.stderr["b"], *result.intervals["a"]]).all()
+    assert result.stderr["c"] == pytest.approx(stats.linregress(X, LINE["y"]).intercept_stderr)
+
+
+@pytest.mark.parametrize(
+    ("model", "x", "y", "culprit"),
+    [
+        ("y = a*(1 - exp(-b*x))", X, 2 * X, "a"),
+        ("y = a*x/(b + x)", X, 2 * X, "a"),
+        ("y = a*(1 - exp(-b*x))", X + 1, 3 + 0 * X, "b"),
+        ("y = a*(1 - exp(-b*x))", X + 1, 3 - 0.05 * X + NOISE, "b"),
+        ("y = a*exp(-b*x)", X, 0 * X, "b"),
+        ("y = a*exp(-b*x) + c*exp(-d*x)", X, (1 + 3 * X) * np.exp(-X), "a"),
+    ],
+)
+def test_a_runaway_or_a_plateau_is_no_success(model, x, y, culprit):
+    result = symgd.fit(model, {"x": x, "y": y})
+    assert not result.success and np.isnan(result.stderr[culprit])
+
+
+def test_a_poor_local_minimum_is_left_unless_the_search_is_off():
+    found = symgd.fit("y = a*sin(w*x)", WAVE, {"a": 1, "w": 1})
+    assert found.params["w"] == pytest.approx(3, rel=0.01) and "poorer fit" in found.message
+    local = symgd.fit("y = a*sin(w*x)", WAVE, {"a": 1, "w": 1}, search=False)
+    assert local.params["w"] < 2
+
+
+def test_the_iteration_cap_is_no_success():
+    data = {"x": X, "y": np.exp(-X) + NOISE}
+    result = symgd.fit("y = a*exp(-b*x)", data, [1, 30], search=False, max_iter=1)
+    assert (result.success, result.reason) == (False, "max-iter")
+
+
+def test_a_minimum_at_a_kink_is_a_success():
+    y = 2 * np.abs(X - X[20]) - (X[20] == X)
+    result = symgd.fit("y = a*abs(x - m) + c", {"x": X, "y": y})
+    assert result.success and result.params["m"] == pytest.approx(X[20], rel=1e-5)
+
+
+def test_no_spare_row_leaves_no_error():
+    result = symgd.fit("y = a*exp(b*x)", {"x": [0, 1], "y": [1, 2]})
+    assert result.params == pytest.approx({"a": 1, "b": np.log(2)})
+    assert np.isnan(result.stderr["a"])
+
+
+def test_a_mistyped_column_is_pointed_out():
+    result = symgd.fit("y = a*x + presure", LINE | {"pressure": X})
+    assert "Did you mean the column `pressure`?" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "message"),
+    [
+        ("log(y - 2) = a*x", {}, r"row 1 \(.*left side"),
+        ("y = a*log(x) + b", {}, r"row 1 \(.*x = 0\).*no finite value"),
+        ("y = a*log(x + b)", {"start": [1, -50], "search": False}, "at the start"),
+        ("y = a*x", {"sigma": "x"}, "row 1 .*sigma is not positive"),
+        ("y = a*x", {"sigma": "dy"}, "must be one of the columns"),
+        ("y = a*x", {"sigma": [1, 2]}, "one number for each row"),
+        ("y = a*x", {"absolute_sigma": True}, "needs --sigma"),
+        ("y = a*x", {"start": {"q": 1}}, "q is not in the model"),
+        ("y = a*x", {"start": [1, 2]}, "finite numbers for a"),
+        ("y = a*x", {"bounds": {"x": (0, 1)}}, "x is a column"),
+        ("y = a*x", {"bounds": {"a": (0, 1)}, "start": [3]}, "outside its bounds"),
+        ("y = a*x", {"loss": "hubr"}, "Did you mean huber"),
+        ("y = a*x", {"loss_scale": 1}, "needs a robust"),
+        ("y = a*x", {"max_iter": 0}, "at least 1"),
+        ("y = a*exp(b*x)", {"search": False}, "give starts"),
+        ("y = " + "+".join(f"a{k}*x" for k in range(51)), {}, "51 parameters need"),
+        ("y = " + "+".join(f"a{k}*x" for k in range(201)), {}, "at most 200"),
+    ],
+)
+def test_refusals(model, options, message):
+    with pytest.raises(symgd.SymgdError, match=message):
+        symgd.fit(model, LINE, **options)
