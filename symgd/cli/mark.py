@@ -81,6 +81,6 @@ def _with_progress(items: Iterable[T], total: int) -> Iterator[T]:
     shown = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
-        if time.monotonic() > shown + 2:
+        if done % 250 == 0 or time.monotonic() > shown + 2:
             print(f"Marked {done} of {total}", file=sys.stderr)
             shown = time.monotonic()

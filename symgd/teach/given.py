@@ -10,7 +10,7 @@ from symgd.derive.algebra import exact
 from symgd.errors import SymgdError
 from symgd.graph import Formula, Node, fold, node, number, substitute, variable, walk
 from symgd.read import read, read_expressions
-from symgd.read.declared import variables_of
+from symgd.read.declared import name_of, variables_of
 from symgd.read.names import GREEK_NAMES
 from symgd.teach.textbook import names_in
 
@@ -82,7 +82,12 @@ def _run_together(name: str) -> SymgdError:
 def read_answer(answer: Any, formula: Formula, wrt: Sequence[str], most: int) -> list[Node]:
     """One graph for each variable in `wrt`. The answer may use the formula's named steps."""
     known = dict.fromkeys([*formula.variables, *formula.params, *wrt, *formula.steps.values()])
-    listed = not isinstance(answer, str) and hasattr(answer, "__len__")
+    if isinstance(answer, Mapping):
+        by_name = {name_of(key): part for key, part in answer.items()}
+        if set(by_name) != set(wrt):
+            raise SymgdError(f"The answer should have one entry for each of {', '.join(wrt[:12])}.")
+        answer = [by_name[name] for name in wrt]
+    listed = not isinstance(answer, str | bytes) and hasattr(answer, "__len__")
     graphs = []
     for item in answer if listed else [answer]:
         plain = isinstance(item, Real) and not hasattr(item, "free_symbols")

@@ -54,6 +54,8 @@ def mark_answer(formula: str, wrt: str, answer: str, hint: bool = False) -> Mark
         verdict = judged(*asked, answer, hint)
     except SymgdError as error:
         return Mark("unreadable", "", _one_line(error))
+    except (ArithmeticError, MemoryError, RecursionError):
+        return Mark("undecided", "", "It cannot be judged: it is too large to work out.")
     if "unknown-name" in verdict.mistakes:
         names = names_in(read_answer(answer, *asked, MOST_OPERATIONS))
         if not set(names) & {*asked[0].variables, *asked[1]}:  # Words, such as "no idea".

@@ -86,7 +86,7 @@ class Survey:
         base = self.draw.uniform(0.3, 0.9, len(self.names))
         if len(moving) > 1:
             centres = [base, *self._centres(base, [self.names[k] for k in moving])]
-            spread = np.repeat(np.logspace(0, -13, 14), 4)
+            spread = np.repeat(np.logspace(0, -16, 17), 4)
             noise = self.draw.normal(size=(len(base), len(spread))) * spread
             cloud = np.hstack(
                 [c[:, None] + noise * np.maximum(1, abs(c))[:, None] for c in centres]
@@ -103,8 +103,8 @@ class Survey:
         """The peaks of guards in several variables, and corners where several edges meet."""
         joint = [guard for guard in self.guards if len(names_in([guard])) > 1][:8]
         groups = [[derivative(g, variable(n)) for n in names_in([g])[:20]] for g in joint]
-        bases = [e.args[0] for e in self.parts if e.op in ("pow", "abs") and names_in(e.args[:1])]
-        for pool in (bases, self.guards, self.guards, self.guards, self.guards, self.guards):
+        groups += map(_squared, joint)
+        for pool in [_squared(*self.guards), *[self.guards] * 5]:
             picks = sorted(self.draw.permutation(len(pool))[: len(names)])
             groups.append([pool[k] for k in picks])
         for group in dict.fromkeys(map(tuple, groups)):
@@ -181,3 +181,15 @@ class Survey:
             score += (table(self.outputs, self.names, points) == 0).sum(axis=0)
         size = np.log10(1 + abs(points).max(axis=0)) / 400
         return points[:, (score + size + self.draw.uniform(0, 0.01, len(score))).argmin()]
+
+
+def _squared(*roots: Node) -> list[Node]:
+    """The outermost parts that are squared or measured, as a and b are in a^2 + |b|."""
+    parts = [
+        arg
+        for each in walk(roots)
+        if each.op in ("pow", "abs", "hypot")
+        for arg in each.args[: 1 if each.op == "pow" else 2]
+    ]
+    inner = set(walk(arg for part in parts for arg in part.args))
+    return [part for part in dict.fromkeys(parts) if part not in inner and names_in([part])]

@@ -168,12 +168,17 @@ class Question:
         """A difference too faint to see is kept, while a plainer one is looked for."""
         agreed = blurred = 0
         faint = None
+        sums = [each for each in walk([self.truth, answer.graph]) if each.op in ("add", "sub")]
         for count, sample in enumerate(self._samples(answer)):
             if count > most:
                 return faint or Judgement(None, usual, doubt="it has too many parts to compare")
             outcome = self.compare(answer, sample, bits := usual)
-            if outcome is Outcome.BLURRED and sample.generic and answer.written and not faint:
-                outcome = self.compare(answer, sample, bits := finest)
+            if sample.generic and answer.written and not faint and usual < finest:
+                lost = (
+                    outcome is Outcome.AGREES and usual / 2 < _swamped(sums, sample, usual) < finest
+                )
+                if lost or outcome is Outcome.BLURRED:
+                    outcome = self.compare(answer, sample, bits := finest)
             if outcome is Outcome.UNDEFINED and not sample.generic:
                 sample = self._gap_around(answer, sample, bits) or sample
             if outcome is Outcome.DIFFERS or (outcome is Outcome.UNDEFINED and sample.generic):
@@ -229,6 +234,16 @@ class Question:
             tries = (Sample({**found.point, name: x}) for x in _roundings(found.point[name]))
             found = next((sample for sample in tries if shows(sample, plain)), found)
         return found
+
+
+def _swamped(sums: list[Node], sample: Sample, bits: int) -> float:
+    """By how many bits, at most, one term of a sum outweighs the other."""
+    gaps = [0.0]
+    for each in sums:
+        a, b = (sample.value(term, bits) for term in each.args)
+        if not (isinstance(a, NoValue) or isinstance(b, NoValue) or holds_zero(a) or holds_zero(b)):
+            gaps.append(abs(size(a) - size(b)))
+    return max(gaps)
 
 
 def _varies(each: Node, args: list[bool]) -> bool:

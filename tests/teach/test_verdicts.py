@@ -66,6 +66,7 @@ log(x + sqrt(x^2 + 1)) :: 1/cosh(asinh(x)) :: 1/(x + sqrt(x^2 + 1))
 (1 - cos(x))/x^2 :: (x sin(x) - 4sin(x/2)^2)/x^3 :: -x/12
 exp(-1/x^2) :: 2exp(-1/x^2)/x^3*sign(x)^2 :: 2exp(-1/x^2)/|x|^3
 exp(exp(exp(x))) :: exp(x + exp(x) + exp(exp(x))) :: exp(exp(x) + exp(exp(x)))
+exp(x) + relu(x - 300) :: cosh(x) + sinh(x) + where(x > 300, 1, 0) :: cosh(x) + sinh(x)
 |x - 1e7| :: (x - 1e7)/|x - 1e7| :: -1
 |x| :: where(x >= 0, 1, -1) :: 1
 relu(x) :: where(x > 0, 1, 0) :: where(x > 1e-20, 1, 0)
@@ -111,6 +112,7 @@ x + exp(-1e6*(x - 70)^2)*exp(-1e6*(y - 3)^2)*exp(-1e6*(z + 9)^2) :: 1 - 2e6*(x -
 x + relu(x - 100)*relu(y - 200)*relu(-300 - z) :: 1 + where(x > 100 and y > 200 and z < -300, (200 - y)(z + 300), 0) :: 1
 x + relu(0.01 - (x + y - 100)^2 - 50(x - y - 3)^2) :: 1 - where((x + y - 100)^2 + 50(x - y - 3)^2 < 0.01, 2(x + y - 100) + 100(x - y - 3), 0) :: 1
 x + where(5 < x < 5.01 and -80.01 < y < -80 and 33 < z < 33.01, x, 0) :: where(5 < x < 5.01 and -80.01 < y < -80 and 33 < z < 33.01, 2, 1) :: 1
+x + relu(0.01 - (x - 400)^2 - (y - x^2)^2) :: 1 + where((x - 400)^2 + (y - x^2)^2 < 0.01, 800 - 2x + 4x(y - x^2), 0) :: 1
 max(x, y + 1e4, z) :: where(x > z and x - y > 1e4, 1, 0) :: 0
 |x*y - 1e6| :: y*sign(x*y - 1e6) :: -y
 x*|a*b*c*d| :: |a||b||c||d| :: where(a < 0 and b < 0 and c > 0 and d < 0, 0, |a*b*c*d|)
@@ -186,6 +188,7 @@ def test_undecided(formula, answer):
 def test_a_whole_gradient():
     assert symgd.check("x^2 + y^3", "[2x, 3y^2]")
     assert symgd.check("x^2 + 3y", ["2x", 3])
+    assert symgd.check("x^2 + 3y", {"y": 3, "x": "2x"})
     assert symgd.check("a*x^2 + y^3", "(3y^2, 2a x)", wrt="y,x")
     verdict = symgd.check("x^2 + y^3", "[2x, 3y^3]")
     assert [part.correct for part in verdict.parts] == [True, False]
