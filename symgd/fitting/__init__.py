@@ -68,7 +68,7 @@ def fit(
         cause, position = error.args
         where = _row(table.name, recipe, values, read, position)
         raise SymgdError(f"{where}: {cause}. Mend that row, or leave it out.") from None
-    except (TypeError, ValueError) as error:
+    except ValueError as error:
         raise SymgdError(str(error)) from None
 
     if found.reason == "undefined":

@@ -68,8 +68,8 @@ def source(recipe: Recipe) -> str:
         guess_count=128 * min(effort, 3),
         descents=min(2 + 3 * effort, max(2, 3000 // len(parameters) ** 2)),
         few_rows=max(200, 10 * len(parameters)),
-        patience=effort,
-        rounds=min(4 + 3 * len(nonlinear), max(2, 24_000 // len(parameters) ** 2)),
+        patience=2 + effort,
+        rounds=min(6 + 3 * len(nonlinear), max(2, 24_000 // len(parameters) ** 2)),
     )
     given = {name: value for name, value in {**chosen, "params": recipe.fixed}.items() if value}
     return seal(text, {"formula": recipe.equation, "fit": True, **given})

@@ -164,3 +164,13 @@ def test_nist_certified_values(shared_cases, start):
         result = symgd.fit(case["model"], shared_cases / "nist" / case["data"], case.get(start))
         ours, theirs = (np.sort(np.abs(values(p))) for p in (result.params, case["certified"]))
         assert result.success and ours == pytest.approx(theirs, rel=1e-6, abs=0), case["name"]
+
+
+@pytest.mark.parametrize("shape", ["a*x", "exp(-a*x)", "b*sin(a*x)", "b*max(x - a, 0)"])
+@pytest.mark.parametrize("loss", [None, "huber", "cauchy"])
+def test_the_options_work_together(shape, loss):
+    x = np.linspace(0, 4, 30)
+    y = eval(shape, {**vars(np), "max": np.maximum, "x": x, "a": 1.3, "b": 2}) + 0.5 + x / 4
+    options = {"sigma": 1 + x, "bounds": {"a": (0, 9)}, "params": {"k": 4}, "loss": loss}
+    result = symgd.fit(f"y = {shape} + c + x/k", {"x": x, "y": y}, **options)
+    assert result.success and (result.params["a"], result.params["c"]) == pytest.approx((1.3, 0.5))
