@@ -46,7 +46,7 @@ def draw(result: "FitResult") -> Figure:
     bottom, top = above.get_ylim()  # A pole between two rows must not flatten the data.
     above.set_ylim(max(bottom, low - (high - low) / 2), min(top, high + (high - low) / 2))
     above.set_ylabel(plain(response))
-    above.legend(frameon=False)
+    above.legend(edgecolor="none", framealpha=0.85)
 
     below.axhline(0, color=CURVE, linewidth=1, zorder=3)
     _points(below, x[shown], result.residuals[shown])
