@@ -3,7 +3,9 @@
 text --read--> Formula --derive--> Derivatives --emit--> source --load or save--> module
 """
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -27,6 +29,19 @@ class Made(NamedTuple):
     source: str
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Graphs hold no cycles worth finding, and searching for them makes the time superlinear."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()
 def make(
     formula: Any,
     *,
@@ -40,12 +55,13 @@ def make(
     options = {keyword: value for keyword, value in options.items() if value is not None}
     if isinstance(bounds := options.get("bounds"), Mapping):
         options["bounds"] = {canonical(str(name)): sides for name, sides in bounds.items()}
-    chosen = plan(**options)
     if data is not None:
         from symgd.table import load
 
         headers = load(data).headers
-    derived = Derivatives(read(formula, variables=variables, params=params, columns=headers))
+    parsed = read(formula, variables=variables, params=params, columns=headers)
+    chosen = plan(0 if parsed.vectors else len(parsed.variables), **options)
+    derived = Derivatives(parsed)
     return Made(derived, chosen, seal(module(derived, chosen), _recipe(derived, chosen, options)))
 
 

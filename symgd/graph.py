@@ -15,7 +15,7 @@
     cell                        position                     the name of a column
     sum, mean                   term, index
 
-Derived graphs may also hold `largest` (term, index), and `frozen` (a number whose slope counts as 0).
+Derived graphs also hold `largest` (term, index), and `frozen` (a value whose slope counts as 0).
 
 An index counts through range(start, stop, step). It has an `outer` index, that of the sum directly
 around it, when its own sum mentions any enclosing index. So loops form a tree, and each node

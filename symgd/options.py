@@ -121,6 +121,8 @@ class Plan:
 
 
 def plan(
+    count: int = 0,
+    /,
     *,
     method: str = "gd",
     stop: str = "auto",
@@ -134,7 +136,10 @@ def plan(
     hessian: bool = False,
     **numbers: float,
 ) -> Plan:
-    """Check the options against each other. `numbers` are the method's settings, such as `lr`."""
+    """Check the options against each other.
+
+    `count` is the number of variables, if fixed. `numbers` are the method's settings, such as `lr`.
+    """
     name = choose("method", method, METHODS)
     if line_search and name != "gd":
         raise SymgdError(f"{flag('line_search')} is for gd, not {name}. Leave it out.")
@@ -144,6 +149,8 @@ def plan(
     title = f"gd with the {name} line search" if line_search else method
     title = "gd without a fixed rate (--lr)" if name == "adaptive" else title
     defaults = dict(row.settings)
+    if name == "lbfgs" and 0 < count < 100:  # Steps beyond twice the dimension add only work.
+        defaults["memory"] = min(max(2 * count, 5), 20)
     if schedule and row.searches:
         raise SymgdError(f"{title} has no use for {flag('schedule')}. Leave it out.")
     if schedule:

@@ -53,7 +53,7 @@ FLAGS = {
     "beta1": _setting(float, "--beta1", "adam: smoothing of the gradient (0.9)."),
     "beta2": _setting(float, "--beta2", "adam: smoothing of its square (0.999)."),
     "eps": _setting(float, "--eps", "adam, rmsprop (1e-8), adagrad (1e-10): added to the divisor."),
-    "memory": _setting(int, "--memory", "lbfgs: steps remembered (10)."),
+    "memory": _setting(int, "--memory", "lbfgs: steps remembered (5 to 20, by size)."),
     "decay": _setting(
         float, "--decay", "Schedules: inverse-time (0.01), exponential (0.999), step (0.5)."
     ),

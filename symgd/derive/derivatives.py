@@ -38,7 +38,7 @@ class Derivatives:
             return (
                 ZERO
                 if len(found) > 1 or (found and each.op in ("sum", "mean"))
-                else min(found, default=None)
+                else next(iter(found), None)
             )
 
         tests = [each for each in walk(self.kinks) if each.op in COMPARISONS]

@@ -18,11 +18,11 @@ MOST_TERMS = 10_000
 
 
 class Term(NamedTuple):
-    """factor*exp(exponent), or its sum over an index. A constant has the exponent 0."""
+    """factor*exp(exponent), or its sum `over` an index. A constant has the exponent 0."""
 
     factor: Node
     exponent: Node
-    index: Node | None = None
+    over: Node | None = None
 
 
 def stabilise(root: Node) -> Node:
@@ -108,8 +108,8 @@ def _term(each: Node, depth: int = 4) -> Term | None:
         return None
     if term := _term(each.args[0], depth - 1):
         if each.op == "sum":
-            plain = not term.index and term.exponent.loop is each.args[1]
-            return term._replace(index=each.args[1]) if plain else None
+            plain = not term.over and term.exponent.loop is each.args[1]
+            return term._replace(over=each.args[1]) if plain else None
         return term._replace(factor=_apply(each, term.factor))
     if each.op == "mul" and (term := _term(each.args[1], depth - 1)):
         return term._replace(factor=mul(each.args[0], term.factor))
@@ -124,7 +124,7 @@ def _apply(each: Node, first: Node) -> Node:
 
 def _terms(each: Node) -> list[Term]:
     """`each` as a sum of exponentials and constants, or nothing."""
-    terms = []
+    terms: list[Term] = []
     pending = [(each, False)]
     while pending:
         part, negated = pending.pop()
@@ -135,7 +135,7 @@ def _terms(each: Node) -> list[Term]:
         if (
             not term
             or len(terms) > MOST_TERMS
-            or (term.index and term.factor.loop is not term.index and term.factor.loop)
+            or (term.over and term.factor.loop is not term.over and term.factor.loop)
         ):
             return []
         terms.append(term._replace(factor=neg(term.factor)) if negated else term)
@@ -144,7 +144,7 @@ def _terms(each: Node) -> list[Term]:
 
 def _peak(terms: list[Term]) -> Node:
     """The largest exponent. Dividing by its exponential changes no result, so it has no slope."""
-    tops = [node("largest", t.exponent, t.index) if t.index else t.exponent for t in terms]
+    tops = [node("largest", t.exponent, t.over) if t.over else t.exponent for t in terms]
     return node("frozen", reduce(lambda a, b: node("max", a, b), dict.fromkeys(tops)))
 
 
@@ -159,7 +159,7 @@ def _lowered(terms: list[Term], peak: Node) -> Node:
 
 def _pair(terms: list[Term]) -> tuple[Node, Node] | None:
     """The a and b of exp(a) + exp(b)."""
-    if len(terms) == 2 and all(term.factor is ONE and not term.index for term in terms):
+    if len(terms) == 2 and all(term.factor is ONE and not term.over for term in terms):
         return terms[0].exponent, terms[1].exponent
     return None
 
@@ -179,7 +179,7 @@ def _logarithm(argument: Node) -> Node | None:
     terms = _terms(argument)
     if (pair := _pair(terms)) and ZERO in pair:
         return node("softplus", pair[pair[0] is ZERO])
-    if len(terms) == 1 and not terms[0].index:
+    if len(terms) == 1 and not terms[0].over:
         factor, exponent, _ = terms[0]
         return exponent if factor is ONE else node("add", exponent, node("log", factor))
     if not terms:
@@ -195,7 +195,7 @@ def _positive(each: Node) -> bool:
 def _quotient(top: Node, bottom: Node) -> Node | None:
     degree = (whole(bottom.args[1]) or 0) if bottom.op == "pow" else 1
     below = _terms(bottom.args[0] if bottom.op == "pow" else bottom)
-    if degree < 1 or not below or (len(below) == 1 and not below[0].index):
+    if degree < 1 or not below or (len(below) == 1 and not below[0].over):
         return None
     above = _terms(top) or [Term(top, ZERO)]
     if pair := _pair(below):

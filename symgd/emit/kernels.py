@@ -14,8 +14,23 @@ from symgd.graph import ROW, ZERO, Node, fold, node, walk
 from symgd.text import text
 
 # The names that these functions use themselves, beside those of any printed formula.
-OWN = ("point", "grad", "hess", "along", "params", "data", "coordinates", "constants", "PARAMS")
-OWN += ("objective", "gradient", "hessian", "hessian_times", "ArithmeticError", "ValueError")
+OWN = (
+    "point",
+    "grad",
+    "hess",
+    "along",
+    "params",
+    "data",
+    "coordinates",
+    "constants",
+    "PARAMS",
+    "objective",
+    "gradient",
+    "hessian",
+    "hessian_times",
+    "ArithmeticError",
+    "ValueError",
+)
 OWN_IN_SUMS = ("n", "rows", "columns", "batch", "inside", "checked", "blocks", "pairs", "peaks")
 WEIGHT = node("param", value="weight'")
 
@@ -53,7 +68,7 @@ class Kernels:
     @cached_property
     def coverage(self) -> list[tuple[str, str, str]]:
         """The runs of positions that only a call can check: (what, its range, the length)."""
-        runs = {}
+        runs: dict[tuple[str, str, str], None] = {}
         for each in walk([self.derived.value]):
             span = run(each.args[0]) if each.op in ("element", "cell") else None
             if span is None:
@@ -81,7 +96,7 @@ class Kernels:
         return self._fill(value, self.derived.gradient, "arrays")
 
     def descent(self, form: Form, value: bool = True, as_tuple: bool = False) -> Code:
-        """The function that is minimised, if asked for, and its gradient: in `grad`, or as results."""
+        """What is minimised, if asked for, and its gradient: in `grad`, or as results."""
         outputs = [self._signed(self.derived.value)] * value
         slopes = {leaf: self._signed(slope) for leaf, slope in self.derived.gradient.items()}
         if not as_tuple:

@@ -83,7 +83,7 @@ class LoopPrinter(Printer):
         if self.form != "numba" or not cheap or len(scatters) > 4:
             return [jobs]
         sums: list[Node | Scatter] = [job for job in jobs if not isinstance(job, Scatter)]
-        return [*filter(None, [sums]), *([scatter] for scatter in scatters)]
+        return [sums] * bool(sums) + [[job] for job in jobs if isinstance(job, Scatter)]
 
     def loop(self, index: Node, jobs: list[Node | Scatter]) -> None:
         sums = [job for job in jobs if isinstance(job, Node)]
@@ -226,8 +226,8 @@ class LoopPrinter(Printer):
             return (
                 Text(count) if text.code == "1" else Text(f"{count}*{text.within(SIGN)}", PRODUCT)
             )
-        if not text.code.isidentifier() and term.op == "mul":
-            if all(arg.loop is index for arg in term.args):
-                a, b = self.operands(term)
-                return Text(f"{a.within(PRODUCT)} @ {b.within(SIGN)}", SUM)
+        product = term.op == "mul" and all(arg.loop is index for arg in term.args)
+        if product and not text.code.isidentifier():
+            a, b = self.operands(term)
+            return Text(f"{a.within(PRODUCT)} @ {b.within(SIGN)}", SUM)
         return Text(f"{text.within(ATOM)}.sum()")

@@ -6,14 +6,14 @@ from typing import Any
 from symgd.derive.derivatives import Derivatives
 from symgd.emit.kernels import Kernels
 from symgd.emit.render import render
-from symgd.emit.unroll import unroll
+from symgd.emit.unroll import fuse, unroll
 from symgd.errors import SymgdError
 from symgd.graph import ZERO, walk
 from symgd.options import RULES, Plan
 from symgd.text import reading
 
 MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
-MOST_INLINE = 200  # Past this many nodes, a call costs too little to be worth avoiding.
+MOST_INLINE = 1000  # Past this many nodes, a call costs too little to be worth avoiding.
 MOST_DENSE = 200  # Past this many variables, the auto rule forms no Hessian.
 MOST_NEWTON = 3_000
 MOST_GRID = 10**9
@@ -51,6 +51,7 @@ def module(derived: Derivatives, plan: Plan) -> str:
         tolerances=[RULES[rule].keyword for rule in plan.rules if RULES[rule].keyword],
         by_name=lambda names: ", ".join(f"{name}={name}" for name in names),
         at_start=[c for c in plan.clauses if all(RULES[rule].at_start for rule in c)],
+        fuse=fuse,
         unroll=lambda caller: unroll(caller(), count * floats, numba),
         most={"newton": MOST_NEWTON, "grid": MOST_GRID, "neighbors": MOST_NEIGHBORS},
     )
@@ -62,6 +63,7 @@ def survey_context(derived: Derivatives, bounded: bool, floats: bool) -> dict[st
     return {
         "bounded": bounded,
         "floats": floats,
+        "count": len(formula.variables),
         "dense": not formula.vectors and len(formula.variables) <= MOST_DENSE,
         "kinks": bool(derived.kinks),
         "kinks_follow_axes": derived.kinks_follow_axes,

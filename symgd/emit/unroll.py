@@ -9,7 +9,7 @@ import ast
 from functools import lru_cache
 
 # Any name that is assigned a vector expression is a vector too.
-VECTORS = ("x", "g", "slope", "low", "high", "move")
+VECTORS = ("x", "g", "m", "v", "slope", "low", "high", "move")
 
 _ELEMENTWISE = {
     "np.abs": "abs({0})",
@@ -27,7 +27,22 @@ def unroll(source: str, count: int, compiled: bool = False) -> str:
     return _Unroller(source, count, compiled).text() if count else source
 
 
+def fuse(source: str) -> str:
+    """Assignments to vectors, as one loop that updates them in place. The others go first."""
+    unroller = _Unroller(source, 1, True)
+    unroller.suffix = "[k]"
+    scalars, vectors = [], []
+    for line, each in zip(unroller.lines, unroller.statements, strict=False):
+        if isinstance(each, ast.Assign) and unroller.is_vector(each.targets[0]):
+            vectors.append(f"    {unroller.assignment(each)}")
+        else:
+            scalars.append(line)
+    return "\n".join([*scalars, "for k in range(len(x)):", *vectors])
+
+
 class _Unroller:
+    suffix = "{}"  # of a vector's name, for one of its parts
+
     def __init__(self, source: str, count: int, compiled: bool) -> None:
         self.lines = source.split("\n")
         self.parts, self.compiled = range(count), compiled
@@ -81,7 +96,7 @@ class _Unroller:
             return f"({self.listed(each)}{',' * (len(self.parts) == 1)})"
         match each:
             case ast.Name():
-                return f"{each.id}{part}"
+                return each.id + self.suffix.format(part)
             case ast.Call():
                 args = (self.spell(arg, part) for arg in each.args)
                 return _ELEMENTWISE[ast.unparse(each.func)].format(*args)
@@ -98,7 +113,7 @@ class _Unroller:
                 ast.Call(ast.Name("norm"), [ast.Name(v)]), [ast.Lt()], [ast.Name(tol)]
             ):
                 whole = self.splice(each, each.col_offset, each.end_col_offset, None)
-                return " and ".join([*(f"-{tol} < {v}{k} < {tol}" for k in self.parts[:2]), whole])
+                return f"-{tol} < {v}0 < {tol} and {whole}"  # The first test is cheap, and mostly fails.
         return self.splice(each, each.col_offset, each.end_col_offset, None)
 
     def listed(self, vector: ast.expr) -> str:

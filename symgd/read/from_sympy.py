@@ -1,5 +1,6 @@
 """A sympy expression into the graph."""
 
+import math
 import sys
 from collections.abc import Sequence
 from fractions import Fraction
@@ -115,7 +116,13 @@ def _operands(each: Any) -> list[Any]:
 
 def _literal(each: Any) -> Node:
     huge = each.is_Float and abs(each._mpf_[2] + each._mpf_[3]) > 1100
-    exact = sympy.Rational(1 if huge else each)
+    # A Float stands for the shortest decimal that is the same float64: 0.1, as it was typed.
+    typed = (
+        repr(float(each))
+        if each.is_Float and not huge and 0 < abs(float(each)) < math.inf
+        else each
+    )
+    exact = sympy.Rational(1 if huge else typed)
     top, bottom = abs(int(exact.p)), int(exact.q)
     parts = [Fraction(top, bottom)] if each.is_Float else [Fraction(top), Fraction(bottom)]
     if huge or any(part > sys.float_info.max or 0 < part < 5e-324 for part in parts):

@@ -77,7 +77,7 @@ class Problem:
 
 
 def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Problem:
-    """`target` is a formula, a generated module, or the path of one. Options are those of `build`."""
+    """`target` is a formula, a generated module, or its path. Options are those of `build`."""
     options = {keyword: value for keyword, value in options.items() if value is not None}
     data = None
     if "data" in options:

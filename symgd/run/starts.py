@@ -123,7 +123,7 @@ def region_of(problem: Problem, length: int, region: Box | None) -> tuple[Array,
 
 
 def spread_starts(count: int, low: Array, high: Array) -> Array:
-    """A repeatable Latin hypercube: each variable's range is cut in `count`, with a start in each."""
+    """A repeatable Latin hypercube: each range is cut in `count` parts, with a start in each."""
     if not 1 <= count <= MOST_STARTS or count * len(low) > MOST_SIZE:
         most = min(MOST_STARTS, MOST_SIZE // len(low))
         raise SymgdError(f"--starts must be from 1 to {most:,}, not {count}.")

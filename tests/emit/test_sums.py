@@ -166,6 +166,7 @@ def test_the_module_embeds_no_data(line):
     ("data", "cause"),
     [
         (None, "data must map"),
+        (([1], [2]), "data must map"),
         ({"x": [1]}, "data must map"),
         ({"x": [1], "y": [1, 2]}, "same length"),
         ({"x": [1], "y": [np.nan]}, "missing"),

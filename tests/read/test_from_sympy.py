@@ -28,9 +28,10 @@ def test_agrees_with_sympy(expression, value):
     assert read(reading(formula), variables=formula.variables).root is formula.root
 
 
-def test_a_float_keeps_its_exact_value():
+def test_a_float_is_the_shortest_decimal_with_its_value():
     formula = read((0.1 + 0.2) * x)
-    assert formula.root.args[0].value == Fraction(0.1 + 0.2)
+    assert float(formula.root.args[0].value) == 0.1 + 0.2
+    assert read(0.1 * x).root.args[0].value == Fraction(1, 10)
     assert read(reading(formula)).root is formula.root
 
 

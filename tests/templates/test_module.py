@@ -133,7 +133,28 @@ def test_it_imports_only_numpy_and_the_standard_library(options):
 
 @pytest.mark.parametrize("options", [{}, {"lr": 0.1}, {"method": "newton"}, {"backend": "numpy"}])
 def test_any_name_may_be_a_variable(options):
-    names = "lambda np math grad point g g0 x0 f lr nit step t1 params hess self state low float objective".split()
+    names = [
+        "lambda",
+        "np",
+        "math",
+        "grad",
+        "point",
+        "g",
+        "g0",
+        "x0",
+        "f",
+        "lr",
+        "nit",
+        "step",
+        "t1",
+        "params",
+        "hess",
+        "self",
+        "state",
+        "low",
+        "float",
+        "objective",
+    ]
     formula = " + ".join(f"cosh({name} - {k}/20)" for k, name in enumerate(names)) + " + p0*data"
     module = symgd.build(formula, variables=names, params={"p0": 1, "data": 2}, **options)
     np.testing.assert_allclose(module.minimize(np.zeros(20)).x, np.arange(20) / 20, atol=1e-7)

@@ -1,0 +1,11 @@
+"""Every benchmark, each in a process of its own: python tests/benchmarks"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+SCRIPTS = ("loop", "generation", "solve --all", "vectors", "compiled", "cold", "fitting", "marking")
+
+for name, *flags in map(str.split, SCRIPTS):
+    subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *flags], check=False)
+    print(flush=True)
