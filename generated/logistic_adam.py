@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 958f8c52e7411281).
+# Written by symgd 0.1.0 (format 1, checksum db7f5ff783987ecf).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "mean(softplus(-y*(w*x + b)))", "variables": ["b", "w"], "columns": {"y": "y", "x": "x"}, "batch_size": 32, "lr": 0.01, "max_iter": 2000, "method": "adam", "stop": "none"}
 """Minimise a formula by Adam (Kingma and Ba, 2015).
@@ -93,9 +93,7 @@ def estimate(point, data, batch):
 
 
 def sigmoid(u):
-    """1/(1 + exp(-u)), without overflow."""
-    small = np.exp(-np.abs(u))
-    return np.where(u < 0, small, 1.0)/(1 + small)
+    return 1/(1 + np.exp(-u))
 
 
 def softplus(u):

@@ -4,6 +4,7 @@ text --read--> Formula --derive--> Derivatives --emit--> source --load or save--
 """
 
 import gc
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
@@ -14,10 +15,10 @@ from typing import Any, NamedTuple
 from symgd.derive.derivatives import Derivatives
 from symgd.emit.module import module
 from symgd.emit.seal import seal
+from symgd.load import from_source
 from symgd.options import Plan, plan
 from symgd.read import canonical, read
-from symgd.run.load import from_source
-from symgd.run.store import save
+from symgd.store import save
 from symgd.text import reading
 
 DEFAULT_OUTPUT = Path("generated", "objective.py")
@@ -58,7 +59,7 @@ def make(
     if data is not None:
         from symgd.table import load
 
-        headers = load(data).headers
+        headers = load(data, expect=re.findall(r"\w+", str(formula))).headers
     parsed = read(formula, variables=variables, params=params, columns=headers)
     chosen = plan(0 if parsed.vectors else len(parsed.variables), **options)
     derived = Derivatives(parsed)

@@ -74,7 +74,7 @@ def fit(
     """
     from symgd import fitting
     from symgd.pictures import extra
-    from symgd.run.store import replaceable
+    from symgd.store import replaceable
 
     for path in filter(None, (plot, output)):
         if path.exists() and data.exists() and path.samefile(data):

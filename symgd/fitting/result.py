@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from symgd.errors import SymgdError
 from symgd.fitting.recipe import Recipe, columns_in
-from symgd.run.load import from_source
-from symgd.run.store import save
+from symgd.load import from_source
+from symgd.store import save
 from symgd.table import load
-from symgd.table_numbers import Floats
+from symgd.table.numbers import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,1 +1,1 @@
-"""Loading and running generated modules."""
+"""Running generated modules, and judging where they end."""

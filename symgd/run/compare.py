@@ -13,8 +13,8 @@ import numpy as np
 
 from symgd.emit.module import module
 from symgd.errors import SymgdError
+from symgd.load import from_source
 from symgd.options import LINE_SEARCHES, RULES, plan
-from symgd.run.load import from_source
 from symgd.run.problem import Array, Problem, open_problem
 from symgd.run.starts import start_point
 from symgd.run.verdict import curvatures, judge, stable_rate

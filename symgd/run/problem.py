@@ -1,5 +1,6 @@
 """A generated module together with what it needs to run: its settings, parameters and data."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
@@ -13,9 +14,9 @@ from symgd.driver import make
 from symgd.emit.seal import unseal
 from symgd.errors import SymgdError
 from symgd.graph import Formula
+from symgd.load import from_file, from_source, source_of
 from symgd.options import Plan, flag, plan
 from symgd.read import canonical, read
-from symgd.run.load import from_file, from_source, source_of
 
 Array = NDArray[np.float64]
 
@@ -79,13 +80,14 @@ class Problem:
 def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Problem:
     """`target` is a formula, a generated module, or its path. Options are those of `build`."""
     options = {keyword: value for keyword, value in options.items() if value is not None}
+    if isinstance(target, Path) or (isinstance(target, str) and target.endswith(".py")):
+        target = from_file(Path(target))
     data = None
     if "data" in options:
         from symgd.table import load
 
-        data = load(options.pop("data"))
-    if isinstance(target, Path) or (isinstance(target, str) and target.endswith(".py")):
-        target = from_file(Path(target))
+        words = getattr(target, "COLUMNS", {}).values() or re.findall(r"\w+", str(target))
+        data = load(options.pop("data"), expect=words)
     if isinstance(target, ModuleType):
         problem = _stored(target, options)
     else:
@@ -106,6 +108,8 @@ def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
     if found is None:
         raise SymgdError(f"{module.__name__} was not written by symgd.")
     recipe = dict(found.recipe)
+    if recipe.get("fit"):
+        raise SymgdError("this module fits a curve. Import it and call its fit(data).")
     columns = recipe.pop("columns", {})
     formula = read(
         recipe.pop("formula"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from symgd.emit.module import survey_context
 from symgd.emit.render import render
-from symgd.run.load import from_source
+from symgd.load import from_source
 from symgd.run.problem import Array, Problem
 
 # A minimum counts as reached when it is nearer than this share of the way travelled.

@@ -160,6 +160,13 @@ def test_a_stored_module_runs_with_new_numbers(cli):
         assert (refused.status, flag in refused.err) == (2, True)
 
 
+def test_a_fitting_module_is_not_run(cli):
+    Path("line.csv").write_text("x,y\n1,2\n2,4.1\n3,5.9\n")
+    cli("fit", "y = a*x", "line.csv", "-o", "m.py")
+    refused = cli("run", "m.py")
+    assert (refused.status, "fit(data)" in refused.err) == (2, True)
+
+
 def test_a_file_that_symgd_did_not_write_is_not_run(cli):
     Path("other.py").write_text("open('ran', 'w')")
     assert cli("run", "other.py").status == 2

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from symgd.errors import SymgdError
-from symgd.table_layout import SPACES, WIDE_GAPS, filled, find_named, find_regular, read_lines
-from symgd.table_numbers import SEPARATOR, Floats, parse_columns
+from symgd.table.layout import SPACES, WIDE_GAPS, filled, find_named, find_regular, read_lines
+from symgd.table.numbers import SEPARATOR, Floats, parse_columns
 
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _DROP = "Mend it, or leave such rows out with --drop-missing (drop_missing=True)."
