@@ -2,6 +2,7 @@
 
 symgd's time covers reading the file, the verdicts, the mistakes and writing the marks.
 sympy's covers only `simplify(derivative - answer) == 0`, on expressions that are ready.
+On a few answers it would exhaust memory, so each is cut off after a second, and counted as that.
 Each side runs in a fresh process, is timed in CPU seconds, and leaves its imports out.
 """
 
@@ -9,6 +10,7 @@ import csv
 import multiprocessing
 import operator
 import random
+import signal
 import tempfile
 import time
 from pathlib import Path
@@ -17,6 +19,7 @@ import sympy
 from sympy.simplify.fu import TR8
 
 ANSWERS = 1000
+PATIENCE = 1.0  # seconds
 # a, b and c stand for small whole numbers.
 QUESTIONS = """
 a*x**3 - b*x**2 + c*x
@@ -100,8 +103,16 @@ def with_symgd(rows):
 def with_simplify(rows):
     pairs = [(sympy.sympify(formula).diff(x), sympy.sympify(answer)) for formula, answer, _ in rows]
     sympy.simplify(sympy.sin(x) / x + 1)
-    start = time.process_time()
-    verdicts = [sympy.simplify(right - answer) == 0 for right, answer in pairs]
+    signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    start, verdicts = time.process_time(), []
+    for right, answer in pairs:
+        try:
+            signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
+            verdict = sympy.simplify(right - answer) == 0
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        except KeyboardInterrupt:
+            verdict = None
+        verdicts.append(verdict)
     return time.process_time() - start, verdicts
 
 
