@@ -14,6 +14,7 @@ from symgd.text import reading
 
 MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
 MOST_INLINE = 1000  # Past this many nodes, a call costs too little to be worth avoiding.
+MOST_TWICE = 50_000  # Past this many nodes, a float copy of the formula takes too long to build.
 MOST_DENSE = 200  # Past this many variables, the auto rule forms no Hessian.
 MOST_NEWTON = 3_000
 MOST_GRID = 10**9
@@ -27,7 +28,7 @@ def module(derived: Derivatives, plan: Plan) -> str:
     floats = plan.backend != "numpy" and plan.method.unrolls and 0 < count <= MOST_FLOATS
     if plan.name == "neighbors" and not numba and neighbor_count(plan, count) > 32:
         floats = False
-    small = len(walk(derived.gradient.values())) <= MOST_INLINE
+    size = len(walk(derived.gradient.values()))
     kernels = Kernels(derived, plan.maximize)
     header = (
         f"f({', '.join(name + '[]' * (name in formula.vectors) for name in formula.variables)})"
@@ -46,7 +47,8 @@ def module(derived: Derivatives, plan: Plan) -> str:
         numba=numba,
         fenced=plan.name in ("adaptive", "lbfgs", "newton") and derived.side is not ZERO,
         jit="@compiled\n" * numba,
-        inline=floats and small and not derived.has_sums,
+        inline=floats and size <= MOST_INLINE and not derived.has_sums,
+        by_numpy=plan.backend == "numpy" or size > MOST_TWICE,
         needs_value=any(RULES[rule].needs_value for rule in plan.rules),
         tolerances=[RULES[rule].keyword for rule in plan.rules if RULES[rule].keyword],
         by_name=lambda names: ", ".join(f"{name}={name}" for name in names),

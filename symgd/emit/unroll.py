@@ -113,7 +113,7 @@ class _Unroller:
                 ast.Call(ast.Name("norm"), [ast.Name(v)]), [ast.Lt()], [ast.Name(tol)]
             ):
                 whole = self.splice(each, each.col_offset, each.end_col_offset, None)
-                return f"-{tol} < {v}0 < {tol} and {whole}"  # The first test is cheap, and mostly fails.
+                return f"-{tol} < {v}0 < {tol} and {whole}"  # A cheap test first.
         return self.splice(each, each.col_offset, each.end_col_offset, None)
 
     def listed(self, vector: ast.expr) -> str:

@@ -129,6 +129,15 @@ def test_a_dense_hessian_stays_linear_in_the_formula():
     np.testing.assert_allclose(hessian, np.full((200, 200), 12 * 2.0**2))
 
 
+def test_overlapping_sums_of_exponentials_do_not_swell():
+    def size(count):
+        steps = [f"u{k + 1} = u{k} + exp({k}*x)" for k in range(count)]
+        logs = " + ".join(f"log(u{k + 1})" for k in range(count))
+        return len(make("; ".join(["u0 = exp(y)", *steps, logs])).source)
+
+    assert size(400) < 2.2 * size(200)
+
+
 def test_deep_nesting_compiles():
     module = symgd.build("sin(" * 3000 + "x" + ")" * 3000)
     value, slope = 1.0, 1.0
