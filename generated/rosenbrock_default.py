@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 75aca61d6a6469d0).
+# Written by symgd 0.1.0 (format 1, checksum 88558d008d164a1a).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise a formula by gradient descent with its own choice of rate (Barzilai and Borwein, 1988).
@@ -240,6 +240,34 @@ def minimize_many(starts, *, executor=None, **options):
     return Result(**{name: join(rows) for name, rows in fields.items()}, trace=traces)
 
 
+def scale_at(x, start):
+    """The size of each variable: its own, plus the way it has come."""
+    scale = np.abs(x) + np.abs(x - start)
+    largest = scale.max()
+    return np.maximum(scale, 1e-4*min(largest, 1.0) if largest > 1e-280 else 1.0)
+
+
+PROBES = np.vstack([np.eye(2), -2*np.eye(2)])  # Each variable a little ahead, and behind.
+
+
+def curvature(x, g, tol):
+    """Newton's step, the Hessian's eigenvalues and axes, and whether those are clearly positive."""
+    points = x + tol*PROBES
+    slopes = np.array([evaluate(point)[1] for point in points.tolist()])
+    turns = (slopes - g)*tol
+    ahead, behind = turns[:len(x)], turns[len(x):]/-2
+    hess = (ahead + behind)/2
+    hess = np.where(np.isfinite(hess), hess, 0.0)
+    unit = np.sqrt(np.abs(np.diag(hess)))  # In these units, each variable has curvature 1.
+    if unit.min() < 1e-150:
+        unit[unit < 1e-150] = max(np.sqrt(np.abs(hess).max()), 1e-150)
+    bends, axes = np.linalg.eigh(hess/unit/unit[:, None])
+    error = ((ahead - behind)/unit/unit[:, None]).ravel()
+    axes = axes.T*(tol/unit)
+    newton = (axes @ g/-np.maximum(np.abs(bends), 1e-12)) @ axes
+    return newton, bends, axes, bends[0] > 5*math.sqrt(error @ error) + 1e-11
+
+
 class Survey:
     """The auto rule: call x a minimum only if a look around it finds no lower point.
 
@@ -247,13 +275,9 @@ class Survey:
     survey searches along lines, and then rolls downhill from a few points nearby.
     """
 
-    PROBES = np.vstack([np.eye(2), -2*np.eye(2)])  # Each variable a little ahead, and behind.
-
     def __init__(self, x, start, precision):
         self.x, self.way, self.nfev = x, x - start, 0
-        scale = np.abs(x) + np.abs(self.way)
-        largest = max(scale.tolist())
-        self.scale = np.maximum(scale, 1e-4*min(largest, 1) if largest > 1e-280 else 1)
+        self.scale = scale_at(x, start)
         self.tol = precision*self.scale
         self.f, self.g = self.sample(x)
 
@@ -266,7 +290,8 @@ class Survey:
     def verdict(self):
         """How the run ends ("auto" at a minimum) and x; or "" and a lower point to go on from."""
         x = self.x
-        self.newton, axes, self.trusted = self.curvature()
+        self.newton, self.bends, self.axes, self.trusted = curvature(x, self.g, self.tol)
+        self.nfev += 2*len(x)
         self.distance = math.sqrt(self.newton @ self.newton)
         if self.trusted and all(np.abs(self.newton) <= self.tol):
             return "auto", x
@@ -277,7 +302,7 @@ class Survey:
         almost = self.trusted and all(np.abs(self.newton) < 1e-4*self.scale)
         if almost and -math.inf < self.sample(x + self.newton)[0] <= self.f + self.noise:
             return "", x + self.newton
-        lines = [self.way, self.newton, *axes]
+        lines = [self.way, self.newton, *self.axes]
         values, points, rises = zip(*(self.follow(s*d) for d in lines for s in (1, -1)), strict=True)
         if min(values) < math.inf:
             return "", points[np.argmin(values)]
@@ -289,25 +314,6 @@ class Survey:
             return "flat", x
         self.distance = min(max((r for r in rises if r < math.inf), default=0.0), self.distance)
         return "auto", x
-
-    def curvature(self):
-        """Newton's step, the axes of the Hessian, and whether that is clearly positive definite."""
-        x, g, tol, n = self.x, self.g, self.tol, len(self.x)
-        points = x + tol*self.PROBES
-        slopes = [evaluate(point)[1] for point in map(tuple, points.tolist())]
-        self.nfev += 2*n
-        turns = (np.array(slopes) - g)*tol
-        ahead, behind = turns[:n], turns[n:]/-2
-        hess = (ahead + behind)/2
-        hess[~np.isfinite(hess)] = 0
-        unit = np.sqrt(np.abs(hess.diagonal()))  # In these units, each variable has curvature 1.
-        if 0 in unit.tolist():
-            unit[unit == 0] = np.sqrt(np.abs(hess).max()) or 1
-        bends, axes = np.linalg.eigh(hess/unit/unit[:, None])
-        error = ((ahead - behind)/unit/unit[:, None]).ravel()
-        self.bends, self.axes = bends, axes.T*(tol/unit)
-        newton = (self.axes @ g/-np.maximum(np.abs(bends), 1e-12)) @ self.axes
-        return newton, self.axes, bends[0] > 5*math.sqrt(error @ error) + 1e-11
 
     def rounding(self, point):
         """How much f and the gradient waver, well within the tolerance."""

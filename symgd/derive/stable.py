@@ -22,7 +22,7 @@ def stabilise(root: Node) -> Node:
 
 def stabilise_all(root: Node) -> dict[Node, Node]:
     """What each node under `root` becomes."""
-    ranges, tails = Ranges(), Tails(10_000 + 20 * len(walk([root])))
+    ranges, tails = Ranges(), Tails(10_000 + 8 * len(walk([root])))
     doubts: dict[Node, Node | None] = {}
 
     def rewrite(old: Node, args: list[Node]) -> Node:

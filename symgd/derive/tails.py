@@ -19,7 +19,8 @@ class Term(NamedTuple):
 class Tails:
     """Each method gives the safer form, or None where it knows none.
 
-    Sums that overlap heavily could swell the formula, so at most `budget` parts are looked at.
+    Sums that overlap heavily could swell the formula, so once `budget` parts have been looked
+    at, only short sums are.
     """
 
     def __init__(self, budget: int) -> None:
@@ -80,8 +81,6 @@ class Tails:
 
     def terms(self, total: Node) -> list[Term]:
         """`total` as a sum of exponentials and constants, or nothing."""
-        if self.budget < 0:
-            return []
         if total not in self.sums:
             self.sums[total] = self._flattened(total)
         return self.sums[total]
@@ -89,18 +88,18 @@ class Tails:
     def _flattened(self, total: Node) -> list[Term]:
         terms = []
         pending = [(total, False)]
-        for _ in range(self.budget // 4):
+        for _ in range(max(self.budget // 4, 16)):
             if not pending:
                 break
             self.budget -= 1
             part, negated = pending.pop()
             if part.op in ("add", "sub"):
-                pending += [(part.args[1], negated != (part.op == "sub")), (part.args[0], negated)]
+                pending += [(part.args[0], negated), (part.args[1], negated != (part.op == "sub"))]
             elif term := Term(part, ZERO) if part.op in ("number", "param") else _term(part):
                 terms.append(term._replace(factor=neg(term.factor)) if negated else term)
             else:
                 return []
-        return terms if not pending and any(term.exponent is not ZERO for term in terms) else []
+        return terms[::-1] if not pending and any(t.exponent is not ZERO for t in terms) else []
 
 
 def _term(each: Node, depth: int = 4) -> Term | None:
