@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 761640484f9b5297).
+# Written by symgd 0.1.0 (format 1, checksum 9a025977ab9a0d25).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "x0^2 + x1^2", "variables": ["x0", "x1"], "lr": 0.03, "max_iter": 5000, "stop": "step=1e-6"}
 """Minimise a formula by gradient descent at a fixed rate.
@@ -168,7 +168,7 @@ def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
     starts = np.array(starts, float, order="C")
     if starts.ndim != 2 or not len(starts) or not np.isfinite(starts).all():
-        raise ValueError(f"starts must be rows of finite numbers; its shape is {starts.shape}.")
+        raise ValueError("starts must have a row for each start, and hold only finite numbers.")
     if executor:  # Each worker is sent the text of this file, so it needs only numpy.
         job = "exec(source, globals()) or minimize_many(part, **options)"
         given = {"source": SOURCE, "options": options}

@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum c31d840209578c62).
+# Written by symgd 0.1.0 (format 1, checksum 7e869a1a5936d37a).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise a formula by L-BFGS (Nocedal, 1980).
@@ -104,7 +104,7 @@ def descend(state, nit, last, memory, gradient_tol):
             nit, ended = nit - 1, "stalled"
             break
         if not rate:
-            rate = min(0.1*max(norm(x), 1.0)/steepness, 1e300) if steepness else 1.0
+            rate = min(0.01*max(norm(x), 1.0)/steepness, 1e300) if steepness else 1.0
         d = -g
         weights = []
         for s, y, rho in history[::-1]:
@@ -261,7 +261,7 @@ def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
     starts = np.array(starts, float, order="C")
     if starts.ndim != 2 or not len(starts) or not np.isfinite(starts).all():
-        raise ValueError(f"starts must be rows of finite numbers; its shape is {starts.shape}.")
+        raise ValueError("starts must have a row for each start, and hold only finite numbers.")
     if executor:  # Each worker is sent the text of this file, so it needs only numpy.
         job = "exec(source, globals()) or minimize_many(part, **options)"
         given = {"source": SOURCE, "options": options}

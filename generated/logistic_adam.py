@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum db7f5ff783987ecf).
+# Written by symgd 0.1.0 (format 1, checksum 1007a4dfe1b2345b).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "mean(softplus(-y*(w*x + b)))", "variables": ["b", "w"], "columns": {"y": "y", "x": "x"}, "batch_size": 32, "lr": 0.01, "max_iter": 2000, "method": "adam", "stop": "none"}
 """Minimise a formula by Adam (Kingma and Ba, 2015).
@@ -59,9 +59,10 @@ def columns(data):
     """The columns in order, from a mapping such as a dict or a DataFrame."""
     try:
         keys = [header if header in data else name for name, header in COLUMNS.items()]
-        found = tuple(np.ascontiguousarray(data[key], float) for key in keys)
+        found = (np.ma.filled(data[key], np.nan) for key in keys)
+        found = tuple(each.astype(float, "C", "same_kind", copy=False) for each in found)
     except (LookupError, TypeError, ValueError):
-        raise ValueError(f"data must map each of {[*COLUMNS.values()]} to numbers.") from None
+        raise ValueError(f"data must map each of {[*COLUMNS.values()]} to an array of numbers.") from None
     if any(column.shape != (len(found[0]),) for column in found) or not len(found[0]):
         raise ValueError("The columns of data must have the same length, of at least 1.")
     return found
@@ -85,11 +86,9 @@ def estimate(point, data, batch):
     b, w = np.array(point)
     y, x = data[0][batch], data[1][batch]
     rows = len(y)
-    t1 = sigmoid(-y*(w*x + b))/((len(data[0])/rows)*np.float64(rows))*y
-    return (
-        float(-((len(data[0])/rows)*t1.sum())),
-        float(-((len(data[0])/rows)*(t1 @ x))),
-    )
+    t1 = len(data[0])/np.float64(rows)
+    t2 = sigmoid(-y*(w*x + b))/(t1*np.float64(rows))*y
+    return (float(-(t1*t2.sum())), float(-(t1*(t2 @ x))))
 
 
 def sigmoid(u):
@@ -199,8 +198,9 @@ def minimize(start, *, lr=0.01, beta1=0.9, beta2=0.999, eps=1e-08, batch_size=32
         raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter}.")
     batch_size, seed, max_iter = int(batch_size), int(seed), int(max_iter)
     data = columns(data)
-    if not all(np.isfinite(column).all() for column in data):
-        raise ValueError("data holds a missing or infinite value. Drop or fill its row.")
+    for header, column in zip(COLUMNS.values(), data):
+        for row in np.flatnonzero(~np.isfinite(column)):
+            raise ValueError(f"Column {header} is missing or infinite at index {row}. Drop or fill it.")
     settings = (float(lr), float(beta1), float(beta2), float(eps), batch_size, data)
     state, nit, stride = begin(tuple(x.tolist()), data), 0, 4096
     epoch, shuffled = -(-len(data[0])//batch_size), -1
@@ -243,7 +243,7 @@ def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
     starts = np.array(starts, float, order="C")
     if starts.ndim != 2 or not len(starts) or not np.isfinite(starts).all():
-        raise ValueError(f"starts must be rows of finite numbers; its shape is {starts.shape}.")
+        raise ValueError("starts must have a row for each start, and hold only finite numbers.")
     if executor:  # Each worker is sent the text of this file, so it needs only numpy.
         job = "exec(source, globals()) or minimize_many(part, **options)"
         given = {"source": SOURCE, "options": options}

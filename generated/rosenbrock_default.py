@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 88558d008d164a1a).
+# Written by symgd 0.1.0 (format 1, checksum 74cb72672d7faabe).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise a formula by gradient descent with its own choice of rate (Barzilai and Borwein, 1988).
@@ -80,7 +80,7 @@ def descend(state, nit, last, settled):
             nit, ended = nit - 1, "auto"
             break
         if not rate:
-            rate = min(0.1*max(math.hypot(x0, x1), 1.0)/steepness, 1e300) if steepness else 1.0
+            rate = min(0.01*max(math.hypot(x0, x1), 1.0)/steepness, 1e300) if steepness else 1.0
         while True:  # Shorten the step until f is below its recent values.
             trial0, trial1 = x0 - rate*g0, x1 - rate*g1
             step0, step1 = trial0 - x0, trial1 - x1
@@ -123,8 +123,8 @@ ENDINGS = {
     "start": "f is not a finite real number at the start. Start somewhere else.",
     "unbounded": "f falls without limit. Check the formula's signs, or set bounds.",
     "flat": "f flattens out with no minimum in sight. Set bounds, or start elsewhere.",
-    "stalled": "The steps died away where no minimum can be confirmed: a kink, a jump or the edge "
-    "of the domain. Set bounds, or start elsewhere.",
+    "stalled": "The steps died away where no minimum can be confirmed: perhaps in a very narrow "
+    "valley. Set bounds, or start elsewhere.",
     "callback": "The callback raised StopIteration.",
 }
 REASONS = {"start": "undefined"}
@@ -176,7 +176,7 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
     state, nit, stride = begin(tuple(x.tolist())), 0, 4096
     nfev = 1
     start, settled, distance = x, auto_tol/100, math.nan
-    first, moves = state[1], 0
+    first, moves, leap = state[1], 0, 0.0
     path = [state[:3]] if trace else None
     watch = (trace or callback) and watcher(path, callback)
     ended = "" if math.isfinite(state[1]) else "start"
@@ -194,6 +194,10 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
             verdict, x = survey.verdict()
             if verdict == "auto" and nit % 1000 == 0 < nit and not survey.trusted:
                 verdict = ""  # Only a routine look: the steps have not died away.
+            if not verdict:
+                leap = max(leap, np.abs(x - survey.x).max())
+            elif leap and min(leap, survey.width)*200 > np.abs(x).max() > 10*(np.abs(start).max() + 1):
+                verdict = "flat"  # Led far down a valley, which goes on while f levels off.
             distance = survey.distance if verdict == "auto" else math.nan
             ended, nfev = verdict, nfev + survey.nfev
             if not ended and (moves := moves + 1) > 1000:
@@ -203,7 +207,7 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
                 ended = "callback" if watch and watch(state, nit) else ""
         if ended == "unbounded":  # x ran away. Did f go with it?
             fading = math.hypot(*state[2])*math.hypot(*state[0]) < 1e-4*(first - state[1])
-            ended = "flat" if fading and math.hypot(*state[0]) > 1e100 else ended
+            ended = "flat" if fading and math.hypot(*state[0]) > 1e100 > first - state[1] else ended
         if not ended and nit == max_iter:
             ended = "max-iter"
     if trace:
@@ -225,7 +229,7 @@ def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
     starts = np.array(starts, float, order="C")
     if starts.ndim != 2 or not len(starts) or not np.isfinite(starts).all():
-        raise ValueError(f"starts must be rows of finite numbers; its shape is {starts.shape}.")
+        raise ValueError("starts must have a row for each start, and hold only finite numbers.")
     if executor:  # Each worker is sent the text of this file, so it needs only numpy.
         job = "exec(source, globals()) or minimize_many(part, **options)"
         given = {"source": SOURCE, "options": options}
@@ -241,13 +245,14 @@ def minimize_many(starts, *, executor=None, **options):
 
 
 def scale_at(x, start):
-    """The size of each variable: its own, plus the way it has come."""
-    scale = np.abs(x) + np.abs(x - start)
+    """The size of each variable. The way it has come counts too, up to 1."""
+    scale = np.abs(x) + np.minimum(np.abs(x - start), 1.0)
     largest = scale.max()
     return np.maximum(scale, 1e-4*min(largest, 1.0) if largest > 1e-280 else 1.0)
 
 
-PROBES = np.vstack([np.eye(2), -2*np.eye(2)])  # Each variable a little ahead, and behind.
+# Each variable a little ahead, and a little behind: unevenly, so that kinks and rounding show.
+PROBES = np.vstack([np.eye(2), -2.3*np.eye(2)])
 
 
 def curvature(x, g, tol):
@@ -255,14 +260,14 @@ def curvature(x, g, tol):
     points = x + tol*PROBES
     slopes = np.array([evaluate(point)[1] for point in points.tolist()])
     turns = (slopes - g)*tol
-    ahead, behind = turns[:len(x)], turns[len(x):]/-2
+    ahead, behind = turns[:len(x)], turns[len(x):]/-2.3
     hess = (ahead + behind)/2
     hess = np.where(np.isfinite(hess), hess, 0.0)
     unit = np.sqrt(np.abs(np.diag(hess)))  # In these units, each variable has curvature 1.
     if unit.min() < 1e-150:
         unit[unit < 1e-150] = max(np.sqrt(np.abs(hess).max()), 1e-150)
     bends, axes = np.linalg.eigh(hess/unit/unit[:, None])
-    error = ((ahead - behind)/unit/unit[:, None]).ravel()
+    error = ((ahead - behind.T)/unit/unit[:, None]).ravel()
     axes = axes.T*(tol/unit)
     newton = (axes @ g/-np.maximum(np.abs(bends), 1e-12)) @ axes
     return newton, bends, axes, bends[0] > 5*math.sqrt(error @ error) + 1e-11
@@ -277,6 +282,7 @@ class Survey:
 
     def __init__(self, x, start, precision):
         self.x, self.way, self.nfev = x, x - start, 0
+        self.width = 0.0  # How far f stays level around x.
         self.scale = scale_at(x, start)
         self.tol = precision*self.scale
         self.f, self.g = self.sample(x)
@@ -295,7 +301,7 @@ class Survey:
         self.distance = math.sqrt(self.newton @ self.newton)
         if self.trusted and all(np.abs(self.newton) <= self.tol):
             return "auto", x
-        if np.abs(x).max() > 1e100 or self.f < -1e250:
+        if np.abs(self.way).max() > 1e100 > np.abs(x - self.way).max() or self.f < -1e250:
             return "unbounded", x
         self.random = np.random.default_rng(0)
         self.noise, self.jitter = self.rounding(x)
@@ -303,7 +309,9 @@ class Survey:
         if almost and -math.inf < self.sample(x + self.newton)[0] <= self.f + self.noise:
             return "", x + self.newton
         lines = [self.way, self.newton, *self.axes]
-        values, points, rises = zip(*(self.follow(s*d) for d in lines for s in (1, -1)), strict=True)
+        bends = [1.0, 1.0, *self.bends]
+        ends = [self.follow(sign*d, bend) for d, bend in zip(lines, bends) for sign in (1, -1)]
+        values, points, rises = zip(*ends)
         if min(values) < math.inf:
             return "", points[np.argmin(values)]
         kicks = self.random.uniform(-0.01, 0.01, (2, len(x)))*self.scale
@@ -312,6 +320,7 @@ class Survey:
                 return "", lower
         if self.only_seems_level(np.reshape(rises, (-1, 2))):
             return "flat", x
+        self.width = np.fmax.reduce(rises)
         self.distance = min(max((r for r in rises if r < math.inf), default=0.0), self.distance)
         return "auto", x
 
@@ -326,7 +335,7 @@ class Survey:
             jitter.append(tilt - slope)
         return noise, np.array(jitter)
 
-    def follow(self, d):
+    def follow(self, d, bend):
         """Go ever farther along d: the lowest f below x's (or inf), its point, and where f rose."""
         d, far = d/np.abs(d/self.tol).max(), 1e3*(1 + np.abs(self.x).max())
         value = lowest = self.f
@@ -334,11 +343,9 @@ class Survey:
         while 0 < (reach := np.abs(d).max()) < far:
             point = self.x + d
             value, slope = self.sample(point)
-            if value > lowest + self.noise and reach > 1e-8*far:  # Keep to the floor of a valley.
-                fix = np.where(self.bends > 1e-5, self.axes @ slope/-self.bends, 0) @ self.axes
-                if np.abs(fix).max() < 1e-3*reach:
-                    d, point = d + fix, point + fix
-                    value, slope = self.sample(point)
+            if abs(bend) < 1e-5 and value > lowest + self.noise:  # A valley: keep to its floor.
+                point, value, slope = self.floor_near(point, value, slope, reach/2)
+                d = point - self.x if np.abs(point - self.x).max() > reach/2 else d
             if not math.isfinite(value):
                 break
             # The slope can show a fall that is too small to show in f.
@@ -352,6 +359,20 @@ class Survey:
             d = 4*d
         rise = math.inf if reach >= far else reach if lowest < value < math.inf else math.nan
         return lowest if sure or self.is_lower(best, lowest) else math.inf, best, rise
+
+    def floor_near(self, point, value, slope, limit):
+        """Newton's steps across a valley, but not along it."""
+        for _ in range(8):
+            _, bends, axes, _ = curvature(point, slope, self.tol + 1e-8*np.abs(point - self.x))
+            fix = np.where(bends[1:] > 1e-10, axes[1:] @ slope/-bends[1:], 0) @ axes[1:]
+            self.nfev += 2*len(point)
+            height, tilt = self.sample(point + fix)
+            if not (height < value and np.abs(fix).max() < limit):
+                break
+            point, value, slope = point + fix, height, tilt
+            if value <= self.f + self.noise:
+                break
+        return point, value, slope
 
     def is_lower(self, point, value):
         return -math.inf < value < self.f - self.noise and value + self.rounding(point)[0] < self.f

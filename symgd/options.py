@@ -140,6 +140,8 @@ def plan(
 
     `count` is the number of variables, if fixed. `numbers` are the method's settings, such as `lr`.
     """
+    if isinstance(maximize, str):
+        raise SymgdError(f"maximize is True or False, not {maximize!r}.")
     name = choose("method", method, METHODS)
     if line_search and name != "gd":
         raise SymgdError(f"{flag('line_search')} is for gd, not {name}. Leave it out.")
@@ -226,7 +228,9 @@ def _checked(keyword: str, value: Any, limits: Setting) -> float:
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     inside = limits.low < number < limits.high or (limits.from_low and number == limits.low)
-    if not inside or (limits.whole and (number % 1 or number > 2**62)):
+    if limits.whole and number > 1e18:
+        raise SymgdError(f"{flag(keyword)} can be at most 1e18, not {number:g}.")
+    if not inside or (limits.whole and number % 1):
         raise SymgdError(f"{flag(keyword)} must be {limits.wording}, not {value}.")
     return int(number) if limits.whole else number
 

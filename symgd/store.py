@@ -8,11 +8,15 @@ from symgd.emit.seal import unseal
 from symgd.errors import SymgdError
 from symgd.files import write_atomically
 
+IMPORTED = ("numpy", "numba", "math", "inspect", "types", "functools")
+
 
 def replaceable(path: Path, force: bool = False) -> str | None:
     """Refuse a path that must not be written. Returns the formula that it holds now, if any."""
     if path.suffix != ".py":
         raise SymgdError(f"{path} cannot be imported. Give a file name that ends in .py.")
+    if path.stem in IMPORTED:
+        raise SymgdError(f"{path} would hide {path.stem}, which it imports. Choose another name.")
     try:
         if not path.is_file():
             return None

@@ -1,7 +1,7 @@
 """What can be known of a node's values without a point, so that guards go only where needed."""
 
 from functools import cache
-from math import e, inf, isnan, pi
+from math import e, exp, inf, isnan, pi
 from typing import NamedTuple
 
 from symgd.derive.algebra import exact
@@ -99,10 +99,16 @@ def _limits(each: Node, args: list[Range]) -> tuple[float, float]:
             return 1, inf
         case "index":
             return u.low if args[2].low > 0 else -inf, inf
+        case "neg" if each.args[0].op == "frozen":
+            return -inf, 0
         case "neg":
             return -u.high, -u.low
+        case "exp" if u.high < 700:
+            return 0, exp(u.high)
         case "add":
             return u.low + v.low, u.high + v.high
+        case "sub" if each.args[1].op == "frozen":  # An exponent, less the largest of them.
+            return -inf, 0
         case "sub":
             return u.low - v.high, u.high - v.low
         case "mul" if each.args[0] is each.args[1]:

@@ -29,6 +29,8 @@ class Link(NamedTuple):
     slope: Node
     guard: Node | None = None
     steep: bool = False  # the slope is infinite where the operand is 0
+    fades: bool = False  # the slope tends to 0 as the operand grows
+    overflows: bool = False  # value and slope can overflow at an everyday operand
 
 
 @cache
@@ -64,6 +66,20 @@ def _rule(op: str) -> tuple[tuple[Node, ...], list[Node]]:
 
 def links(each: Node, ranges: Ranges) -> list[Link]:
     """How `each` depends on its operands."""
+    found = _links(each, ranges)
+    if each.op in ("div", "pow", "exp", "expm1", "sinh", "cosh", "tanh", "atan", "erf", "sigmoid"):
+        u, v = ranges[each.args[0]], ranges[each.args[-1]]
+        grows = each.op in ("sinh", "cosh") or (each.op in ("exp", "expm1") and u.high > 700)
+        if each.op == "pow" and len(found) == 2:
+            return [found[0], found[1]._replace(overflows=True, fades=True)]
+        if each.op == "pow":
+            return [found[0]._replace(fades=v.high < 0)]
+        fades = each.op not in ("sinh", "cosh") and (u.low < -700 or not grows)
+        return [*found[:-1], found[-1]._replace(fades=fades, overflows=grows)]
+    return found
+
+
+def _links(each: Node, ranges: Ranges) -> list[Link]:
     u, v = (*each.args, ZERO)[:2]
     match each.op:
         case "frozen" | "largest":

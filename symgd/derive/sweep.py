@@ -14,11 +14,14 @@ from symgd.derive.ranges import Ranges
 from symgd.derive.rules import Link, links
 from symgd.graph import COMPARISONS, ONE, ZERO, Node, nest, node, walk
 
+INFINITY = node("div", ONE, ZERO)
+
 
 class Flow(NamedTuple):
     slope: Node
     guard: Node | None = None
-    steep: bool = False  # the slope may be infinite, and a zero further on should still win
+    finite: Node | None = None  # unless this holds, the slope is infinite and a later 0 must win
+    fading: bool = False  # it came through a function that levels off, and may have reached 0
 
 
 def partials(root: Node, leaves: Sequence[Node]) -> list[Node]:
@@ -56,15 +59,25 @@ def _both(guard: Node | None, condition: Node | None) -> Node | None:
 
 
 def _chain(flow: Flow, link: Link, source: Node) -> Flow:
-    guard, steep = _both(flow.guard, link.guard), flow.steep
-    if steep and link.slope.op != "number":
-        guard = _both(guard, node("ne", link.slope, ZERO))
+    """Multiply two slopes, guarding against 0 times infinity where that can arise."""
+    guard, finite = _both(flow.guard, link.guard), flow.finite
+    if finite:  # sqrt(x^3) has slope 0 at 0.
+        guard = _both(guard, _unless_zero(link.slope, finite))
     if link.steep:
-        # x*sqrt(x) has slope 0 at 0, and so has sqrt(x^3). cos(sqrt(x)) has not.
-        if flow.slope.op != "number" and not _mentions(flow.slope, source):
-            guard = _both(guard, node("ne", flow.slope, ZERO))
-        steep = steep or not any(arg.op == "number" for arg in _summands(link.operand))
-    return Flow(mul(flow.slope, link.slope), guard, steep)
+        away = node("ne", link.operand, ZERO)
+        if not _mentions(flow.slope, source):  # So has x*sqrt(x), but not cos(sqrt(x)).
+            guard = _both(guard, _unless_zero(flow.slope, away))
+        if not any(arg.op == "number" for arg in _summands(link.operand)):
+            finite = _both(finite, away)
+    if flow.fading and link.overflows:  # So has 1/cosh(x) at 800.
+        guard = _both(guard, _unless_zero(flow.slope, node("lt", node("abs", source), INFINITY)))
+    fading = link.fades or (flow.fading and not link.overflows)
+    return Flow(mul(flow.slope, link.slope), guard, finite, fading)
+
+
+def _unless_zero(slope: Node, finite: Node) -> Node | None:
+    """False only where this slope is 0 and the other infinite, so second derivatives stay whole."""
+    return None if slope.op == "number" else node("or", finite, node("ne", slope, ZERO))
 
 
 def _summands(each: Node) -> tuple[Node, ...]:
@@ -83,7 +96,7 @@ def _mentions(slope: Node, source: Node) -> bool:
 
 def _leave_loops(flow: Flow, inner: Node | None, outer: Node | None) -> Flow:
     """Sum a flow over the indices that its operand does not vary with."""
-    slope, guard, steep = flow
+    slope, guard, finite, fading = flow
     for index in nest(inner):
         if index is outer:
             break
@@ -91,8 +104,8 @@ def _leave_loops(flow: Flow, inner: Node | None, outer: Node | None) -> Flow:
             slope = where(guard, slope)
             while guard and guard.loop is index:
                 guard = guard.args[0] if guard.op == "and" else None
-        slope = total(slope, index)
-    return Flow(slope, guard, steep)
+        slope, finite = total(slope, index), None
+    return Flow(slope, guard, finite, fading)
 
 
 def _merge(flows: list[Flow]) -> Flow:
@@ -100,7 +113,7 @@ def _merge(flows: list[Flow]) -> Flow:
     if len(flows) == 1:
         return flows[0]
     sums: dict[Node | None, Node] = {}
-    for slope, guard, _ in flows:
+    for slope, guard, *_ in flows:
         sums[guard] = add(sums.get(guard, ZERO), slope)
     for guard in list(sums):  # The two sides of one `where` join again.
         if guard and guard in sums:
@@ -108,11 +121,12 @@ def _merge(flows: list[Flow]) -> Flow:
             if last.op == "not" and (other := _both(common, last.args[0])) in sums:
                 joined = where(last.args[0], sums.pop(other), sums.pop(guard))
                 sums[common] = add(sums.get(common, ZERO), joined)
-    steep = any(flow.steep for flow in flows)
+    finite = reduce(_both, dict.fromkeys(flow.finite for flow in flows))
+    fading = any(flow.fading for flow in flows)
     if len(sums) == 1:
         [(guard, slope)] = sums.items()
-        return Flow(slope, guard, steep)
+        return Flow(slope, guard, finite, fading)
     slope = reduce(add, (where(guard, slope) for guard, slope in sums.items()))
     guards = [guard for guard in sums if guard]
     either = reduce(lambda a, b: node("or", a, b), guards) if None not in sums else None
-    return Flow(slope, either, steep)
+    return Flow(slope, either, finite, fading)

@@ -106,6 +106,8 @@ def _term(each: Node, depth: int = 4) -> Term | None:
     """`each` as a multiple of one exponential, if it is one."""
     if each.op == "exp":
         return Term(ONE, each.args[0])
+    if each.op == "pow" and _positive(each.args[0]) and exact(each.args[1]).op != "number":
+        return Term(ONE, mul(node("log", each.args[0]), each.args[1]))
     if not depth or each.op not in ("mul", "div", "neg", "sum"):
         return None
     first, last = each.args[0], each.args[-1]

@@ -10,7 +10,7 @@ from symgd.emit.loops import LoopPrinter, Scatter
 from symgd.emit.names import Names, identifiers
 from symgd.emit.positions import Linear, named, run
 from symgd.errors import SymgdError
-from symgd.graph import ROW, ZERO, Node, fold, node, walk
+from symgd.graph import REDUCTIONS, ROW, ROWS, ZERO, Node, fold, node, walk
 from symgd.text import text
 
 # The names that these functions use themselves, beside those of any printed formula.
@@ -32,7 +32,7 @@ OWN = (
     "ValueError",
 )
 OWN_IN_SUMS = ("n", "rows", "columns", "batch", "inside", "checked", "blocks", "pairs", "peaks")
-WEIGHT = node("param", value="weight'")
+ALL_ROWS = node("param", value="rows'")  # In a batch, ROWS counts only the rows of the batch.
 
 
 class Kernels:
@@ -116,11 +116,24 @@ class Kernels:
     def estimate(self, form: Form, as_tuple: bool) -> Code:
         """The gradient from a batch of rows. Sums are weighted up, so that it is unbiased."""
 
+        sums = [each for each in walk([self.derived.value]) if each.op == "sum"]
+        if any(
+            each.op in REDUCTIONS and ROW in each.args for each in walk(s.args[0] for s in sums)
+        ):
+            raise SymgdError(
+                "--batch-size cannot estimate a sum over the rows inside another sum. "
+                "Give that inner value with --param."
+            )
+
         def weigh(old: Node, args: list[Node]) -> Node:
             if old.op == "cell" and old.args[0] is not ROW:
                 raise SymgdError("--batch-size shuffles the rows, so columns cannot take an index.")
+            if old is ROW or old is ROWS:
+                return ROW if old is ROW else ALL_ROWS
             new = node(old.op, *args, value=old.value)
-            return mul(WEIGHT, new) if old.op == "sum" and args[1] is ROW else new
+            return (
+                mul(node("div", ALL_ROWS, ROWS), new) if old.op == "sum" and args[1] is ROW else new
+            )
 
         weighed = fold(self.derived.gradient.values(), weigh)
         slopes = {
@@ -167,7 +180,7 @@ class Kernels:
     def _print(self, outputs: list[Node], elements: dict[Node, Node], form: Form) -> Code:
         formula, steps = self.formula, self.derived.steps
         names = {node("param", value=name): self.names[name] for name in formula.params}
-        names[WEIGHT] = "(len(data[0])/rows)"
+        names[ALL_ROWS] = "len(data[0])"
         for leaf in self.derived.scalars:
             names[leaf] = self.names[leaf.value]
             names[tangent(leaf)] = f"along[{self.places[leaf.value]}]"

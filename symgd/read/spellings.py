@@ -74,3 +74,20 @@ MISFITS = {word: cause for cause, words in _MISFITS.items() for word in words.sp
 
 # What Python makes of \frac, \beta, \alpha, \theta, \right... outside a raw string.
 LOST_BACKSLASH = r"[\a\x08\f\v]|(?:\t(?:heta|imes|anh?|au|ext|frac)|\r(?:ight|ho)|\nabla)(?![a-z])"
+
+# Text that another language reads differently, with what to say of it.
+FOREIGN = (
+    (
+        r"(?<=[0-9.])[dD](?<![A-Za-z_][0-9][dD])[-+][0-9]++(?![\w.])(?=[*/)])",
+        "this may be a Fortran exponent. For a power of ten write e, as in 1e-3; "
+        "for a variable write 1*d - 3.",
+    ),
+    (
+        r"0(?<![\w.]0)[xX][0-9A-Fa-f]{2,}+\b",
+        "this may be hexadecimal. Write it in decimal, or as 0*x.",
+    ),
+    (
+        r"\.\^\s*+[\w]++(?:\.[0-9]++)?\s*+\.\^",
+        "MATLAB reads a.^b.^c as (a^b)^c, and mathematics as a^(b^c). Add brackets.",
+    ),
+)

@@ -123,6 +123,7 @@ def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
         for name in params.keys() - formula.params.keys():
             raise SymgdError(f"this module has no parameter {name}. Generate it with --param.")
         inputs["params"] = params
+        formula = replace(formula, params={**formula.params, **params})
     if bounds := {canonical(name): sides for name, sides in options.pop("bounds", {}).items()}:
         options["bounds"] = recipe.get("bounds", {}) | bounds
     if "variables" in options:

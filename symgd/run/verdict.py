@@ -30,25 +30,32 @@ def judge(problem: Problem, result: Any, start: Array) -> Verdict:
         return Verdict("inconclusive")
     if result.reason in ("diverged", "unbounded"):
         return Verdict("not-stationary")
+    if result.reason == "interrupted" and len(x) > 10_000:  # The user has waited long enough.
+        return Verdict("inconclusive")
     box = problem.box(len(x))
     start = start.clip(*box)
     surveyor = _surveyor(problem)
-    first = survey = surveyor(x, start, 1e-8, box)
-    near = NEAR * np.maximum(first.scale, 1e-6 * first.scale.max())
-    near = np.minimum(near, NEAR * np.linalg.norm(x - start) + 1e-6 * first.scale)
-    for _ in range(100 if len(x) < 1000 else 10):  # Follow lower points while they stay near.
+    survey = surveyor(x, start, 1e-8, box)
+    size, way = survey.scale, np.linalg.norm(x - start)
+    near = np.minimum(NEAR * way + 1e-6 * size, NEAR * (size + np.abs(x - start).clip(max=10)))
+    for _ in range(max(1, min(100, 30_000 // len(x)))):  # Follow lower points while they stay near.
         ending, point = survey.verdict()
         if ending == "auto":
             return Verdict(sought, float(np.linalg.norm(point - x)) + survey.distance)
         if ending or (np.abs(point - x) > near).any():
             break
         survey = surveyor(point.clip(*box), start, 1e-8, box)
-    if ending == "unbounded" or (ending != "flat" and not (np.abs(first.newton) <= near).all()):
+    if ending == "unbounded":
         return Verdict("not-stationary")
     least, most = curvatures(problem, x)
-    if least < -1e-6 * abs(most) and not problem.derived.kinks or least < 0 and point is not x:
+    inside = (x > box[0]) & (x < box[1])
+    slope = np.abs(np.where(inside, result.jac, 0)).max()
+    if least < -1e-6 * abs(most) and slope <= -least * near.max():
         return Verdict(opposite if most < 0 else "saddle")
-    return Verdict("inconclusive")
+    still_near = not (np.abs(point - x) > near).any()
+    level = slope <= 1e-8 * np.nan_to_num(abs(most)) * size.max()
+    pressed = not inside.all() and not still_near
+    return Verdict("inconclusive" if (still_near or level) and not pressed else "not-stationary")
 
 
 def _surveyor(problem: Problem) -> Any:
@@ -110,9 +117,11 @@ def rate_advice(problem: Problem, result: Any, start: Array) -> float | None:
         return None
     worse = (result.fun - problem.objective(start)) * (-1 if problem.plan.maximize else 1) > 0
     # A run that blew up ends nowhere useful, and one that cycles straddles the steep place.
-    across = x - problem.plan.settings["lr"] * result.jac / (-2 if problem.plan.maximize else 2)
+    lr = problem.plan.settings["lr"]
+    across = x - lr * result.jac / (-2 if problem.plan.maximize else 2)
     for point in [start, x] if worse or result.reason == "diverged" else [x, across]:
         rate = stable_rate(problem, point) if np.abs(point).max() < 1e50 else None
-        if rate and rate <= problem.plan.settings["lr"] * (1 + 1e-6):
+        # Across a kink, differences show an enormous curvature that is none.
+        if rate and 1e-4 * lr * bool(problem.derived.kinks) < rate <= lr * (1 + 1e-6):
             return rate
     return None

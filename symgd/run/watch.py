@@ -5,9 +5,28 @@ import time
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
+
 from symgd.run.problem import Array, Problem
 
 QUIET_SECONDS = 0.5
+
+
+class Progress:
+    """A line on the terminal that is written over, once the work has taken a while."""
+
+    def __init__(self) -> None:
+        self.began = self.shown = time.perf_counter()
+
+    def show(self, line: str) -> None:
+        now = time.perf_counter()
+        if now - self.began > QUIET_SECONDS and now - self.shown > 0.1 and sys.stderr.isatty():
+            print(f"\r{line}   (Ctrl-C stops)\x1b[K", end="", file=sys.stderr, flush=True)
+            self.shown = now
+
+    def clear(self) -> None:
+        if self.shown > self.began:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 class Watcher:
@@ -18,7 +37,8 @@ class Watcher:
         self.sign = -1 if problem.plan.maximize else 1
         self.best = SimpleNamespace(x=start, fun=float("nan"), nit=0)
         self.nit = 0
-        self.began = self.called = self.shown = time.perf_counter()
+        self.called = time.perf_counter()
+        self.progress = Progress()
 
     def __call__(self, intermediate_result: Any) -> None:
         now, self.nit = time.perf_counter(), intermediate_result.nit
@@ -26,10 +46,14 @@ class Watcher:
             self.best = intermediate_result
         self.every = min(2 * self.every, 2**20) if now - self.called < 0.03 else self.every
         self.called = now
-        if now - self.began > QUIET_SECONDS and now - self.shown > 0.1 and sys.stderr.isatty():
-            line = f"iteration {self.nit:,}   f = {intermediate_result.fun:.8g}   (Ctrl-C stops)"
-            print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)
-            self.shown = now
+        self.progress.show(f"iteration {self.nit:,}   f = {intermediate_result.fun:.8g}")
+
+
+def interrupted(error: BaseException | None) -> bool:
+    """Ctrl-C in compiled code arrives as the cause of a SystemError."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
 
 
 def watched(problem: Problem, start: Array, trace: bool = False) -> Any:
@@ -37,7 +61,9 @@ def watched(problem: Problem, start: Array, trace: bool = False) -> Any:
     watcher = Watcher(problem, start.clip(*problem.box(len(start))))
     try:
         return problem.minimize(start, trace=trace, callback=watcher)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemError) as error:
+        if not interrupted(error):
+            raise
         x = watcher.best.x
         return SimpleNamespace(
             x=x,
@@ -51,5 +77,28 @@ def watched(problem: Problem, start: Array, trace: bool = False) -> Any:
             trace=None,
         )
     finally:
-        if watcher.shown > watcher.began:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        watcher.progress.clear()
+
+
+def watched_many(problem: Problem, starts: Array) -> Any:
+    """`minimize_many`, a part at a time; if interrupted, for the starts that were finished."""
+    progress = Progress()
+    parts: list[dict[str, Any]] = []
+    done, size = 0, 2
+    try:
+        while done < len(starts):
+            began = time.perf_counter()
+            results = problem.minimize_many(starts[done : done + size])
+            parts.append({**vars(results), "message": results.message})
+            done += size
+            size *= 2 if time.perf_counter() - began < 0.2 else 1
+            progress.show(f"{done:,} of {len(starts):,} starts")
+    except (KeyboardInterrupt, SystemError) as error:
+        if not interrupted(error):
+            raise
+        if not parts:
+            raise KeyboardInterrupt from None
+    finally:
+        progress.clear()
+    names = parts[0].keys() - {"trace"}
+    return SimpleNamespace(**{name: np.concatenate([p[name] for p in parts]) for name in names})

@@ -48,6 +48,8 @@ def test_the_tutorials_table(cli, flags, each):
         ),
         ("(1 - x)^2 + 100*(y - x^2)^2", "--lr 0.001 --stop step=1e-6 --start -1.2,1", "minimum", 0),
         ("sum(x^2) - 2*x[1]^2", "--lr 0.1 --stop step=1e-8 --start 1,0,1", "saddle", 0),
+        ("(1 - x)^2 + 100(y - x^2)^2", "--start 300,300 --max-iter 100", "not-stationary", 1),
+        (HIMMELBLAU, "--start 1000,1000 --max-iter 18", "not-stationary", 1),
         ("exp(-x)", "--start 0", "inconclusive", 1),
         ("x + y", "--start 0,0", "not-stationary", 1),
         ("log(x)", "--start -1", "inconclusive", 1),
@@ -67,6 +69,7 @@ def test_the_verdict(cli, formula, flags, verdict, status):
         ("x^2 + 10*y^2", "--lr 0.5 --method momentum", 0.19),
         ("x^4 + y^2", "--lr 1", 2 / 12),
         ("x^2 + 10*y^2", "--lr 0.001 --max-iter 5", None),
+        ("|x - 0.05| + |y - 0.05|", "--lr 0.1 --max-iter 100", None),
     ],
 )
 def test_an_unstable_rate_is_told_the_limit(cli, formula, flags, rate):
@@ -154,6 +157,7 @@ def test_a_stored_module_runs_with_new_numbers(cli):
         "0",
         "--json",
     ).json
+    assert "a = 5" in cli("run", "m.py", "--param", "a=5").out
     assert (changed["x"], changed["nit"], changed["verdict"]) == ([4], 2, "minimum")
     for flag, value in (("--method", "adam"), ("--stop", "none"), ("--param", "b=1")):
         refused = cli("run", "m.py", flag, value)
@@ -208,6 +212,8 @@ def test_minima_come_best_first_and_stay_in_the_region(cli):
     report = cli("run", "(x^2 - 1)^2 - x/4", "--starts", "20", "--region", "x=-2:2", "--json").json
     assert [round(each["x"][0]) for each in report["minima"]] == [1, -1]
     assert report["x"] == report["minima"][0]["x"]
+    wide = cli("run", "(x^2 - 1)^2 - x/4", "--starts", "20", "--region", "x=-5000:5000", "--json")
+    assert len(wide.json["minima"]) == 2
 
 
 def test_ctrl_c_reports_the_best_point_so_far(cli, monkeypatch):

@@ -62,6 +62,11 @@ CASES = [
     ("atan(x)", [1e150], math.pi / 2, [1e-300]),
     ("x/y", [1e200, 1e200], 1, [1e-200, -1e-200]),
     ("log(sum(exp(x)))", [900, 900], 900 + log(2), [0.5, 0.5]),
+    ("1/cosh(x) + exp(-exp(y)) + tanh(exp(z))", [800, 800, 800], 1, [0, 0, 0]),
+    ("exp(-exp(-x)) + 1/(y + exp(y))", [-800, 800], 0, [0, 0]),
+    ("1/(1 + 10^-x)", [-400], 0, [0]),
+    ("log(1 + 2^x)", [1100], 1100 * log(2), [log(2)]),
+    ("exp(exp(x))", [800], inf, [inf]),
     # Outside the real domain.
     ("sqrt(x)^2", [-4], nan, [nan]),
     ("exp(log(x)) + y", [-4, 1], nan, [nan, nan]),
@@ -108,6 +113,21 @@ def test_an_everyday_formula_gets_no_guard(formula):
     source = make(formula, lr=0.1, stop="none").source
     assert "where(" not in source
     assert "isnan" not in source
+
+
+@pytest.mark.parametrize(
+    ("formula", "point", "hessian"),
+    [
+        ("y*sqrt(x)", [1, 0], [[0, 0.5], [0.5, 0]]),
+        ("sqrt(x^2 + x*y + y^2)", [0, 1], [[0.75, 0], [0, 0]]),
+        ("y/cosh(x)", [log(2), 0], [[0, -0.48], [-0.48, 0]]),
+        ("x^y", [2, 0], [[0, 0.5], [0.5, log(2) ** 2]]),
+    ],
+)
+def test_guards_leave_second_derivatives_whole(formula, point, hessian):
+    np.testing.assert_allclose(
+        symgd.build(formula, hessian=True).hessian(point), hessian, atol=1e-15
+    )
 
 
 def test_chained_steps_do_not_swell():

@@ -157,6 +157,11 @@ def test_least_squares_over_data(line, options):
     np.testing.assert_allclose(result.x, np.polyfit(line["x"], line["y"], 1), rtol=1e-7)
 
 
+def test_mini_batches_refuse_an_inner_mean(line):
+    with pytest.raises(symgd.SymgdError, match="inside another"):
+        symgd.build("mean((y - mean(y) - w*x)^2)", data=line, lr=0.1, batch_size=1)
+
+
 def test_the_module_embeds_no_data(line):
     formula = "mean((y - w*x)^2)"
     assert make(formula, data=line).source == make(formula, data={"x": [1], "y": [2]}).source
@@ -167,6 +172,8 @@ def test_the_module_embeds_no_data(line):
     [
         (None, "data must map"),
         (([1], [2]), "data must map"),
+        ({"x": [1], "y": np.array(["NaT"], "datetime64[s]")}, "data must map"),
+        ({"x": [1], "y": np.ma.masked_equal([-9.0], -9)}, "Column y"),
         ({"x": [1]}, "data must map"),
         ({"x": [1], "y": [1, 2]}, "same length"),
         ({"x": [1], "y": [np.nan]}, "missing"),
@@ -178,7 +185,7 @@ def test_bad_data_is_refused(line, data, cause):
 
 
 @pytest.mark.parametrize("backend", ["auto", "numpy", "numba"])
-@pytest.mark.parametrize(("total", "weight"), [("mean", 1), ("sum", 200)])
+@pytest.mark.parametrize(("total", "weight"), [("mean", 1), ("sum", 200), ("1/len(y)*sum", 1)])
 def test_mini_batches(line, backend, total, weight):
     options = {"lr": 0.1 / weight, "batch_size": 64, "seed": 3, "stop": "none", "max_iter": 8}
     module = symgd.build(f"{total}((y - w*x)^2)", data=line, backend=backend, **options)

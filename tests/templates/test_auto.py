@@ -64,6 +64,13 @@ MINIMA = [
     ("log(cosh(x-3))+y^4/(1+y^2)", [50, 1], 0),
     ("(x^2 + y - 11)^2 + (x + y^2 - 7)^2", [0, 0], 0),
     ("(1.5 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2", [1, 1], 0),
+    ("exp(x) - 2x", [-1e12], 2 - 2 * log(2)),
+    ("(x^2 + y - 11)^2 + (x + y^2 - 7)^2", [1e10, 1e10], 0),
+    ("sqrt(1 + (x - 1)^2)", [1e12], 1),
+    ("x - log(x)", [1e12], 1),
+    ("|x - 1|", [1e10], 0),
+    ("(x + y - 1e6)^2", [0, 0], 0),
+    ("sum(|x[i] - i| for i in range(n))/1000", np.zeros(40), 0),
     ("sum(|x - 1|)/10", np.linspace(-2, 3, 10), 0),
     ("sum((x - 1)^4)", np.linspace(-2, 3, 20), 0),
     ("sum((x^2 - 1)^2)", np.zeros(30), 0),
@@ -128,6 +135,10 @@ NO_MINIMUM = [
     ("1-1/(1+exp(-x))", [1]),
     ("x^2/(1+x^2)*(-1)", [1]),
     ("(x+1)/x", [1]),
+    ("(x - y)^2 + exp(-x - y)", [0, 1]),
+    ("softplus(-x - y) + (x - y)^2", [1, 2]),
+    ("(y - x^2)^2 + exp(-x)", [0, 0]),
+    ("(x + y*z - 0.032)^2 + (x + y*z^2 - 0.056)^2 + (x + y*z^3 - 0.099)^2", [1.2, -1.2, 0.98]),
     ("sum(x^3)", np.zeros(10)),
     ("sum(exp(-x))", np.zeros(10)),
 ]
@@ -159,6 +170,7 @@ def test_no_success_elsewhere(formula, start):
         ("exp(-x)", "flat"),
         ("1/x", "flat"),
         ("atan(x)", "flat"),
+        ("floor(x)", "unbounded"),
         ("log(-x)", "undefined"),
     ],
 )
@@ -194,10 +206,20 @@ def test_minima_at_and_near_bounds(formula, bounds, start, end, method):
     np.testing.assert_allclose(result.x, end, atol=1e-6)
 
 
+def test_rounding_never_passes_for_curvature():
+    module = symgd.build("(x - y)^2 + exp(-x - y)")
+    starts = np.random.default_rng(0).uniform(-3, 3, (25, 2))
+    assert not module.minimize_many(starts).success.any()
+
+
 def test_the_edge_of_a_domain():
     result = symgd.build("sqrt(x) + (y - 1)^2").minimize([1, 3])
     assert result.success
     np.testing.assert_allclose(result.x, [0, 1], atol=1e-6)
+    walled = symgd.build("where(x + y > 1, x^2 + 2y^2, 100)").minimize([3, 3])
+    assert not walled.success or walled.fun < 2 / 3 + 1e-7
+    bukin = symgd.build("100*sqrt(|y - 0.01*x^2|) + 0.01*|x + 10|").minimize([-7, 1])
+    assert not bukin.success or bukin.x[0] == pytest.approx(-10, abs=1e-3)
     jammed = symgd.build("sqrt(1 - x^2 - y^2) + x").minimize([0.1, 0.3])
     assert not jammed.success or jammed.fun < -0.999
 
