@@ -206,3 +206,9 @@ def test_columns_in_memory(data):
 def test_bad_columns_in_memory(y, message):
     with pytest.raises(SymgdError, match=message):
         load({"x": X, "y": y}).numbers(["x", "y"])
+
+
+def test_a_markdown_table(tmp_path):
+    (path := tmp_path / "t.md").write_text("| x | y |\n|:--|--:|\n| 1 | 2 |\n| 3 | 4.5 |\n")
+    values, dropped = load(path).numbers(["x", "y"])
+    assert (list(values["x"]), list(values["y"]), dropped) == ([1, 3], [2, 4.5], 0)

@@ -1,12 +1,12 @@
 """`symgd check`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from symgd.cli.common import (
     FormulaArgument,
+    HintFlag,
     JsonFlag,
     ParamOption,
     VarsOption,
@@ -14,14 +14,11 @@ from symgd.cli.common import (
     parse_values,
     print_json,
 )
+from symgd.cli.showing import describe_formula
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
     from symgd.teach.verdict import Verdict
-
-HintFlag = Annotated[
-    bool, typer.Option("--hint", help="Point at the mistake, and keep the solution back.")
-]
 
 
 def check(
@@ -47,18 +44,18 @@ def check(
 ) -> None:
     """Say whether a derivative is right and, if not, what went wrong.
 
-    Try:  symgd check "sin(x^2)" "cos(x^2)"
+    Example:  symgd check "sin(x^2)" "cos(x^2)"
     """
+    from symgd.show.report import field, show_reading
     from symgd.teach.given import read_answer, read_question
     from symgd.teach.gradient import Gradient
     from symgd.teach.verdict import MOST_OPERATIONS, judged
     from symgd.teach.words import brief
-    from symgd.text import reading
 
     if (answer is None) == (code is None):
-        raise SymgdError('Give one answer: a derivative such as "2x", or --code FILE.py:FUNCTION.')
+        raise SymgdError('give one answer: a derivative such as "2x", or --code FILE.py:FUNCTION.')
     if formula == answer == "-":
-        raise SymgdError("Only one of the formula and the answer can come from standard input.")
+        raise SymgdError("only one of the formula and the answer can come from standard input.")
     params = parse_values(param, "--param")
     given, names = read_question(formula_text(formula), wrt, variables, params, MOST_OPERATIONS)
     if answer is None:
@@ -70,21 +67,23 @@ def check(
         yours = [brief(part, 400) for part in read_answer(answer, given, names, MOST_OPERATIONS)]
     parts = verdict.parts or [verdict]
     solved = [] if hint else [part.wrt for part in parts if part.correct is False]
-    sheet = Gradient(given, solved, hessian=False, steps=False).sheet
-    solutions = {by[0]: sheet.plain(lines[0].expression) for _, by, lines in sheet.entries if by}
-    if sheet.closed.steps:
+    working = Gradient(given, solved, hessian=False, steps=False).working
+    solutions = {
+        by[0]: working.plain(lines[0].expression) for _, by, lines in working.entries if by
+    }
+    if working.closed.steps:
         solutions = {}
     if json:
         listed = [
             {**_fields(part), "answer": own, "derivative": solutions.get(part.wrt)}
             for part, own in zip(parts, yours, strict=True)
         ]
-        whole = {"formula": reading(given), "hints": given.hints, "parts": listed}
-        print_json(_fields(verdict) | whole)
+        print_json(describe_formula(given) | _fields(verdict) | {"parts": listed})
     else:
-        print(f"Formula: {reading(given)}")
+        show_reading(given)
         for part, own in zip(parts, yours, strict=True):
-            print(f"\nYours:   {sheet.label(sheet.name, (part.wrt,))} = {own}")
+            print()
+            field("Yours", f"{working.label(working.name, (part.wrt,))} = {own}")
             print(f"{part.verdict.capitalize()}. {part.reason}")
             for rank, (name, says) in enumerate(
                 zip(part.mistakes[:3], part.explanations, strict=False)
@@ -97,8 +96,6 @@ def check(
             print(
                 f"\nThe gradient is {verdict.verdict}: {right} of {len(parts)} parts are correct."
             )
-        for note in given.hints:
-            print(f"Note: {note}", file=sys.stderr)
     if not verdict.correct:
         raise typer.Exit(1)
 

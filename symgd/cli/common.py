@@ -17,6 +17,9 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object an
 ForceFlag = Annotated[
     bool, typer.Option("--force", help="Replace the output file, whatever it holds.")
 ]
+HintFlag = Annotated[
+    bool, typer.Option("--hint", help="Point at the mistake, and keep the solution back.")
+]
 VarsOption = Annotated[
     str | None, typer.Option("--vars", metavar="x,y", help="The variables and their order.")
 ]

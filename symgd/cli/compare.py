@@ -44,24 +44,23 @@ def compare(
 
     Example:  symgd compare "x^2 + 10*y^2" --start 9,2 --method gd --method momentum --lr 0.02
     """
-    from symgd import pictures
-    from symgd.run.compare import compare as run_all
-    from symgd.show import comparison as shown
+    from symgd import comparison, pictures
+    from symgd.pictures.extra import SUFFIXES, check_picture
     from symgd.show.report import field
 
     if plot:
-        pictures.check(plot, [formula, start, flags["data"]], force)
-    found = run_all(
+        check_picture(plot, [formula, start, flags["data"]], force, SUFFIXES)
+    found = comparison.compare(
         formula_text(formula),
         method=_items(method) or None,
         lr=[None if rate == "auto" else parse_number(rate, "--lr") for rate in _items(lr)],
-        stop=stop,
+        stop=_items(stop),
         start=parse_start(start),
         size=size,
         drop_missing=drop_missing,
         **build_options(flags),
     )
-    problem, table = found.entries[0].problem, shown.sheet(found)
+    problem, table = found.entries[0].problem, comparison.sheet(found)
     if latex and not json:
         typer.echo(table.latex())
     elif not json:
@@ -69,7 +68,7 @@ def compare(
         if any(entry.method != "grid" for entry in found.entries):
             show_start(problem, found.start)
         typer.echo(f"\n{table.text()}\n")
-        for label, lines in shown.findings(found).items():
+        for label, lines in comparison.findings(found).items():
             field(label, lines)
     if plot:
         pictures.save(found, plot)

@@ -1,6 +1,8 @@
 """`symgd diff`."""
 
+import re
 import sys
+from itertools import accumulate
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -15,6 +17,7 @@ from symgd.cli.common import (
     parse_values,
     print_json,
 )
+from symgd.cli.showing import describe_formula
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
@@ -41,7 +44,7 @@ def diff(
 ) -> None:
     """Print the gradient as a textbook writes it.
 
-    Try:  symgd diff "x^2 * sin(3x)" --steps
+    Example:  symgd diff "x^2 * sin(3x)" --steps
     """
     from symgd import teach
 
@@ -60,50 +63,57 @@ def diff(
     values = f"\n\n{_values(gradient, point, latex)}" if point else ""
     print(f"{gradient.latex() if latex else gradient}{values}")
     for hint in gradient.formula.hints:
-        print(f"Note: {hint}", file=sys.stderr)
+        print(f"Hint: {hint}", file=sys.stderr)
 
 
 def _point(at: list[str], gradient: "Gradient") -> "dict[str, Node]":
     from symgd.teach.values import read_point
 
-    written, names = ",".join(at), gradient.formula.variables
+    written, names = ",".join(at).strip(), gradient.formula.variables
+    if bracketed := re.fullmatch(r"[(\[](.*[,=].*)[)\]]", written):
+        written = bracketed[1] if _is_balanced(bracketed[1]) else written
     if "=" in written:
-        return read_point(parse_pairs(at, "--at", "x=1"), gradient)
+        return read_point(parse_pairs([written], "--at", "x=1"), gradient)
     if len(numbers := written.split(",")) != len(names):
         raise SymgdError(f"--at: give one value for each of {', '.join(names[:12])}.")
     return read_point(dict(zip(names, numbers, strict=True)), gradient)
 
 
+def _is_balanced(written: str) -> bool:
+    """(1,2) is a point in brackets, and (1)/2,1/(3) is not."""
+    return min(accumulate((c == "(") - (c == ")") for c in written)) >= 0
+
+
 def _values(gradient: "Gradient", point: "dict[str, Node]", latex: bool) -> str:
-    from symgd.teach.latex import aligned, numeral, symbol
+    from symgd.latex import aligned, numeral, symbol
     from symgd.teach.values import values_at
     from symgd.text import text
 
-    sheet = gradient.sheet
+    working = gradient.working
     values, kinked = values_at(gradient, point)
     rows = []
     for by, value in values.items():
         exact, rounded, precise = value.exact, value.rounded, value.is_rounded
         if latex:
-            label = sheet.latex_label(sheet.name, by) if by else sheet.name
+            label = working.latex_label(working.name, by) if by else working.name
             rounded = r"\text{undefined}" if value.number is None else numeral(rounded)
             last = rf"\approx {rounded}" if precise else f"= {rounded}"
-            rows.append(f"{label} &" + (f"= {sheet.typeset(exact)} " if exact else "") + last)
+            rows.append(f"{label} &" + (f"= {working.typeset(exact)} " if exact else "") + last)
         else:
-            label = sheet.label(sheet.name, by) if by else sheet.name
+            label = working.label(working.name, by) if by else working.name
             last = f"≈ {rounded}" if precise else f"= {rounded}"
             rows.append(f"  {label} " + (f"= {text(exact)} " if exact else "") + last)
     if latex:
-        place = r",\; ".join(f"{symbol(name)} = {sheet.typeset(x)}" for name, x in point.items())
+        place = r",\; ".join(f"{symbol(name)} = {working.typeset(x)}" for name, x in point.items())
         return aligned([rf"\text{{At }} & {place}", *rows]) + f"\n% {KINK}" * kinked
     place = ", ".join(f"{name} = {text(x)}" for name, x in point.items())
     return "\n".join([f"At {place}:", *rows, *[KINK] * kinked])
 
 
 def _report(gradient: "Gradient", hessian: bool, point: "dict[str, Node] | None") -> dict[str, Any]:
-    from symgd.text import reading, text
+    from symgd.text import text
 
-    sheet, names = gradient.sheet, gradient.variables
+    working, names = gradient.working, gradient.variables
 
     def arranged(found: dict[Any, Any]) -> dict[str, Any]:
         report: dict[str, Any] = {"gradient": [found[x,] for x in names]}
@@ -113,21 +123,19 @@ def _report(gradient: "Gradient", hessian: bool, point: "dict[str, Node] | None"
             ]
         return report
 
-    report = {
-        "formula": reading(gradient.formula),
+    report = describe_formula(gradient.formula) | {
         "variables": names,
         **arranged({by: text(graph) for by, graph in gradient.graphs.items()}),
         "definitions": {name.value: text(body) for name, body in gradient.definitions.items()},
         "latex": gradient.latex(),
-        "hints": gradient.formula.hints,
     }
-    if sheet.steps:
+    if working.steps:
         report["steps"] = {
-            sheet.label(name, by): [
-                {"expression": sheet.plain(line.expression), "rule": sheet.note(line) or None}
+            working.label(name, by): [
+                {"expression": working.plain(line.expression), "rule": working.note(line) or None}
                 for line in lines
             ]
-            for name, by, lines in sheet.entries
+            for name, by, lines in working.entries
             if len(lines) > 1
         }
     if point:

@@ -1,4 +1,4 @@
-"""symgd fit"""
+"""`symgd fit`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,11 +11,11 @@ from symgd.cli.common import (
     JsonFlag,
     formula_text,
     parse_box,
-    parse_number,
     parse_values,
     print_json,
 )
-from symgd.errors import SymgdError
+from symgd.cli.showing import wrote
+from symgd.cli.start import DropMissingFlag, parse_start
 
 _REPORTED = (
     *("model", "columns", "parameters", "fixed", "rows", "dropped", "params", "stderr"),
@@ -25,7 +25,10 @@ _REPORTED = (
 
 
 def fit(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help='Such as "y = a*exp(-b*x)".')],
+    model: Annotated[
+        str,
+        typer.Argument(metavar="MODEL", help='Such as "y = a*exp(-b*x)". - reads standard input.'),
+    ],
     data: Annotated[Path, typer.Argument(metavar="DATA.csv", help="A table with a header row.")],
     start: Annotated[
         list[str] | None,
@@ -50,13 +53,13 @@ def fit(
         float | None,
         typer.Option(metavar="SIZE", help="Where outliers begin. By default it is estimated."),
     ] = None,
-    drop_missing: Annotated[
-        bool, typer.Option("--drop-missing", help="Leave out rows that lack a number.")
-    ] = False,
+    drop_missing: DropMissingFlag = False,
     no_search: Annotated[
         bool, typer.Option("--no-search", help="Go downhill from --start, and look nowhere else.")
     ] = False,
-    max_iter: Annotated[int, typer.Option(metavar="N", help="The iteration cap.")] = 500,
+    max_iter: Annotated[
+        int, typer.Option(metavar="N", help="The iteration cap of one descent.")
+    ] = 500,
     plot: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Draw the curve and residuals: .png, .svg or .pdf."),
@@ -66,29 +69,31 @@ def fit(
         typer.Option("--output", "-o", metavar="FILE.py", help="Keep the standalone module."),
     ] = None,
     force: ForceFlag = False,
-    as_json: JsonFlag = False,
+    json: JsonFlag = False,
 ) -> None:
     """Fit a model to a table. Names that are not columns are its parameters.
 
     No starting values are needed. Put a header with spaces in backticks: `Time (s)`.
+
+    Example:  symgd fit "y = a*exp(-b*x)" data.csv
     """
     from symgd import fitting
-    from symgd.pictures import extra
+    from symgd.outputs import check_place
     from symgd.store import replaceable
 
-    for path in filter(None, (plot, output)):
-        if path.exists() and data.exists() and path.samefile(data):
-            raise SymgdError(f"{path} is the data. Choose another file for the output.")
+    starts = ",".join(start) if start else None
     if plot:
-        extra.check_suffix(plot)
-        extra.require()
+        from symgd.pictures.extra import check_picture
+
+        check_picture(plot, [data, starts], force)
     if output:
+        check_place(output, [data, starts])
         replaceable(output, force)
 
     result = fitting.fit(
         formula_text(model),
         data,
-        _start(start or []),
+        parse_start(starts),
         params=parse_values(param, "--param"),
         bounds=parse_box(bounds),
         sigma=sigma,
@@ -99,22 +104,16 @@ def fit(
         search=not no_search,
         max_iter=max_iter,
     )
-    if not as_json:
+    if not json:
         print(result)
     if output:
         result.save(output, force)
+        wrote(output, json)
     if plot:
-        result.plot(plot)
-    if as_json:
-        print_json({key: getattr(result, key) for key in _REPORTED})
-    else:
-        for path in filter(None, (output, plot)):
-            print(f"Wrote {path}")
+        result.plot(plot, force)
+        wrote(plot, json)
+    if json:
+        report = {key: getattr(result, key) for key in _REPORTED}
+        print_json(report | {"path": output and str(output)})
     if not result.success:
         raise typer.Exit(1)
-
-
-def _start(texts: list[str]) -> dict[str, float] | list[float]:
-    if not texts or any("=" in text for text in texts):
-        return parse_values(texts, "--start")
-    return [parse_number(item, "--start") for text in texts for item in text.split(",")]

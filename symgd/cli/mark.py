@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from symgd.cli.check import HintFlag
-from symgd.cli.common import ForceFlag, JsonFlag, print_json
+from symgd.cli.common import ForceFlag, HintFlag, JsonFlag, print_json
+from symgd.cli.showing import wrote
+from symgd.wording import counted
 
 T = TypeVar("T")
 
@@ -24,7 +25,10 @@ def mark(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="PATH", help="By default ANSWERS-marks.csv, beside the input."
+            "--output",
+            "-o",
+            metavar="FILE.csv",
+            help="By default ANSWERS-marks.csv, beside the input.",
         ),
     ] = None,
     hint: HintFlag = False,
@@ -33,9 +37,10 @@ def mark(
 ) -> None:
     """Check a whole class's derivatives, and add verdict, mistake and feedback to each row.
 
-    Try:  symgd mark class.csv -o marks.csv
+    Example:  symgd mark class.csv -o marks.csv
     """
-    from symgd.teach.marking import VERDICTS, ClassFile
+    from symgd.teach.class_file import ClassFile
+    from symgd.teach.marking import VERDICTS
 
     sheet = ClassFile(answers)
     output = output or answers.with_name(f"{answers.stem}-marks.csv")
@@ -45,7 +50,7 @@ def mark(
     questions = sheet.summary(marks)
     totals = {key: sum(q[key] for q in questions) for key in ("answers", *VERDICTS)}
     if json:
-        print_json({"output": str(output), **totals, "questions": questions})
+        print_json({"path": str(output), **totals, "questions": questions})
         return
     for question in questions:
         by = f"  (with respect to {question['wrt'][:40]})" if question["wrt"] else ""
@@ -56,14 +61,13 @@ def mark(
         if question["problem"]:
             print(f"  {_printable(question['problem'])}")
         print()
-    print(f"In all, {_counts(totals, VERDICTS)}.\nWrote {output}")
+    print(f"In all, {_counts(totals, VERDICTS)}.")
+    wrote(output, json)
 
 
 def _counts(tally: dict[str, Any], words: Iterable[str]) -> str:
     counts = ", ".join(f"{tally[word]} {word}" for word in words if tally[word])
-    return f"{tally['answers']} answer{'s' * (tally['answers'] != 1)}" + f": {counts}" * bool(
-        counts
-    )
+    return counted(tally["answers"], "answer") + f": {counts}" * bool(counts)
 
 
 def _printable(cell: str) -> str:

@@ -22,6 +22,7 @@ from symgd.cli.start import DropMissingFlag, SizeOption, StartOption, parse_star
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
+    from symgd.run.minima import Sweep
     from symgd.run.problem import Array, Problem
     from symgd.show.sheet import Sheet
 
@@ -74,30 +75,30 @@ def run(
 
     Example:  symgd run "(1 - x)^2 + 100*(y - x^2)^2" --start -1.2,1
     """
+    from symgd.run.many import check_starts, sweep_region
     from symgd.run.problem import open_problem
-    from symgd.run.starts import point_length, region_of, spread_starts, start_point
-    from symgd.show.outputs import check_trace
+    from symgd.run.starts import start_point
+    from symgd.show.trace import check_length, check_trace
 
     asked = _Asked(table or exact or latex, exact, latex, trace, plot, json)
-    if starts is not None and start is not None:
-        raise SymgdError("--start and --starts exclude each other. Place the starts with --region.")
-    if region and starts is None:
-        raise SymgdError("--region places many starts. Add --starts, or use --bounds.")
+    check_starts(start, starts, region)
     if starts is not None and (asked.table or trace):
         raise SymgdError("a table or a trace follows one run. Give one --start, not --starts.")
     inputs = [formula, start, flags["data"]]
     if trace:
         check_trace(trace, inputs, force)
     if plot:
-        from symgd import pictures
+        from symgd.pictures.extra import FIGURE_SUFFIXES, SUFFIXES, check_picture
 
-        pictures.check(plot, inputs, force, basins=starts is not None)
+        check_picture(plot, inputs, force, SUFFIXES if starts is None else FIGURE_SUFFIXES)
     problem = open_problem(formula_text(formula), drop_missing, **build_options(flags))
+    if trace:
+        check_length(problem)
     if starts is None:
         success = _one(problem, start_point(problem, parse_start(start), size), asked)
     else:
-        box = region_of(problem, point_length(problem, size), parse_box(region, "--region"))
-        success = _many(problem, spread_starts(starts, *box), box, asked)
+        found, box = sweep_region(problem, starts, parse_box(region, "--region"), size)
+        success = _many(problem, found, box, asked)
     if not success:
         raise typer.Exit(1)
 
@@ -139,7 +140,7 @@ def _show_table(
     fractions: "Sheet | None", problem: "Problem", start: "Array", result: Any, asked: _Asked
 ) -> dict[str, Any]:
     """Print the table, or return what it adds to the JSON."""
-    from symgd.run.compare import Entry
+    from symgd.run.entry import Entry
     from symgd.show import iterations
 
     if fractions:
@@ -154,8 +155,8 @@ def _show_table(
 
 def _write_files(problem: "Problem", start: "Array", result: Any, asked: _Asked) -> None:
     from symgd import pictures
-    from symgd.run.compare import Entry
-    from symgd.show.iterations import write_trace
+    from symgd.run.entry import Entry
+    from symgd.show.trace import write_trace
 
     entry = Entry(problem, start, result)
     if asked.trace:
@@ -165,14 +166,12 @@ def _write_files(problem: "Problem", start: "Array", result: Any, asked: _Asked)
         wrote(asked.plot, asked.quiet)
 
 
-def _many(problem: "Problem", starts: "Array", box: tuple["Array", "Array"], asked: _Asked) -> bool:
-    from symgd.run.minima import row, sweep
+def _many(problem: "Problem", found: "Sweep", box: tuple["Array", "Array"], asked: _Asked) -> bool:
+    from symgd.run.minima import row
     from symgd.run.verdict import judge
     from symgd.show.report import field, show_sweep, unreached
 
-    if problem.plan.name == "grid":
-        raise SymgdError("grid searches the whole of the bounds, and has no use for --starts.")
-    found = sweep(problem, starts)
+    starts = found.starts
     if not asked.json:
         show_problem(problem)
         sides = zip(problem.labels(len(box[0]))[:6], *box, strict=False)

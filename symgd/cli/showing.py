@@ -1,11 +1,14 @@
-"""How `run` and `compare` present a problem, and the flags for what they write."""
+"""How the commands present a problem and the files they wrote, and the flags for those."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from symgd.wording import counted
+
 if TYPE_CHECKING:
+    from symgd.graph import Formula
     from symgd.run.problem import Array, Problem
 
 
@@ -30,7 +33,7 @@ def show_problem(problem: "Problem") -> None:
 
     show_formula(problem.formula)
     if problem.dropped:
-        field("Dropped", f"{problem.dropped:,} rows with a missing value", "yellow")
+        field("Dropped", f"{counted(problem.dropped, 'row')} with a missing number", "yellow")
 
 
 def show_start(problem: "Problem", start: "Array") -> None:
@@ -41,16 +44,16 @@ def show_start(problem: "Problem", start: "Array") -> None:
     field("Start", point_text(problem, inside, 15) + moved)
 
 
-def describe(problem: "Problem") -> dict[str, Any]:
-    """The problem, for JSON."""
+def describe_formula(formula: "Formula") -> dict[str, Any]:
+    """The keys that a command's JSON begins with."""
     from symgd.text import reading
 
-    formula = problem.formula
-    return {
-        "formula": reading(formula),
-        "variables": formula.variables,
-        "hints": formula.hints,
-    } | ({"dropped": problem.dropped} if formula.columns else {})
+    return {"formula": reading(formula), "variables": formula.variables, "hints": formula.hints}
+
+
+def describe(problem: "Problem") -> dict[str, Any]:
+    dropped = {"dropped": problem.dropped} if problem.formula.columns else {}
+    return describe_formula(problem.formula) | dropped
 
 
 def wrote(path: Path, quiet: bool, caveat: str = "") -> None:

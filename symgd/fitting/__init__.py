@@ -1,5 +1,6 @@
 """Fit a model to a table, by running the standalone module that is written for it."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -78,7 +79,10 @@ def fit(
             f"{where}: the model has no finite value {tried}. "
             "Leave out that row, or give another --start."
         )
-    return FitResult(**vars(found), recipe=recipe, dropped=read.dropped, data=values, source=text)
+    file = os.path.abspath(data) if isinstance(data, str | os.PathLike) else None
+    return FitResult(
+        **vars(found), recipe=recipe, dropped=read.dropped, data=values, file=file, source=text
+    )
 
 
 def _sigmas(sigma: Any, read: Columns) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, TypeVar
 
 from symgd.errors import SymgdError
@@ -90,7 +90,7 @@ def read_recipe(
         raise SymgdError(f"{flag('loss_scale')} needs a robust --loss: {', '.join(LOSSES)}.")
     if loss_scale is not None and not (isinstance(loss_scale, Real) and 0 < loss_scale < math.inf):
         raise SymgdError(f"{flag('loss_scale')} must be positive and finite, not {loss_scale}.")
-    if not isinstance(max_iter, Integral) or max_iter < 1:
+    if not (isinstance(max_iter, Real) and max_iter % 1 == 0 and float(max_iter) >= 1):
         raise SymgdError(f"{flag('max_iter')} must be a whole number, at least 1, not {max_iter}.")
 
     definitions, (response, body) = text_of_many([left, formula.root], formula.steps)
@@ -141,7 +141,7 @@ def _read(text: str, headers: Sequence[str], params: Mapping[str, float] | None)
     """The model. Its x may be the column X, where nothing else in it could be a column."""
     try:
         return read_model(text, headers, params)
-    except SymgdError:
+    except SymgdError as error:
         words = set(re.findall(r"[^\W\d]\w*", str(text)))
 
         def respelled(header: str) -> str:
@@ -155,7 +155,18 @@ def _read(text: str, headers: Sequence[str], params: Mapping[str, float] | None)
             if len(columns_in(model.right.root)) == 1:
                 columns = {name: originals[h] for name, h in model.right.columns.items()}
                 return Model(model.left, replace(model.right, columns=columns))
-        raise
+        raise _for_fit(error) from None
+
+
+def _for_fit(error: SymgdError) -> SymgdError:
+    """The reader's refusal without its advice to declare variables, which a model cannot do."""
+    if "has no variable" in str(error):
+        return SymgdError(
+            "the model has no parameter to fit: every name in it is a column or is fixed. "
+            "Write a letter for each unknown, as in y = a*x + b."
+        )
+    advice = r"declare it (\(--vars.*\) or rename it|with --vars)"
+    return SymgdError(re.sub(advice, "give it another name", str(error)))
 
 
 def _header(name: str, headers: Sequence[str]) -> str:

@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 from symgd.errors import SymgdError
 from symgd.fitting.recipe import Recipe, columns_in
 from symgd.load import from_source
+from symgd.outputs import check_place
 from symgd.store import save
 from symgd.table import load
 from symgd.table.numbers import Floats
+from symgd.wording import columns_text, in_columns, labelled
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,6 +39,7 @@ class FitResult:
     message: str
     dropped: int
     data: dict[str, Floats]  # the rows that were fitted, by header
+    file: str | None  # that they came from
     source: str  # of the standalone module
     recipe: InitVar[Recipe]
     loss_scale: float | None = None
@@ -59,32 +62,34 @@ class FitResult:
 
     def save(self, path: str | os.PathLike[str], force: bool = False) -> Path:
         """Keep the standalone module, which has `fit` and `predict` and holds no data."""
+        check_place(Path(path), [self.file])
         save(Path(path), self.source, force)
         return Path(path)
 
-    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
+    def plot(self, path: str | os.PathLike[str] | None = None, force: bool = False) -> "Figure":
         """The curve and the residuals as a matplotlib figure, saved if a path is given."""
-        from symgd.pictures import extra
+        from symgd.pictures.extra import check_picture, require, save_figure
 
-        extra.require()
-        from symgd.pictures.fitted import draw
+        require()
+        from symgd.fitting.picture import draw
 
+        if path is not None:
+            check_picture(Path(path), [self.file], force)
         figure = draw(self)
         if path is not None:
-            extra.save_figure(figure, Path(path))
+            save_figure(figure, Path(path))
         return figure
 
     def __repr__(self) -> str:
         parts = (self._reading(), self._values(), self._correlations(), self._quality())
         outcome = self.message if self.success else f"No success. {self.message}"
-        return "\n\n".join([*filter(None, parts), "\n".join([*self.hints, outcome])])
+        return "\n\n".join([*filter(None, parts), outcome])
 
     def _reading(self) -> str:
-        columns = (n if n == h else f"{n} = {h!r}" for n, h in self.columns.items())
         dropped = f" ({self.dropped:,} dropped for a missing number)" if self.dropped else ""
         lines = [
             ("Model", self.model),
-            ("Columns", ", ".join(columns)),
+            ("Columns", columns_text(self.columns)),
             ("Parameters", ", ".join(self.parameters)),
             ("Rows", f"{self.rows:,}{dropped}"),
         ]
@@ -93,7 +98,8 @@ class FitResult:
             lines.append(("Weights", f"1/{self.sigma}², with {self.sigma} as {kind}"))
         if self.loss:
             lines.append(("Loss", f"{self.loss}, at the scale {self.loss_scale:.4g}"))
-        return _aligned(lines, "<<")
+        lines += [("Hint", hint) for hint in self.hints]
+        return "\n".join(labelled((label, [line]) for label, line in lines))
 
     def _values(self) -> str:
         lines = [("", "value", "std. error", "95% interval")]
@@ -141,8 +147,4 @@ def _digits(value: float, error: float, least: int) -> str:
 
 
 def _aligned(lines: Sequence[Sequence[str]], sides: str) -> str:
-    widths = [
-        max((len(line[k]) for line in lines if k < len(line)), default=0) for k in range(len(sides))
-    ]
-    cells = (zip(line, sides, widths, strict=False) for line in lines)
-    return "\n".join("   ".join(f"{c:{s}{w}}" for c, s, w in line).rstrip() for line in cells)
+    return "\n".join(in_columns(lines, sides))

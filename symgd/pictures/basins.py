@@ -24,7 +24,7 @@ from symgd.pictures.extra import COLOURS, INK
 from symgd.pictures.plane import Ground, Plane
 from symgd.run.minima import Sweep
 from symgd.run.problem import Array, Problem
-from symgd.show.sheet import number
+from symgd.wording import counted, number
 
 MOST_DOTS = 2000
 MOST_KEYS = 6  # as many as there are colours
@@ -141,7 +141,7 @@ def nearest(points: Array, side: int) -> NDArray[np.intp]:
 
 def _keys(ground: Ground, found: Sweep, palette: Any) -> list[Patch]:
     def starts(count: int) -> str:
-        return f"{count:,} start{'s' * (count != 1)}"
+        return counted(count, "start")
 
     keys, plane = [], ground.plane
     for place, each in enumerate(found.minima[:MOST_KEYS]):

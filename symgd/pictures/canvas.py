@@ -14,8 +14,8 @@ from matplotlib.patheffects import withStroke
 from symgd.pictures.extra import GROUND, INK, plain
 from symgd.pictures.plane import Ground, params_text
 from symgd.run.problem import Array, Problem
-from symgd.show.sheet import number
 from symgd.text import reading
+from symgd.wording import number
 
 HALO = [withStroke(linewidth=3, foreground="white")]
 STAR: dict[str, Any] = {"marker": "*", "ms": 15, "mfc": "#F0E442", "mec": INK, "mew": 0.8, "ls": ""}

@@ -2,19 +2,21 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from symgd.errors import SymgdError
 from symgd.files import write_atomically
-from symgd.show.outputs import STAMP
+from symgd.outputs import check_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+SUFFIXES = (*FIGURE_SUFFIXES, ".gif", ".html")
+STAMP = "Drawn by symgd"  # Every picture carries it.
 # Okabe and Ito's colours, which stay distinct with every common kind of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GROUND = ("#ffffff", "#dfe8ef", "#9fb3c4")  # from the best values of f to the worst
@@ -27,11 +29,22 @@ def require(library: str = "matplotlib") -> None:
         raise SymgdError(f'pictures need {library}. Install it with: pip install "symgd[plot]"')
 
 
-def check_suffix(path: Path, suffixes: Sequence[str] = FIGURE_SUFFIXES) -> str:
-    """The picture's suffix in lower case, if it is one of these."""
-    if path.suffix.lower() not in suffixes:
+def check_picture(
+    path: Path, inputs: Iterable[Any], force: bool, suffixes: Sequence[str] = FIGURE_SUFFIXES
+) -> None:
+    """Refuse, before any work is done, a picture that could not or must not be written."""
+    suffix = path.suffix.lower()
+    if suffix not in suffixes:
         raise SymgdError(f"cannot draw {path}: end its name with one of {', '.join(suffixes)}.")
-    return path.suffix.lower()
+    require("plotly" if suffix == ".html" else "matplotlib")
+
+    def is_stamped(file: BinaryIO) -> bool:
+        """The stamp must be where it describes this file, and not a picture embedded in it."""
+        if suffix == ".pdf":
+            return STAMP.encode() in file.read(10**8).rpartition(b"\nxref")[0][-400:]
+        return STAMP.encode() in file.read(150 if suffix == ".html" else 1200)
+
+    check_output(path, inputs, force, is_stamped, "is not a picture that symgd drew")
 
 
 def plain(text: str) -> str:
@@ -41,7 +54,7 @@ def plain(text: str) -> str:
 
 def save_figure(figure: "Figure", path: Path) -> None:
     """Write the figure whole or not at all, in the format that the suffix names."""
-    content, kind = io.BytesIO(), check_suffix(path)[1:]
+    content, kind = io.BytesIO(), path.suffix.lower()[1:]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(content, format=kind, dpi=150, metadata={"Creator": STAMP})

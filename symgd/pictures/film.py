@@ -8,8 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from symgd.pictures.descent import Drawing, Stroke
-from symgd.pictures.extra import INK
-from symgd.show.outputs import STAMP
+from symgd.pictures.extra import INK, STAMP
 
 MOST_FRAMES = 60
 DPI = 80

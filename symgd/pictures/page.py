@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from plotly.offline import get_plotlyjs
 
+from symgd.comparison import Comparison
 from symgd.emit.render import fill
-from symgd.pictures.extra import GROUND, INK
+from symgd.pictures.extra import GROUND, INK, STAMP
 from symgd.pictures.plane import params_text
 from symgd.pictures.scene import Path, Scene
-from symgd.run.compare import Comparison
-from symgd.show import comparison, iterations
-from symgd.show.outputs import STAMP
+from symgd.show import iterations
 from symgd.show.report import MOST_ROWS, clipped, gradient_lines
 from symgd.text import reading
 
@@ -23,7 +22,7 @@ MOST_SIDE = 180  # of the surface's mesh
 def page(scene: Scene) -> str:
     problem, subject = scene.problem, scene.subject
     if isinstance(subject, Comparison):
-        table, note = comparison.as_html(subject), ""
+        table, note = subject._repr_html_(), ""
     else:
         sheet = iterations.sheet(subject)
         table, note = sheet.html(), f"{subject.result.message} {sheet.note}"

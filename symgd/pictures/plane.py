@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from symgd.run.problem import Array, Problem
-from symgd.show.sheet import number
+from symgd.wording import number
 
 SECONDS = 1.5  # A costly formula is sampled more coarsely, to take about this long.
 BANDS = 18

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symgd.comparison import Comparison
 from symgd.pictures.extra import COLOURS
 from symgd.pictures.plane import Ground, Plane, affordable, window
-from symgd.run.compare import Comparison, Entry, best_point, length
+from symgd.run.best import best_point
+from symgd.run.entry import Entry, length
 from symgd.run.problem import Array
-from symgd.show.sheet import number
 from symgd.show.track import Track, track
+from symgd.wording import counted, number
 
 MOST_ITERATES = 3000  # of one path
 MOST_VARIABLES = 60
@@ -38,7 +40,7 @@ class Path:
         result = self.entry.result
         if self.is_grid:
             return f"best of {result.nfev:,} points"
-        count = f"{result.nit:,} iteration{'s' * (result.nit != 1)}"
+        count = counted(result.nit, "iteration")
         if result.success:
             return count
         if result.reason == "undefined":
@@ -150,11 +152,18 @@ class Scene:
         return int(np.flatnonzero(inside).max(initial=0)) + 2
 
     @np.errstate(all="ignore")
+    def _remoteness(self, path: Path) -> Array:
+        """By what factor each iterate must be drawn in, to lie within 100 windows."""
+        low, high = self.ground.low, self.ground.high
+        offsets = (path.track.x[: self.shown(path), :2] - (low + high) / 2) / (high - low)
+        far: Array = np.abs(offsets).max(axis=1) / 100
+        return far
+
+    @np.errstate(all="ignore")
     def spots(self, path: Path) -> Array:
         """A path in the plane. Far points are drawn in along their direction from the window."""
-        spots = path.track.x[: self.shown(path), :2]
-        centre, span = (self.ground.low + self.ground.high) / 2, self.ground.high - self.ground.low
-        far = np.abs((spots - centre) / span).max(axis=1, keepdims=True) / 100
+        spots, far = path.track.x[: self.shown(path), :2], self._remoteness(path)[:, None]
+        centre = (self.ground.low + self.ground.high) / 2
         return np.where(far > 1, centre + (spots - centre) / far, spots)
 
     @cached_property
@@ -166,11 +175,13 @@ class Scene:
             seen.append(self.heights(path)[-len(spots) :][inside])
         return self.ground.height_range(np.concatenate(seen))
 
+    @np.errstate(all="ignore")
     def heights(self, path: Path) -> Array:
         """f along a path as it is drawn: on a slice, that is where its shadow falls."""
         if self.plane.is_slice:
             return self.plane.heights(self.spots(path))
-        return path.track.fun[: self.shown(path)]
+        fun, far = path.track.fun[: self.shown(path)], self._remoteness(path)
+        return np.where(far > 1, fun[0] + (fun - fun[0]) / far, fun)
 
     @np.errstate(all="ignore")
     def convergence(self) -> Convergence:

@@ -1,23 +1,17 @@
-"""A run's iterations: as a table to read, and as a file of them all."""
+"""A run's iterations, as a table to read."""
 
-import io
-import math
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from symgd.errors import SymgdError
-from symgd.files import write_atomically
-from symgd.run.compare import Entry
-from symgd.show.outputs import TRACE_ENDS
+from symgd.latex import symbol
+from symgd.run.entry import Entry
 from symgd.show.sheet import Cell, Sheet
 from symgd.show.track import track
 
 MOST_ROWS = 31
 MOST_IN_FULL = 4  # With more variables than this, the gradient and the step are given as lengths.
 MOST_SHOWN = 6
-MOST_NUMBERS = 2 * 10**7  # in a trace, which is then about 400 MB
 
 
 def thinned(nit: int) -> list[int]:
@@ -41,8 +35,6 @@ def headings(labels: list[str], in_full: bool = True) -> list[str]:
 
 
 def typeset_headings(labels: list[str], in_full: bool = True) -> list[str]:
-    from symgd.teach.latex import symbol
-
     names = [symbol(label.replace("[", "_").rstrip("]")) for label in labels]
     if not in_full:
         return ["k", *names, "f", r"\|\nabla f\|", r"\|\mathrm{step}\|"]
@@ -81,27 +73,3 @@ def up_to(steps: Sheet, nit: int) -> Sheet:
     count = (len(steps.columns) - 2) // 3
     last = [*steps.rows[nit][:-count], *[None] * count]
     return replace(steps, rows=[*steps.rows[:nit], last], note="")
-
-
-def write_trace(entry: Entry, path: Path) -> str:
-    """Every iteration, in digits that read back exactly. Returns what was left out, if anything."""
-    count, rows = len(entry.start), entry.result.nit + 1
-    if rows * 4 > MOST_NUMBERS:
-        raise SymgdError(
-            f"--trace holds up to {MOST_NUMBERS // 4:,} iterations, and this run took "
-            f"{rows - 1:,}. Lower --max-iter."
-        )
-    whole = rows * (3 * count + 4) <= MOST_NUMBERS
-    labels = entry.problem.labels(count) if whole else []
-    seen = track(entry, np.arange(rows), np.arange(len(labels)))
-    table = np.column_stack(
-        [seen.x, seen.fun, seen.jac, seen.step, seen.gradient_norm, seen.step_length]
-    )
-    content = io.BytesIO()
-    content.write(",".join([*headings(labels), *TRACE_ENDS]).encode() + b"\n")
-    for k, row in zip(seen.k.tolist(), table, strict=True):
-        cells = ("" if math.isnan(value) else repr(value) for value in row.tolist())
-        content.write(f"{k},{','.join(cells)}\n".encode())
-    write_atomically(path, content.getvalue())
-    excess = f"f and the lengths only: with the points it would pass {MOST_NUMBERS:,} numbers"
-    return "" if whole else excess

@@ -1,18 +1,23 @@
-"""What `generate` and `run` print."""
+"""What the commands print about a formula and a run, as labelled fields."""
+
+from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import typer
 
-from symgd.derive.derivatives import Derivatives
 from symgd.graph import ZERO, Formula, Node, fold, nest, node
-from symgd.run.minima import Sweep
-from symgd.run.problem import Array, Problem
-from symgd.run.verdict import Verdict
 from symgd.text import reading, text, text_of_many
+from symgd.wording import LABEL_WIDTH, columns_text, counted, in_columns
+
+if TYPE_CHECKING:
+    from symgd.derive.derivatives import Derivatives
+    from symgd.run.minima import Sweep
+    from symgd.run.problem import Array, Problem
+    from symgd.run.verdict import Verdict
 
 MOST_ROWS = 12
 MOST_COLUMNS = 400
@@ -32,7 +37,8 @@ def field(label: str, lines: str | Iterable[str], colour: str | None = None) -> 
     if len(rows) > MOST_ROWS:
         rows = [*rows[: MOST_ROWS - 2], f"... {len(rows) - MOST_ROWS + 1:,} more", rows[-1]]
     for row in rows:
-        typer.echo(typer.style(f"{label:<11}", bold=True) + typer.style(clipped(row), fg=colour))
+        head = typer.style(label.ljust(LABEL_WIDTH), bold=True)
+        typer.echo(head + typer.style(clipped(row), fg=colour))
         label = ""
 
 
@@ -42,16 +48,19 @@ def clipped(row: str) -> str:
     )
 
 
-def show_formula(formula: Formula) -> None:
+def show_reading(formula: Formula) -> None:
     field("Formula", reading(formula))
     for hint in formula.hints:
         field("Hint", hint, "yellow")
+
+
+def show_formula(formula: Formula) -> None:
+    show_reading(formula)
     field("Variables", ", ".join(v + "[]" * (v in formula.vectors) for v in formula.variables))
     if formula.params:
         field("Parameters", ", ".join(f"{name} = {v:.15g}" for name, v in formula.params.items()))
     if formula.columns:
-        pairs = formula.columns.items()
-        field("Columns", ", ".join(name if name == h else f"{name} = {h!r}" for name, h in pairs))
+        field("Columns", columns_text(formula.columns))
 
 
 def gradient_lines(derived: Derivatives) -> list[str]:
@@ -66,15 +75,15 @@ def gradient_lines(derived: Derivatives) -> list[str]:
     definitions, texts = text_of_many([plain[slope] for slope in slopes], derived.steps)
     lines = [
         f"df/d{text(leaf)} {'+=' if leaf.op == 'element' else '='} {slope}"
-        + "".join(f"  for {i.value} in range({_limits(i)})" for i in reversed(nest(leaf.loop)))
+        + "".join(f" {_loop(i)}" for i in reversed(nest(leaf.loop)))
         for leaf, slope in zip(leaves, texts, strict=True)
     ]
     return [*definitions, *lines]
 
 
-def _limits(index: Node) -> str:
-    start, stop, step = (text(arg) for arg in index.args[:3])
-    return f"{start}, {stop}, {step}" if step != "1" else f"{start}, {stop}".removeprefix("0, ")
+def _loop(index: Node) -> str:
+    """Such as " for i in range(n)", just as a sum over this index writes it."""
+    return text(node("sum", ZERO, index)).removeprefix("sum(0").removesuffix(")")
 
 
 def point_text(problem: Problem, point: Array, digits: int = 10) -> str:
@@ -91,8 +100,8 @@ def show_result(problem: Problem, result: Any, verdict: Verdict, rate: float | N
     sought = "maximum" if problem.plan.maximize else "minimum"
     field("Point", point_text(problem, result.x, 15 if problem.plan.name == "neighbors" else 9))
     field("Value", f"f = {result.fun:.12g}")
-    evaluations = f", {result.nfev:,} evaluations" if result.nfev else ""
-    field("Work", f"{result.nit:,} iteration{'s' * (result.nit != 1)}{evaluations}")
+    evaluations = f", {counted(result.nfev, 'evaluation')}" if result.nfev else ""
+    field("Work", counted(result.nit, "iteration") + evaluations)
     field(
         "Stopped" if result.success else "Failed", result.message, None if result.success else "red"
     )
@@ -116,13 +125,11 @@ def show_result(problem: Problem, result: Any, verdict: Verdict, rate: float | N
 
 def show_sweep(problem: Problem, found: Sweep) -> None:
     plural = "Maxima" if problem.plan.maximize else "Minima"
-    heights = [f"f = {each.result.fun:.10g}" for each in found.minima]
-    counts = [f"{each.count:,} start{'s' * (each.count != 1)}" for each in found.minima]
-    places = [point_text(problem, each.result.x, 8) for each in found.minima]
-    rows = [
-        "   ".join(row).rstrip()
-        for row in zip(*map(_padded, (heights, counts, places)), strict=True)
+    cells = [
+        (f"f = {m.result.fun:.10g}", counted(m.count, "start"), point_text(problem, m.result.x, 8))
+        for m in found.minima
     ]
+    rows = in_columns(cells, "<<<")
     field(
         plural, f"{len(rows):,} found" + ", best first" * (len(rows) > 1), None if rows else "red"
     )
@@ -136,8 +143,3 @@ def unreached(found: Sweep) -> dict[str, int]:
     lost = found.reached < 0
     endings = zip(found.results.success[lost], found.results.reason[lost], strict=True)
     return Counter("stopped elsewhere" if met else str(reason) for met, reason in endings)
-
-
-def _padded(texts: Sequence[str]) -> list[str]:
-    width = max(map(len, texts), default=0)
-    return [each.ljust(width) for each in texts]

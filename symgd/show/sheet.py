@@ -1,10 +1,12 @@
 """A table of texts and numbers, laid out for a terminal, a page or LaTeX."""
 
 import html
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+
+from symgd.latex import numeral
+from symgd.wording import in_columns, number
 
 Cell = str | int | float | Fraction | None
 
@@ -36,15 +38,10 @@ class Sheet:
 
     def text(self) -> str:
         cells = self.cells()
-        widths = [max(map(len, column)) for column in zip(self.columns, *cells, strict=True)]
-        sides = [str.ljust if wordy else str.rjust for wordy in self._wordy()]
-
-        def line(row: Sequence[str]) -> str:
-            parts = zip(sides, row, widths, strict=True)
-            return "  ".join(side(cell, width) for side, cell, width in parts).rstrip()
-
-        rule = ["-" * width for width in widths]
-        return "\n".join(filter(None, [*map(line, [self.columns, rule, *cells]), self.note]))
+        rule = ["-" * max(map(len, column)) for column in zip(self.columns, *cells, strict=True)]
+        sides = "".join("<" if wordy else ">" for wordy in self._wordy())
+        lines = in_columns([self.columns, rule, *cells], sides, gap=2)
+        return "\n".join(filter(None, [*lines, self.note]))
 
     def html(self) -> str:
         sides = ["left" if wordy else "right" for wordy in self._wordy()]
@@ -76,18 +73,8 @@ class Sheet:
         )
 
     def _typeset(self, cell: Cell) -> str:
-        if isinstance(cell, Fraction) and cell % 1:
-            return rf"${'-' * (cell < 0)}\frac{{{abs(cell.numerator)}}}{{{cell.denominator}}}$"
         written = self._written(cell)
         if cell is None or isinstance(cell, str) or "undefined" in written:
             return written.replace("µ", r"$\mu$").replace("≈", "")
-        digits, _, power = written.replace(",", r"\,").replace("≈", r"\approx ").partition("e")
-        scale = rf" \times 10^{{{power}}}" if power else ""
-        return "$" + digits.replace("inf", r"\infty") + scale + "$"
-
-
-def number(value: float, digits: int = 6) -> str:
-    if math.isnan(value):
-        return "undefined"
-    mantissa, _, power = f"{value + 0.0:.{digits}g}".partition("e")
-    return f"{mantissa}e{int(power)}" if power else mantissa
+        shown = numeral(written).replace(",", r"\,").replace("inf", r"\infty")
+        return "$" + shown.replace("≈", r"\approx ") + "$"

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from symgd.run.compare import Entry, length
+from symgd.run.entry import Entry, length
 from symgd.run.problem import Array
 
 _BLOCK = 10**6  # numbers held whole at one time

@@ -20,6 +20,7 @@ Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
 _NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,'’\s]*([ed][-+−]?\d+)?", re.IGNORECASE)
 _MISSING = re.compile(r"|[-–—?.]+|#?n/?a|[-+]?(nan|inf(inity)?)|null|none|#.*[!?]", re.IGNORECASE)
+_RULE = re.compile(r":?-*:?")  # under a header, as in Markdown
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
 
 
@@ -100,7 +101,7 @@ def find_regular(lines: list[str], path: Path, expect: Collection[str] = ()) -> 
         line, headers = rows[at]
         headers = _tidy(headers, delimiter)
         body = [cells for _, cells in rows[at + 1 :]]
-        if body and all(_UNIT.fullmatch(cell) or cell in "-" for cell in body[0]):
+        if body and all(_UNIT.fullmatch(cell) or _RULE.fullmatch(cell) for cell in body[0]):
             line, body = rows[at + 1][0], body[1:]
         fitting = [cells for cells in body if filled(cells) <= len(headers) <= len(cells)]
         numeric = any(_NUMERIC.fullmatch(cell) for cells in body for cell in cells)

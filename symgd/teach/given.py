@@ -32,7 +32,7 @@ def read_question(
             "Write out a few terms, as in x1^2 + x2^2 + x3^2."
         )
     if len(nodes) > most:
-        raise SymgdError(f"The formula has more than {most:,} operations. Take it in parts.")
+        raise SymgdError(f"the formula has more than {most:,} operations. Take it in parts.")
     if formula.params:
         letters = {each: variable(each.value) for each in nodes if each.op == "param"}
         steps = {substitute(step, letters): name for step, name in formula.steps.items()}
@@ -62,7 +62,7 @@ def _refuse_lookalike(name: str, formula: Formula) -> None:
         raise SymgdError(f"{name} is a constant. To differentiate by it, declare it with --vars.")
     for other in formula.variables:
         if other.lower() == name.lower():
-            raise SymgdError(f"The formula has {other}, not {name}. Letter case counts in names.")
+            raise SymgdError(f"the formula has {other}, not {name}. Letter case counts in names.")
         if name in _letters(other):
             raise _run_together(other)
 
@@ -74,7 +74,7 @@ def _letters(name: str) -> list[str]:
 
 def _run_together(name: str) -> SymgdError:
     return SymgdError(
-        f"In the formula, {name} is read as one name. For a product, write {'*'.join(name)}, "
+        f"in the formula, {name} is read as one name. For a product, write {'*'.join(name)}, "
         f"or begin with a header such as f({', '.join(dict.fromkeys(name))}) ="
     )
 
@@ -85,7 +85,7 @@ def read_answer(answer: Any, formula: Formula, wrt: Sequence[str], most: int) ->
     if isinstance(answer, Mapping):
         by_name = {name_of(key): part for key, part in answer.items()}
         if set(by_name) != set(wrt):
-            raise SymgdError(f"The answer should have one entry for each of {', '.join(wrt[:12])}.")
+            raise SymgdError(f"the answer should have one entry for each of {', '.join(wrt[:12])}.")
         answer = [by_name[name] for name in wrt]
     listed = not isinstance(answer, str | bytes) and hasattr(answer, "__len__")
     graphs = []
@@ -94,16 +94,16 @@ def read_answer(answer: Any, formula: Formula, wrt: Sequence[str], most: int) ->
         graphs += read_expressions(str(item) if plain else item, known)
     if len(graphs) != len(wrt):
         if len(wrt) == 1:
-            raise SymgdError(f"The answer has {len(graphs)} parts. Give one, for {wrt[0]}.")
+            raise SymgdError(f"the answer has {len(graphs)} parts. Give one, for {wrt[0]}.")
         raise SymgdError(
-            f"The gradient has {len(wrt)} parts, for {', '.join(wrt[:12])}, and the answer has "
+            f"the gradient has {len(wrt)} parts, for {', '.join(wrt[:12])}, and the answer has "
             f"{len(graphs)}. List them all, as in [2x, 2y], or name one variable with wrt."
         )
     nodes = walk(graphs)
     if len(nodes) > most:
-        raise SymgdError(f"The answer has more than {most:,} operations.")
+        raise SymgdError(f"the answer has more than {most:,} operations.")
     if any(each.op in ("index", "element", "size") for each in nodes):
-        raise SymgdError("The answer has a sum over a vector, and the formula has no vector.")
+        raise SymgdError("the answer has a sum over a vector, and the formula has no vector.")
     used = {*names_in(graphs), *known}
     for name in formula.variables:
         if _letters(name) and used.issuperset(name) and not set(name) <= set(formula.variables):

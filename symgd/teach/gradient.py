@@ -6,10 +6,11 @@ from typing import Any
 
 from symgd.errors import SymgdError
 from symgd.graph import Formula, Node
+from symgd.read import canonical
 from symgd.teach.closed import Closed
 from symgd.teach.given import read_question
-from symgd.teach.sheet import Sheet
 from symgd.teach.textbook import names_in
+from symgd.teach.working import Working
 
 MOST_OPERATIONS = 100_000
 _MOST_IN_HESSIAN = 200
@@ -24,7 +25,7 @@ class Gradient(Sequence[Any]):
     def __init__(self, formula: Formula, wrt: list[str], hessian: bool, steps: bool) -> None:
         if hessian and len(wrt) > _MOST_IN_HESSIAN:
             raise SymgdError(
-                f"A Hessian is written out for at most {_MOST_IN_HESSIAN} variables. "
+                f"a Hessian is written out for at most {_MOST_IN_HESSIAN} variables. "
                 "Choose some with --wrt."
             )
         self.formula, self.variables = formula, tuple(wrt)
@@ -37,7 +38,7 @@ class Gradient(Sequence[Any]):
             for y in wrt[k:]:
                 self.graphs[x, y] = closed.partial(self.graphs[x,], y)
         self.definitions = closed.needed(list(self.graphs.values()))
-        self.sheet = Sheet(formula, closed, self.graphs, steps)
+        self.working = Working(formula, closed, self.graphs, steps)
 
     def _sympy(self, graph: Node) -> Any:
         import sympy
@@ -76,17 +77,17 @@ class Gradient(Sequence[Any]):
     def __getitem__(self, key: Any) -> Any:
         """By position, or by the variable's name."""
         if isinstance(key, str):
-            return dict(zip(self.variables, self, strict=True))[key]
+            return dict(zip(self.variables, self, strict=True))[canonical(key)]
         return self._expressions[key]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Gradient | list | tuple) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        return self.sheet.text()
+        return self.working.text()
 
     def latex(self) -> str:
-        return self.sheet.latex()
+        return self.working.latex()
 
     def _repr_latex_(self) -> str:
         return f"$$\n{self.latex()}\n$$"

@@ -75,7 +75,7 @@ def values_at(gradient: Gradient, point: Mapping[str, Node]) -> tuple[dict[Any, 
             continue
         rounded = decimal(middle(value), 10)
         is_rounded = rounded != decimal(middle(value), 40)
-        telling = is_rounded or ("." in rounded and not gradient.sheet.closed.tidier.decimals)
+        telling = is_rounded or ("." in rounded and not gradient.working.closed.tidier.decimals)
         exact = _exact(closed[by], places) if telling and by in closed else None
         values[by] = Value(middle(value), rounded, is_rounded, exact)
     return values, kinked

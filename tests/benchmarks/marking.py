@@ -84,7 +84,7 @@ def make_class(each):
 
 
 def with_symgd(rows):
-    from symgd.teach.marking import ClassFile
+    from symgd.teach.class_file import ClassFile
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "class.csv")

@@ -91,7 +91,7 @@ def test_no_output_replaces_the_data_or_a_stranger(cli):
     Path("mine.py").write_text("precious")
     Path("link.svg").symlink_to("d.csv")
     assert "not written by symgd" in cli("fit", MODEL, "d.csv", "-o", "mine.py").err
-    assert "is the data" in cli("fit", MODEL, "d.csv", "--plot", "link.svg").err
+    assert "is an input" in cli("fit", MODEL, "d.csv", "--plot", "link.svg").err
     assert Path("mine.py").read_text() == "precious" and Path("d.csv").read_text()[:3] == "x,y"
 
 
@@ -114,3 +114,55 @@ def test_without_matplotlib_the_mend_comes_before_any_work(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     done = cli("fit", MODEL, "absent.csv", "--plot", "fit.png")
     assert done.status == 2 and "pip install" in done.err
+
+
+def test_only_an_earlier_picture_is_replaced_unasked(cli):
+    write()
+    Path("mine.svg").write_text("precious")
+    refused = cli("fit", MODEL, "d.csv", "--plot", "mine.svg")
+    assert (refused.status, refused.out) == (2, "") and "--force" in refused.err
+    with pytest.raises(symgd.SymgdError, match="--force"):
+        symgd.fit(MODEL, "d.csv").plot("mine.svg")
+    assert Path("mine.svg").read_text() == "precious"
+    for flags in (["--force"], []):
+        assert cli("fit", MODEL, "d.csv", "--plot", "mine.svg", *flags).status == 0
+
+
+def test_from_python_force_does_not_replace_the_data(cli):
+    write()
+    result = symgd.fit(MODEL, "d.csv")
+    for name, method in [("link.py", result.save), ("link.svg", result.plot)]:
+        Path(name).symlink_to("d.csv")
+        with pytest.raises(symgd.SymgdError, match="is an input"):
+            method(name, force=True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["y = 2*x"], "no parameter to fit"),
+        (["y = a*x", "--fix", "a=2"], "no parameter to fit"),
+        (["y = ax + b"], "y = a*x + b"),
+        (["y = x*exp"], "another name"),
+    ],
+)
+def test_a_refusal_advises_no_flag_that_fit_lacks(cli, words, cause):
+    write()
+    refused = cli("fit", words[0], "d.csv", *words[1:])
+    assert cause in refused.err and "--vars" not in refused.err
+
+
+@pytest.mark.parametrize("start", ["[1000 1]", "(a=1000, b=1)", "start.txt"])
+def test_a_start_is_written_as_for_run(cli, start):
+    write()
+    Path("start.txt").write_text("1000\n1\n")
+    report = cli("fit", MODEL, "d.csv", "--start", start, "--no-search", "--json").json
+    assert report["params"] == TRUE
+
+
+def test_what_means_nothing_is_not_given():
+    exact = symgd.fit("y = a*x + b", {"x": [1, 2], "y": [1, 3]})
+    assert np.isnan(exact.stderr["a"]) and "no more rows than parameters" in exact.message
+    assert np.isnan(symgd.fit("y = a*x", {"x": [1, 2, 3], "y": [0.1] * 3}).r_squared)
+    with pytest.raises(symgd.SymgdError, match="Change its unit"):
+        symgd.fit(MODEL, {"x": X, "y": 1e-160 * np.exp(-X)})

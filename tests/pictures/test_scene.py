@@ -71,3 +71,10 @@ def test_a_path_that_diverges_out_of_the_slice_is_cut_short():
     seen = scene("a^2 + b^2 + 50*c^2", start=[9, 9, 0.1], lr=[0.01, 0.1])
     assert seen.plane.names == ["a", "b"]
     assert seen.shown(seen.paths[1]) < 6
+
+
+def test_a_path_that_leaves_in_one_leap_keeps_its_direction():
+    scene = Scene(symgd.compare("x", start=[1], method=["adam", "lbfgs"], max_iter=100))
+    leap = scene.paths[1]
+    (x0, x1), (f0, f1) = scene.spots(leap)[:2, 0], scene.heights(leap)[:2]
+    assert (f1 - f0) / (x1 - x0) == pytest.approx(1, rel=0.02)

@@ -120,3 +120,11 @@ def test_a_stored_module_takes_other_rates(cli):
         "entries"
     ]
     assert [entry["nit"] for entry in entries] == [2, 10]
+
+
+def test_stopping_rules_may_be_joined_by_commas(cli):
+    words = ("x^2 + y^2", "--start", "100,100", "--lr", "0.03", "--stop", "step=1e-6,change=1e-6")
+    assert [entry["nit"] for entry in cli("compare", *words, "--json").json["entries"]] == [
+        259,
+        176,
+    ]

@@ -56,3 +56,8 @@ def test_a_bad_path_is_refused_before_the_formula_is_read(cli, words, cause):
 def test_a_missing_extra_gives_the_install_command_first(cli, monkeypatch, words):
     monkeypatch.setattr(extra, "find_spec", lambda name: None)
     assert refused(cli(*words, "x +* 2"), "symgd[plot]")
+
+
+def test_a_trace_that_may_be_too_long_is_refused_before_the_run(cli):
+    outcome = cli("run", "x^2", "--stop", "none", "--max-iter", 10**12, "--trace", "t.csv")
+    assert refused(outcome, "--max-iter 5000000")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from symgd.show import iterations
+from symgd.show import iterations, trace
 
 TUTORIAL = ("run", "x0^2 + x1^2", "--start", "100,100", "--lr", "0.03", "--stop", "step=1e-6")
 
@@ -109,8 +109,10 @@ def test_a_variable_may_be_called_k(cli):
 
 
 def test_a_huge_trace_leaves_out_the_points_and_says_so(cli, monkeypatch):
-    monkeypatch.setattr(iterations, "MOST_NUMBERS", 1000)
-    outcome = cli("run", "sum(x^2)", "--size", "500", "--trace", "t.csv", "--json")
+    monkeypatch.setattr(trace, "MOST_NUMBERS", 1000)
+    outcome = cli(
+        "run", "sum(x^2)", "--size", "500", "--max-iter", "250", "--trace", "t.csv", "--json"
+    )
     assert outcome.json["success"]
     assert "lengths only" in outcome.err
     assert Path("t.csv").read_text().startswith("k,f,gradient_norm,step_length\n")

@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from symgd.run.compare import Entry
+from symgd.run.entry import Entry
 from symgd.run.problem import open_problem
 from symgd.show.track import track
 

@@ -145,3 +145,28 @@ def test_mark_loses_nobodys_work(cli, answers, tmp_path):
 def test_mark_names_a_missing_column(cli, answers):
     answers.write_text("formula,response\nx^2,2x\n")
     assert "no column named answer" in cli("mark", answers).err
+
+
+@pytest.mark.parametrize("at", ["(1/2, 1/4)", "[x=0.5, y=0.25]", "(1)/2,1/(4)"])
+def test_a_point_may_stand_in_brackets(cli, at):
+    assert cli("diff", "x*y", "--at", at, "--json").json["at"]["gradient"] == [0.25, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"), [("marks.xlsx", ".csv"), ("class.csv/marks.csv", "not a folder")]
+)
+def test_mark_refuses_a_bad_output(cli, answers, output, cause):
+    outcome = cli("mark", answers, "-o", output)
+    assert (outcome.status, outcome.out) == (2, "") and cause in outcome.err
+
+
+def test_marks_are_kept_when_the_cache_is_gone(cli, answers, tmp_path, monkeypatch):
+    assert cli("mark", answers, "-o", "marks.csv", "--json").json["path"] == "marks.csv"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "elsewhere"))
+    assert "--force" in cli("mark", answers, "-o", "marks.csv").err
+
+
+@pytest.mark.parametrize("words", [["run"], ["compare"], ["diff"], ["check", "2x"]])
+def test_json_names_the_formula_alike(cli, words):
+    report = cli(words[0], "x²", *words[1:], "--json").json
+    assert (report["formula"], report["variables"], report["hints"]) == ("x^2", ["x"], [])

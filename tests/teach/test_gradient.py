@@ -145,3 +145,8 @@ def test_an_enormous_form_goes_through_named_steps():
 
 def test_a_huge_power_is_not_written_out():
     assert str(symgd.diff("x*9^9^9")[0]) == "9**387420489"
+
+
+def test_a_partial_is_found_by_any_spelling_of_its_variable():
+    gradient = symgd.diff("3θ + 5x_1")
+    assert (gradient["θ"], gradient["theta"], gradient["x_1"]) == (3, 3, 5)

@@ -1,11 +1,18 @@
-"""A comparison as a table, with the best point and what its curvature says of rates."""
+"""Methods side by side: `compare`, and the table and findings that it prints as."""
 
 import html
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
-from symgd.run.compare import Comparison, Entry
+from symgd.run.best import Best, Rates, best_point, rates_at
+from symgd.run.compare import run_all
+from symgd.run.entry import Entry, length
+from symgd.run.problem import Array
 from symgd.show.report import point_text
-from symgd.show.sheet import Cell, Sheet, number
+from symgd.show.sheet import Cell, Sheet
+from symgd.wording import labelled, number
 
 _NO_RATES = {
     "kink": "No fixed rate settles: the slope jumps at the {}.",
@@ -13,6 +20,61 @@ _NO_RATES = {
     "bounds": "The bounds hold every variable at the {}, so they set no limit on the rate.",
     "unknown": "Unknown: they follow from the curvature at a smooth {}, and none was found.",
 }
+
+
+@dataclass(repr=False)
+class Comparison:
+    """Prints as a table, in a notebook too. `rows` holds the same as numbers."""
+
+    entries: list[Entry]
+    start: Array
+    best: Best | None
+    rates: Rates
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """One dict an entry, as pandas.DataFrame takes them."""
+        own = ("method", "lr", "stop", "seconds", "distance", "verdict")
+        found = ("nit", "nfev", "x", "fun", "success", "reason", "message")
+        return [
+            {name: getattr(entry, name) for name in own}
+            | {name: getattr(entry.result, name) for name in found}
+            for entry in self.entries
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join([sheet(self).text(), "", *labelled(findings(self).items())])
+
+    def _repr_html_(self) -> str:
+        paragraphs = (
+            f"<p><b>{label}</b> {'<br>'.join(map(html.escape, rows))}</p>"
+            for label, rows in findings(self).items()
+        )
+        return "\n".join([sheet(self).html(), *paragraphs])
+
+
+def compare(
+    formula: Any,
+    *,
+    method: str | Iterable[str] | None = None,
+    lr: float | Iterable[float | None] | None = None,
+    stop: str | Iterable[str] | None = None,
+    start: Any = None,
+    size: int | None = None,
+    drop_missing: bool = False,
+    **options: Any,
+) -> Comparison:
+    """Run every combination of `method`, `lr` and `stop`, each one value or a list, from `start`.
+
+    The other options are those of `build`. Each applies to the methods that can use it.
+    None among the rates leaves the rate to the method.
+    """
+    entries = run_all(formula, method, lr, stop, start, size, drop_missing, options)
+    best = best_point(entries)
+    for entry in entries:
+        if best and not entry.escaped and math.isfinite(entry.result.fun):
+            entry.distance = float(length(entry.result.x - best.x))
+    return Comparison(entries, entries[0].start, best, rates_at(entries, best))
 
 
 def sheet(comparison: Comparison) -> Sheet:
@@ -81,20 +143,3 @@ def findings(comparison: Comparison) -> dict[str, list[str]]:
     else:
         lines.insert(1, "no fixed rate is quick there: f is all but flat in one direction")
     return found | {"Rates": lines}
-
-
-def as_text(comparison: Comparison) -> str:
-    lines = [
-        f"{'' if place else label:<11}{line}"
-        for label, rows in findings(comparison).items()
-        for place, line in enumerate(rows)
-    ]
-    return "\n".join([sheet(comparison).text(), "", *lines])
-
-
-def as_html(comparison: Comparison) -> str:
-    paragraphs = (
-        f"<p><b>{label}</b> {'<br>'.join(map(html.escape, rows))}</p>"
-        for label, rows in findings(comparison).items()
-    )
-    return "\n".join([sheet(comparison).html(), *paragraphs])

@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symgd.graph import Formula, Node, fold, node, number, variable, walk
+from symgd.latex import aligned, latex, symbol
 from symgd.teach.closed import Closed
-from symgd.teach.latex import aligned, latex, symbol
 from symgd.teach.steps import Line, worked
 from symgd.text import text
 
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     lines: list[Line]
 
 
-class Sheet:
+class Working:
     def __init__(
         self, formula: Formula, closed: Closed, graphs: Mapping[tuple[str, ...], Node], steps: bool
     ) -> None:

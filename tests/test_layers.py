@@ -1,0 +1,35 @@
+"""Imports run one way through the stages."""
+
+import ast
+from pathlib import Path
+
+import symgd
+
+ORDER = """errors version files outputs wording graph functions options table read text latex
+symbolic derive emit load store driver teach run show comparison pictures fitting cli""".split()  # noqa: SIM905
+PACKAGE = Path(symgd.__file__).parent
+
+
+def stages_imported(path):
+    """By any form of import, at the top of the file or inside a function."""
+    for each in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(each, ast.Import | ast.ImportFrom):
+            assert not getattr(each, "level", 0), f"{path} has a relative import"
+            prefix = f"{each.module}." if isinstance(each, ast.ImportFrom) else ""
+            names = (prefix + alias.name for alias in each.names)
+            yield from (name.split(".")[1] for name in names if name.startswith("symgd."))
+
+
+def test_each_stage_imports_only_from_those_before_it():
+    files = [
+        path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or "__" not in path.stem
+    ]
+    stages = {path: path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in files}
+    assert set(stages.values()) == set(ORDER)
+    backwards = [
+        f"{path.relative_to(PACKAGE)} imports {other}"
+        for path, stage in stages.items()
+        for other in stages_imported(path)
+        if ORDER.index(other) > ORDER.index(stage)
+    ]
+    assert not backwards
