@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 7e869a1a5936d37a).
+# Written by symgd 0.1.0 (format 1, checksum 64dd6b21ae22f0c2).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise a formula by L-BFGS (Nocedal, 1980).
@@ -99,23 +99,18 @@ def descend(state, nit, last, memory, gradient_tol):
     if nit == 0 and norm(g) < gradient_tol:
         last, ended = 0, "gradient"
     for nit in range(nit + 1, last + 1):
-        steepness = norm(g)
-        if not steepness < math.inf:  # No direction to take.
-            nit, ended = nit - 1, "stalled"
-            break
         if not rate:
+            steepness = norm(g)
             rate = min(0.01*max(norm(x), 1.0)/steepness, 1e300) if steepness else 1.0
         d = -g
         weights = []
         for s, y, rho in history[::-1]:
-            weight = s @ d
-            weight *= rho
+            weight = rho*(s @ d)
             d = d - weight*y
             weights.append(weight)
         d = rate*d
         for s, y, rho in history:
-            weight = y @ d
-            weight = weights.pop() - rho*weight
+            weight = weights.pop() - rho*(y @ d)
             d = d + weight*s
         # Wolfe search: find a t at which f is enough lower, and falls less steeply.
         t, short, long = 1.0, 0.0, math.inf
@@ -132,7 +127,7 @@ def descend(state, nit, last, memory, gradient_tol):
                 step = np.zeros_like(x)
                 value, moved = f, 0.0
                 break
-            if not -math.inf < value <= f + 1e-4*min(fall, 0.0) + 1e-15*abs(f):
+            if not -math.inf < value <= f + 1e-4*fall + 1e-15*abs(f):
                 long = t
                 if short:
                     t = short if short > 0.9*long else (short + long)/2.0
@@ -147,8 +142,7 @@ def descend(state, nit, last, memory, gradient_tol):
         y = slope - g
         bend, turn = step @ y, norm(y)
         if 1e-300 + 1e-14*moved*turn < bend < math.inf and turn:
-            s = step
-            history = (history + [(s, y, 1.0/bend)])[-memory:]
+            history = (history + [(step, y, 1.0/bend)])[-memory:]
             rate = bend/turn/turn
         x = trial
         g = slope

@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 74cb72672d7faabe).
+# Written by symgd 0.1.0 (format 1, checksum 083cd57151984f4c).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise a formula by gradient descent with its own choice of rate (Barzilai and Borwein, 1988).
@@ -7,7 +7,7 @@
 
 Call minimize(start); its result has x, fun, jac, nit, nfev, success, reason and message.
 The formula is in `objective` and `gradient`, and the method in `descend`.
-`Survey`, at the end, is the test for a minimum.
+The test for a minimum comes last.
 """
 
 import inspect
@@ -98,8 +98,8 @@ def descend(state, nit, last, settled):
             long, short = moved/bend*moved, bend/turn/turn
             rate = min(short, last_short) if short < 0.5*long else long
             last_short = short
-        else:  # f does not curve upwards here.
-            rate *= 4.0
+        elif moved:  # f does not curve upwards here, so try a step up to four times as long.
+            rate *= 4.0/(1.0 + min(turn/steepness, 1e100))
         rate = min(rate, 1e300)
         x0, x1 = trial0, trial1
         g0, g1 = slope0, slope1
@@ -176,6 +176,7 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
     state, nit, stride = begin(tuple(x.tolist())), 0, 4096
     nfev = 1
     start, settled, distance = x, auto_tol/100, math.nan
+    origin = state[0]
     first, moves, leap = state[1], 0, 0.0
     path = [state[:3]] if trace else None
     watch = (trace or callback) and watcher(path, callback)
@@ -190,6 +191,9 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
             ended = "callback"
         state, nit = ahead, reached
         if ended == "auto":
+            distance = distance_in_bowl(state, origin, auto_tol)
+            nfev += 4
+        if ended == "auto" and distance == math.inf:
             survey = Survey(np.array(state[0]), start, auto_tol)
             verdict, x = survey.verdict()
             if verdict == "auto" and nit % 1000 == 0 < nit and not survey.trusted:
@@ -244,46 +248,59 @@ def minimize_many(starts, *, executor=None, **options):
     return Result(**{name: join(rows) for name, rows in fields.items()}, trace=traces)
 
 
-def scale_at(x, start):
-    """The size of each variable. The way it has come counts too, up to 1."""
-    scale = np.abs(x) + np.minimum(np.abs(x - start), 1.0)
-    largest = scale.max()
-    return np.maximum(scale, 1e-4*min(largest, 1.0) if largest > 1e-280 else 1.0)
+AXES = tuple(map(tuple, np.eye(2).tolist()))
 
 
-# Each variable a little ahead, and a little behind: unevenly, so that kinks and rounding show.
-PROBES = np.vstack([np.eye(2), -2.3*np.eye(2)])
+def distance_in_bowl(state, start, precision):
+    """How far x is from the bottom of a clear bowl. It is inf unless that is within the tolerance.
 
-
-def curvature(x, g, tol):
-    """Newton's step, the Hessian's eigenvalues and axes, and whether those are clearly positive."""
-    points = x + tol*PROBES
-    slopes = np.array([evaluate(point)[1] for point in points.tolist()])
-    turns = (slopes - g)*tol
-    ahead, behind = turns[:len(x)], turns[len(x):]/-2.3
-    hess = (ahead + behind)/2
-    hess = np.where(np.isfinite(hess), hess, 0.0)
-    unit = np.sqrt(np.abs(np.diag(hess)))  # In these units, each variable has curvature 1.
-    if unit.min() < 1e-150:
-        unit[unit < 1e-150] = max(np.sqrt(np.abs(hess).max()), 1e-150)
-    bends, axes = np.linalg.eigh(hess/unit/unit[:, None])
-    error = ((ahead - behind.T)/unit/unit[:, None]).ravel()
-    axes = axes.T*(tol/unit)
-    newton = (axes @ g/-np.maximum(np.abs(bends), 1e-12)) @ axes
-    return newton, bends, axes, bends[0] > 5*math.sqrt(error @ error) + 1e-11
+    Each axis is made conjugate to those before, so that Newton's step is a sum of one part each.
+    """
+    (x0, x1), _, (g0, g1) = state[:3]
+    origin0, origin1 = start
+    way0, way1 = abs(x0 - origin0), abs(x1 - origin1)
+    way0, way1 = way0 if way0 < 1.0 else 1.0, way1 if way1 < 1.0 else 1.0
+    tol0, tol1 = precision*(abs(x0) + way0), precision*(abs(x1) + way1)
+    least = 1e-4*min(math.hypot(tol0, tol1), precision)
+    tol0, tol1 = tol0 if tol0 > least else least, tol1 if tol1 > least else least
+    newton0 = newton1 = 0.0
+    known = []
+    for (move0, move1) in AXES:
+        d0, d1 = move0*tol0, move1*tol1
+        explained = 0.0
+        for (s0, s1), (y0, y1), bend in known:
+            weight = (y0*d0 + y1*d1)/bend
+            d0, d1 = d0 - weight*s0, d1 - weight*s1
+            explained += weight*weight*bend
+        ahead0, ahead1 = x0 + d0, x1 + d1
+        behind0, behind1 = x0 - 2.3*d0, x1 - 2.3*d1  # Unevenly, so that kinks and rounding show.
+        _, (slope0, slope1) = evaluate((ahead0, ahead1))
+        turn0, turn1 = slope0 - g0, slope1 - g1
+        _, (slope0, slope1) = evaluate((behind0, behind1))
+        slope0, slope1 = g0 - slope0, g1 - slope1
+        curve, leak = d0*turn0 + d1*turn1, 0.0
+        for (s0, s1), _, bend in known:
+            leak += abs((s0*turn0 + s1*turn1)/bend*(s0*turn0 + s1*turn1))
+        if not abs(curve - (d0*slope0 + d1*slope1)/2.3) + leak + 1e-9*explained < 0.01*curve:
+            return math.inf
+        known.append(((d0, d1), (turn0, turn1), curve))
+        weight = (g0*d0 + g1*d1)/curve
+        newton0, newton1 = newton0 - weight*d0, newton1 - weight*d1
+    return math.hypot(newton0, newton1) if (abs(newton0) <= tol0 and abs(newton1) <= tol1) else math.inf
 
 
 class Survey:
     """The auto rule: call x a minimum only if a look around it finds no lower point.
 
-    The curvature decides most cases. Where it cannot (a saddle, a valley, a flat bottom), the
-    survey searches along lines, and then rolls downhill from a few points nearby.
+    Where the curvature cannot decide (a saddle, a valley, a flat bottom), the survey searches
+    along lines, and then rolls downhill from a few points nearby.
     """
 
     def __init__(self, x, start, precision):
         self.x, self.way, self.nfev = x, x - start, 0
         self.width = 0.0  # How far f stays level around x.
-        self.scale = scale_at(x, start)
+        scale = np.abs(x) + np.minimum(np.abs(self.way), 1.0)
+        self.scale = np.maximum(scale, 1e-4*min(scale.max(), 1) if scale.max() > 1e-280 else 1)
         self.tol = precision*self.scale
         self.f, self.g = self.sample(x)
 
@@ -296,8 +313,7 @@ class Survey:
     def verdict(self):
         """How the run ends ("auto" at a minimum) and x; or "" and a lower point to go on from."""
         x = self.x
-        self.newton, self.bends, self.axes, self.trusted = curvature(x, self.g, self.tol)
-        self.nfev += 2*len(x)
+        self.newton, self.bends, self.axes, self.trusted = self.curvature(x, self.g, self.tol)
         self.distance = math.sqrt(self.newton @ self.newton)
         if self.trusted and all(np.abs(self.newton) <= self.tol):
             return "auto", x
@@ -323,6 +339,21 @@ class Survey:
         self.width = np.fmax.reduce(rises)
         self.distance = min(max((r for r in rises if r < math.inf), default=0.0), self.distance)
         return "auto", x
+
+    def curvature(self, x, g, tol):
+        """Newton's step, the Hessian's eigenvalues and axes, and whether those are clearly positive."""
+        ahead = (np.array([self.sample(point)[1] for point in x + np.diag(tol)]) - g)*tol
+        behind = (g - np.array([self.sample(point)[1] for point in x - 2.3*np.diag(tol)]))*tol/2.3
+        hess = (ahead + behind)/2
+        hess = np.where(np.isfinite(hess), hess, 0.0)
+        unit = np.sqrt(np.abs(np.diag(hess)))  # In these units, each variable has curvature 1.
+        if unit.min() < 1e-150:
+            unit[unit < 1e-150] = max(np.sqrt(np.abs(hess).max()), 1e-150)
+        bends, axes = np.linalg.eigh(hess/unit/unit[:, None])
+        error = ((ahead - behind.T)/unit/unit[:, None]).ravel()
+        axes = axes.T*(tol/unit)
+        newton = (axes @ g/-np.maximum(np.abs(bends), 1e-12)) @ axes
+        return newton, bends, axes, bends[0] > 5*math.sqrt(error @ error) + 1e-11
 
     def rounding(self, point):
         """How much f and the gradient waver, well within the tolerance."""
@@ -356,16 +387,15 @@ class Survey:
                 reach < 1e-6*far or value > lowest + self.rounding(point)[0]
             ):
                 break
-            d = 4*d
+            d = d*(8 if abs(value - self.f) <= self.noise and not falling else 4)
         rise = math.inf if reach >= far else reach if lowest < value < math.inf else math.nan
         return lowest if sure or self.is_lower(best, lowest) else math.inf, best, rise
 
     def floor_near(self, point, value, slope, limit):
         """Newton's steps across a valley, but not along it."""
         for _ in range(8):
-            _, bends, axes, _ = curvature(point, slope, self.tol + 1e-8*np.abs(point - self.x))
+            _, bends, axes, _ = self.curvature(point, slope, self.tol + 1e-8*np.abs(point - self.x))
             fix = np.where(bends[1:] > 1e-10, axes[1:] @ slope/-bends[1:], 0) @ axes[1:]
-            self.nfev += 2*len(point)
             height, tilt = self.sample(point + fix)
             if not (height < value and np.abs(fix).max() < limit):
                 break
@@ -396,7 +426,8 @@ class Survey:
         level, size = rises == np.inf, 1 + np.abs(self.x).max()
         # A smooth f that rises one way cannot be truly level the other way.
         lopsided = (level & (rises[:, ::-1] < 10*size)).any()
-        lopsided |= level[0, 0] and self.sample(self.x - self.way)[0] > self.f + self.noise
+        onward = not rises[0, 0] < np.inf  # Level along the way it came, for ever or until overflow.
+        lopsided |= onward and self.sample(self.x - self.way)[0] > self.f + self.noise
         try:
             with np.errstate(under="raise", over="raise"):
                 gradient.__wrapped__(self.x)

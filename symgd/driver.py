@@ -63,7 +63,8 @@ def make(
     parsed = read(formula, variables=variables, params=params, columns=headers)
     chosen = plan(0 if parsed.vectors else len(parsed.variables), **options)
     derived = Derivatives(parsed)
-    return Made(derived, chosen, seal(module(derived, chosen), _recipe(derived, chosen, options)))
+    recipe = _recipe(derived, chosen, options)
+    return Made(derived, chosen, seal(module(derived, chosen, recipe["formula"]), recipe))
 
 
 def build(formula: Any, **options: Any) -> ModuleType:

@@ -29,6 +29,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -73,6 +74,7 @@ def node(op: str, *args: Node, value: Any = None) -> Node:
     return made
 
 
+@lru_cache(1024)
 def number(value: int | Fraction) -> Node:
     return node("number", value=Fraction(value))
 

@@ -7,31 +7,36 @@ from fractions import Fraction
 
 from symgd.graph import ONE, ZERO, Node, node, number
 
-_UNIT = Fraction(1)
+Factor = int | Fraction  # Whole factors stay ints, which are far quicker.
 
 
-def _modest(value: Fraction) -> bool:
+def _modest(value: Factor) -> bool:
     return value.numerator.bit_length() <= 50 and value.denominator.bit_length() <= 50
 
 
-def _split(term: Node) -> tuple[Fraction, Node]:
+def _factor(literal: Node) -> Factor:
+    value: Fraction = literal.value
+    return value.numerator if value.denominator == 1 else value
+
+
+def _split(term: Node) -> tuple[Factor, Node]:
     """A term as a constant factor and the rest."""
     if term.op == "number":
-        return (term.value, ONE) if _modest(term.value) else (_UNIT, term)
+        return (_factor(term), ONE) if _modest(term.value) else (1, term)
     if term.op == "neg":
-        return -_UNIT, term.args[0]
+        return -1, term.args[0]
     if term.op in ("mul", "div"):
         left, right = term.args
         if left.op == "number" and _modest(left.value):
-            return left.value, right if term.op == "mul" else node("div", ONE, right)
+            return _factor(left), right if term.op == "mul" else node("div", ONE, right)
         if left.op == "neg":
-            return -_UNIT, node(term.op, left.args[0], right)
+            return -1, node(term.op, left.args[0], right)
         if left.op == "mul" and left.args[0].op == "number" and _modest(left.args[0].value):
-            return left.args[0].value, node(term.op, left.args[1], right)
-    return _UNIT, term
+            return _factor(left.args[0]), node(term.op, left.args[1], right)
+    return 1, term
 
 
-def _scale(factor: Fraction, rest: Node) -> Node:
+def _scale(factor: Factor, rest: Node) -> Node:
     if factor == 1:
         return rest
     if rest is ONE or not factor:
@@ -116,6 +121,8 @@ def total(term: Node, index: Node) -> Node:
 
 def exact(term: Node) -> Node:
     """A signed fraction such as -(1/2) as one number, and anything else unchanged."""
+    if term.op not in ("neg", "div"):
+        return term
     sign, body = (-1, term.args[0]) if term.op == "neg" else (1, term)
     top, bottom = body.args if body.op == "div" else (body, ONE)
     if top.op == "neg":

@@ -36,7 +36,9 @@ class Ranges(dict[Node, Range]):
 
 def whole(exponent: Node) -> int | None:
     exponent = exact(exponent)
-    return int(exponent.value) if exponent.op == "number" and exponent.value % 1 == 0 else None
+    return (
+        int(exponent.value) if exponent.op == "number" and exponent.value.denominator == 1 else None
+    )
 
 
 def kinks(nodes: list[Node], ranges: Ranges) -> list[Node]:

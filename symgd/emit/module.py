@@ -10,18 +10,18 @@ from symgd.emit.unroll import fuse, unroll
 from symgd.errors import SymgdError
 from symgd.graph import ZERO, walk
 from symgd.options import RULES, Plan
-from symgd.text import reading
 
 MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
 MOST_INLINE = 1000  # Past this many nodes, a call costs too little to be worth avoiding.
-MOST_TWICE = 50_000  # Past this many nodes, a float copy of the formula takes too long to build.
+MOST_TWICE = 20_000  # Past this many nodes, a float copy of the formula takes too long to build.
 MOST_DENSE = 200  # Past this many variables, the auto rule forms no Hessian.
 MOST_NEWTON = 3_000
 MOST_GRID = 10**9
 MOST_NEIGHBORS = 2**20
 
 
-def module(derived: Derivatives, plan: Plan) -> str:
+def module(derived: Derivatives, plan: Plan, reading: str = "...") -> str:
+    """The source, less its header. `reading` is the formula as text."""
     _refuse_misfits(derived, plan)
     formula, numba = derived.formula, plan.backend == "numba"
     count = 0 if formula.vectors else len(formula.variables)
@@ -41,7 +41,7 @@ def module(derived: Derivatives, plan: Plan) -> str:
         plan=plan,
         kernels=kernels,
         coverage=kernels.coverage,
-        statement=_wrapped(f"{header} = {reading(formula)}"),
+        statement=_wrapped(f"{header} = {reading}"),
         wrapped=_wrapped,
         literal=_literal,
         numba=numba,

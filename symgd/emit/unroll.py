@@ -9,7 +9,7 @@ import ast
 from functools import lru_cache
 
 # Any name that is assigned a vector expression is a vector too.
-VECTORS = ("x", "g", "m", "v", "slope", "low", "high", "move")
+VECTORS = ("x", "g", "m", "v", "s", "y", "slope", "low", "high", "move", "origin")
 
 _ELEMENTWISE = {
     "np.abs": "abs({0})",
@@ -109,6 +109,8 @@ class _Unroller:
                 return " + ".join(f"{self.spell(a, k)}*{self.spell(b, k)}" for k in self.parts)
             case ast.Call(ast.Name("norm"), [vector]) if not self.compiled:
                 return f"math.hypot({self.listed(vector)})"
+            case ast.Call(ast.Attribute(attr="all"), [vector]):
+                return f"({' and '.join(self.spell(vector, part) for part in self.parts)})"
             case ast.Compare(
                 ast.Call(ast.Name("norm"), [ast.Name(v)]), [ast.Lt()], [ast.Name(tol)]
             ):

@@ -142,4 +142,5 @@ def unreached(found: Sweep) -> dict[str, int]:
     """How the starts that reached no minimum ended."""
     lost = found.reached < 0
     endings = zip(found.results.success[lost], found.results.reason[lost], strict=True)
-    return Counter("stopped elsewhere" if met else str(reason) for met, reason in endings)
+    counts = Counter("stopped elsewhere" if met else str(reason) for met, reason in endings)
+    return counts + Counter(interrupted=found.unrun)

@@ -139,6 +139,7 @@ NO_MINIMUM = [
     ("softplus(-x - y) + (x - y)^2", [1, 2]),
     ("(y - x^2)^2 + exp(-x)", [0, 0]),
     ("(x + y*z - 0.032)^2 + (x + y*z^2 - 0.056)^2 + (x + y*z^3 - 0.099)^2", [1.2, -1.2, 0.98]),
+    ("cosh(x) - sinh(x)", [0]),
     ("sum(x^3)", np.zeros(10)),
     ("sum(exp(-x))", np.zeros(10)),
 ]
@@ -204,6 +205,25 @@ def test_minima_at_and_near_bounds(formula, bounds, start, end, method):
     result = symgd.build(formula, bounds=bounds, method=method).minimize(start)
     assert result.success, result
     np.testing.assert_allclose(result.x, end, atol=1e-6)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("formula", "start", "least"),
+    [  # Crescent, DEM and Mifflin 1, from the usual test set of nonsmooth problems.
+        ("max(x^2 + (y - 1)^2 + y - 1, -x^2 - (y - 1)^2 + y + 1)", [-1.5, 2], 0),
+        ("max(5x + y, -5x + y, x^2 + y^2 + 4y)", [1, 1], -3),
+        ("-x + 20*max(x^2 + y^2 - 1, 0)", [0.8, 0.6], -1),
+    ],
+)
+def test_f_is_accurate_at_a_kink(formula, start, least, method):
+    result = symgd.build(formula, method=method).minimize(start)
+    assert result.success
+    assert result.fun == pytest.approx(least, abs=1e-9)
+
+
+def test_the_default_does_not_leap_over_a_well():
+    assert symgd.build("1 - exp(-(x - 10)^2)").minimize([0]).x == pytest.approx([10])
 
 
 def test_rounding_never_passes_for_curvature():
