@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 083cd57151984f4c).
+# Written by symgd 0.1.0 (format 1, checksum 9f8cbd13a8eff31b).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise a formula by gradient descent with its own choice of rate (Barzilai and Borwein, 1988).
@@ -175,7 +175,7 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
     max_iter = int(max_iter)
     state, nit, stride = begin(tuple(x.tolist())), 0, 4096
     nfev = 1
-    start, settled, distance = x, auto_tol/100, math.nan
+    start, settled, distance = x, auto_tol/1000, math.nan
     origin = state[0]
     first, moves, leap = state[1], 0, 0.0
     path = [state[:3]] if trace else None
@@ -191,7 +191,7 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
             ended = "callback"
         state, nit = ahead, reached
         if ended == "auto":
-            distance = distance_in_bowl(state, origin, auto_tol)
+            distance = distance_in_bowl(state[:3], origin, auto_tol)
             nfev += 4
         if ended == "auto" and distance == math.inf:
             survey = Survey(np.array(state[0]), start, auto_tol)
@@ -256,7 +256,7 @@ def distance_in_bowl(state, start, precision):
 
     Each axis is made conjugate to those before, so that Newton's step is a sum of one part each.
     """
-    (x0, x1), _, (g0, g1) = state[:3]
+    (x0, x1), _, (g0, g1) = state
     origin0, origin1 = start
     way0, way1 = abs(x0 - origin0), abs(x1 - origin1)
     way0, way1 = way0 if way0 < 1.0 else 1.0, way1 if way1 < 1.0 else 1.0
@@ -328,7 +328,7 @@ class Survey:
         bends = [1.0, 1.0, *self.bends]
         ends = [self.follow(sign*d, bend) for d, bend in zip(lines, bends) for sign in (1, -1)]
         values, points, rises = zip(*ends)
-        if min(values) < math.inf:
+        if self.is_worth(points[np.argmin(values)], min(values)):
             return "", points[np.argmin(values)]
         kicks = self.random.uniform(-0.01, 0.01, (2, len(x)))*self.scale
         for kick in (*kicks, *-kicks):
@@ -404,6 +404,13 @@ class Survey:
                 break
         return point, value, slope
 
+    def is_worth(self, point, value):
+        """Is a lower point worth the move? Not if both x and f would barely change."""
+        if value == math.inf or (np.abs(point - self.x) <= self.tol/2).all():
+            return False
+        far = np.abs(point - self.x).max() > 10*(self.tol/self.scale).max()*min(self.scale.max(), 1)
+        return far or self.f - value > 1e-17*abs(self.sample(self.x - self.way)[0] - self.f)
+
     def is_lower(self, point, value):
         return -math.inf < value < self.f - self.noise and value + self.rounding(point)[0] < self.f
 
@@ -416,7 +423,7 @@ class Survey:
             if not 1 < np.abs(step/self.tol).max() < math.inf:
                 break
             point, (value, tilt) = point + step, self.sample(point + step)
-            if self.is_lower(point, value) and (np.abs(point - self.x) > self.tol).any():
+            if self.is_lower(point, value) and self.is_worth(point, value):
                 return point
             slope, rate = tilt, abs(step @ step/(step @ (tilt - slope)))
         return None

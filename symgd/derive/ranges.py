@@ -19,6 +19,10 @@ class Range(NamedTuple):
     def holds_zero(self) -> bool:
         return self.low <= 0 <= self.high
 
+    @property
+    def nears_zero(self) -> bool:
+        return self.low < 1e-9 and self.high >= 0 and self.low != self.high
+
 
 class Ranges(dict[Node, Range]):
     """Each node's range, worked out when first asked for."""
@@ -55,15 +59,15 @@ def kinks(nodes: list[Node], ranges: Ranges) -> list[Node]:
 
 
 def has_poles(nodes: list[Node], ranges: Ranges) -> bool:
-    """May one of the nodes be infinite at a finite point?"""
+    """May one of the nodes be infinite at a finite point, or all but?"""
 
     def pole(each: Node) -> bool:
         if each.op == "div":
-            return ranges[each.args[1]].holds_zero
+            return ranges[each.args[1]].nears_zero
         if each.op == "pow":
-            return ranges[each.args[0]].holds_zero and ranges[each.args[1]].low < 0
+            return ranges[each.args[0]].nears_zero and ranges[each.args[1]].low < 0
         if each.op in ("log", "log2", "log10"):
-            return ranges[each.args[0]].holds_zero
+            return ranges[each.args[0]].nears_zero
         return each.op in FUNCTIONS and FUNCTIONS[each.op].poles
 
     return any(map(pole, nodes))
