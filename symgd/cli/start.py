@@ -48,8 +48,10 @@ def _start_file(path: Path) -> list[float]:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except (OSError, ValueError, TypeError, EOFError) as error:
         raise SymgdError(f"--start: cannot read {path}: {error}") from None
-    rows = [row for line in lines if (row := line.partition("#")[0].strip('[]"\t ,;'))]
-    if len(rows) > 1 and re.match(r"(?!nan|inf)[^\W\d]", rows[0], re.IGNORECASE):
+    rows = [row for line in lines if (row := re.sub("# .*", "", line).strip("[]\t ,;"))]
+    if not rows:
+        raise SymgdError(f"--start: {path} holds no numbers.")
+    if len(rows) > 1 and re.match(r'"?(?!nan|inf|n/?a\b)[^\W\d]', rows[0], re.IGNORECASE):
         rows = rows[1:]  # A header.
     if len(rows) == 1:
         rows = re.split(r"\s*;\s*" if ";" in rows[0] else r"\s*,\s*|\s+", rows[0])

@@ -66,7 +66,7 @@ def index_elements(source: Source, line: list[Piece]) -> list[Piece]:
     meanings: dict[str, tuple[str, str] | None] = {}  # a name: its vector and index, if it has them
     ranges: dict[int, tuple[int, list[Piece]]] = {}  # where a clause starts: its end, its tokens
     for k in (k for k, token in enumerate(line) if token.value == "for"):
-        words = [t.value if t.kind == "name" else t.kind for t in line[k + 1 : k + 40]]
+        words = [_word(token) for token in line[k + 1 : k + 40]]
         found = re.match(_CLAUSE, " ".join(words))
         if not found or line[k + 1].kind != "name":
             continue
@@ -93,6 +93,11 @@ def index_elements(source: Source, line: list[Piece]) -> list[Piece]:
             meaning = meanings.get(token.value) if token.kind == "name" else None
             done += _respelled(token, "{} [ {} ]".format(*meaning)) if meaning else [token]
     return done or line
+
+
+def _word(token: Piece) -> str:
+    """A name as itself, and anything else as a mark that cannot pass for a name."""
+    return str(token.value) if token.kind == "name" else re.sub(r"\w+", "?", token.kind)
 
 
 def _respelled(at: Piece, text: str) -> list[Piece]:

@@ -126,6 +126,13 @@ def test_a_start_file_that_could_be_misread_is_refused(cli):
     assert "one number a line" in cli("run", "sum(x^2)", "--start", "start.csv").err
 
 
+@pytest.mark.parametrize("content", ["1\n#N/A\n3", '1\n""\n3', "n/a\n2\n3", "\n"])
+def test_no_cell_of_a_start_file_is_dropped(cli, content):
+    Path("start.csv").write_text(content)
+    refused = cli("run", "sum(x^2)", "--start", "start.csv")
+    assert (refused.status, "start.csv" in refused.err) == (2, True)
+
+
 def test_a_stored_module_runs_with_new_numbers(cli):
     cli(
         "generate",
