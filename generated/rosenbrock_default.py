@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 9f8cbd13a8eff31b).
+# Written by symgd 0.1.0 (format 1, checksum 9aef7e0714f9c942).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise a formula by gradient descent with its own choice of rate (Barzilai and Borwein, 1988).
@@ -177,7 +177,8 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
     nfev = 1
     start, settled, distance = x, auto_tol/1000, math.nan
     origin = state[0]
-    first, moves, leap = state[1], 0, 0.0
+    first = surveyed = state[1]
+    moves, leap = 0, 0.0
     path = [state[:3]] if trace else None
     watch = (trace or callback) and watcher(path, callback)
     ended = "" if math.isfinite(state[1]) else "start"
@@ -196,8 +197,9 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
         if ended == "auto" and distance == math.inf:
             survey = Survey(np.array(state[0]), start, auto_tol)
             verdict, x = survey.verdict()
-            if verdict == "auto" and nit % 1000 == 0 < nit and not survey.trusted:
-                verdict = ""  # Only a routine look: the steps have not died away.
+            falling, surveyed = survey.f < surveyed - 1e-12*abs(surveyed), survey.f
+            if verdict == "auto" and nit % 1000 == 0 and falling and not survey.trusted:
+                verdict = ""  # Only a routine look: the descent is still going.
             if not verdict:
                 leap = max(leap, np.abs(x - survey.x).max())
             elif leap and min(leap, survey.width)*200 > np.abs(x).max() > 10*(np.abs(start).max() + 1):

@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -48,7 +49,14 @@ def parse_number(text: str, flag: str) -> float:
     try:
         return float(text.replace("−", "-"))
     except ValueError:
-        raise SymgdError(f"{flag}: {text.strip()!r} is not a number.") from None
+        from symgd.emit.constants import constant_values
+        from symgd.graph import walk
+        from symgd.read import read_expressions
+
+    with suppress(ValueError, KeyError):  # It may be a constant, such as pi/4.
+        [constant] = read_expressions(text)
+        return constant_values(walk([constant]))[constant]
+    raise SymgdError(f"{flag}: {text.strip()!r} is not a number.")
 
 
 def parse_pairs(texts: Iterable[str] | None, flag: str, example: str) -> dict[str, str]:

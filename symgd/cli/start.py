@@ -28,9 +28,10 @@ DropMissingFlag = Annotated[
 def parse_start(text: str | None) -> list[float] | dict[str, float] | None:
     if text is None:
         return None
+    bare = re.sub(r"(?s)^\s*[(\[]([^()]*)[)\]]\s*$", r"\1", text).strip()
     if "=" in text:
-        return parse_values([text.strip("()[] ")], "--start")
-    words = re.split(r"\s*[,;]\s*|\s+", text.strip("()[] \n"))
+        return parse_values([bare], "--start")
+    words = re.split(r"\s*[,;]\s*|\s+", bare)
     if len(text) > 1000 or not Path(text).is_file() or re.fullmatch(r"[-+.\de]+", text):
         if len(words) == 1 and re.search(r"\.[a-z]{3}$", text):
             raise SymgdError(f"--start: there is no file {text}.")
@@ -59,4 +60,7 @@ def _start_file(path: Path) -> list[float]:
         raise SymgdError(
             f"--start: {path} must hold one number a line, with a decimal point, not {row!r}."
         )
-    return [parse_number(row.strip('"'), f"--start {path}") for row in rows]
+    try:
+        return [float(row.strip('"').replace("−", "-")) for row in rows]
+    except ValueError as error:
+        raise SymgdError(f"--start {path}: {error}.") from None

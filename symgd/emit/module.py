@@ -1,5 +1,6 @@
 """Lay out the minimiser's module: choose its form, and hand the templates what they print."""
 
+import re
 import textwrap
 from typing import Any
 
@@ -33,7 +34,7 @@ def module(derived: Derivatives, plan: Plan, reading: str = "...") -> str:
     header = (
         f"f({', '.join(name + '[]' * (name in formula.vectors) for name in formula.variables)})"
     )
-    return render(
+    source = render(
         "module.py.jinja",
         **survey_context(derived, bounded=bool(plan.bounds), floats=floats),
         formula=formula,
@@ -57,6 +58,20 @@ def module(derived: Derivatives, plan: Plan, reading: str = "...") -> str:
         unroll=lambda caller: unroll(caller(), count * floats, numba),
         most={"newton": MOST_NEWTON, "grid": MOST_GRID, "neighbors": MOST_NEIGHBORS},
     )
+    return _pruned(source) if derived.has_sums else source
+
+
+def _pruned(source: str) -> str:
+    """Without the lengths and views that a function of sums names, but does not use."""
+    kept: list[str] = []
+    used: set[str] = set()
+    for line in reversed(source.split("\n")):
+        named = re.fullmatch(r"    (\w+) = \(?(?:len\(|point\b|grad\[|along\[).*", line)
+        if not named or named[1] in used:
+            kept.append(line)
+            used = set() if line.startswith("def ") else used
+            used.update(re.findall(r"\w+", line))
+    return "\n".join(reversed(kept))
 
 
 def survey_context(derived: Derivatives, bounded: bool, floats: bool) -> dict[str, Any]:
@@ -82,7 +97,8 @@ def _refuse_misfits(derived: Derivatives, plan: Plan) -> None:
     formula, count = derived.formula, len(derived.formula.variables)
     for name in plan.bounds.keys() - formula.variables:
         known = textwrap.shorten(", ".join(formula.variables), 200)
-        raise SymgdError(f"--bounds names {name}, but the variables are {known}.")
+        whole = " A bound holds for a whole vector." * bool(formula.vectors)
+        raise SymgdError(f"--bounds names {name}, but the variables are {known}.{whole}")
     if "batch_size" in plan.settings and not formula.columns:
         raise SymgdError("--batch-size takes batches of rows, so it needs --data.")
     if plan.name == "newton" and count > MOST_NEWTON:

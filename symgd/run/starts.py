@@ -91,7 +91,8 @@ def _defined(problem: Problem, point: Array) -> bool:
 
 
 def _guesses(problem: Problem, length: int, random: np.random.Generator) -> Iterator[Array]:
-    yield random.uniform(-2, 2, length)
+    if not problem.derived.has_poles:  # What is divided by is mostly meant to be positive.
+        yield random.uniform(-2, 2, length)
     yield random.uniform(0.1, 0.9, length)
     yield random.uniform(0.1, 0.9, length) / length
     nodes = walk([problem.formula.root])

@@ -18,9 +18,10 @@ class Progress:
     def __init__(self) -> None:
         self.began = self.shown = time.perf_counter()
 
-    def show(self, line: str) -> None:
+    def show(self, line: str, at_once: bool = False) -> None:
         now = time.perf_counter()
-        if now - self.began > QUIET_SECONDS and now - self.shown > 0.1 and sys.stderr.isatty():
+        due = now - self.began > QUIET_SECONDS and now - self.shown > 0.1
+        if (due or at_once) and sys.stderr.isatty():
             print(f"\r{line}   (Ctrl-C stops)\x1b[K", end="", file=sys.stderr, flush=True)
             self.shown = now
 
@@ -84,20 +85,21 @@ def watched_many(problem: Problem, starts: Array) -> Any:
     """`minimize_many`, a part at a time; if interrupted, for the starts that were finished."""
     progress = Progress()
     parts: list[dict[str, Any]] = []
-    done, size = 0, 2
+    done, size = 0, 1
     try:
         while done < len(starts):
+            progress.show(f"{done:,} of {len(starts):,} starts", at_once=not done)
             began = time.perf_counter()
             results = problem.minimize_many(starts[done : done + size])
             parts.append({**vars(results), "message": results.message})
             done += size
             size *= 2 if time.perf_counter() - began < 0.2 else 1
-            progress.show(f"{done:,} of {len(starts):,} starts")
     except (KeyboardInterrupt, SystemError) as error:
         if not interrupted(error):
             raise
         if not parts:
-            raise KeyboardInterrupt from None
+            print("Interrupted before any start had finished.", file=sys.stderr)
+            raise SystemExit(1) from None
     finally:
         progress.clear()
     names = parts[0].keys() - {"trace"}

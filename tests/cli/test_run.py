@@ -133,6 +133,16 @@ def test_no_cell_of_a_start_file_is_dropped(cli, content):
     assert (refused.status, "start.csv" in refused.err) == (2, True)
 
 
+def test_numbers_may_be_constants(cli):
+    flags = ("--start", "pi/4", "--bounds", "x=-pi:1/3", "--param", "a=sqrt(4)", "--json")
+    report = cli("run", "(x - a)^2", *flags).json
+    assert report["start"] + report["x"] == [math.pi / 4, 1 / 3]
+
+
+def test_the_default_start_keeps_divisors_positive(cli):
+    assert cli("run", "x*y + 64/x + 64/y", "--json").json["x"] == pytest.approx([4, 4])
+
+
 def test_a_stored_module_runs_with_new_numbers(cli):
     cli(
         "generate",

@@ -76,6 +76,10 @@ def test_a_plain_sum_has_no_python_loop():
         )
 
 
+def test_a_length_that_is_not_used_is_not_named():
+    assert "n = len(point)" not in make("sum(x^2)", hessian=True).source
+
+
 def test_vectors_beside_scalars():
     module = symgd.build(
         "sum((x - b*w)^2) + sum((w - 1)^2) + (b - 3)^2", variables="x[],b,w[]", method="lbfgs"

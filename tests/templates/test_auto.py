@@ -69,6 +69,9 @@ MINIMA = [
     ("sqrt(1 + (x - 1)^2)", [1e12], 1),
     ("x - log(x)", [1e12], 1),
     ("|x - 1|", [1e10], 0),
+    ("sum(1e-18/x^2 - 2e-9/x)", [0.6, 0.7], -2),
+    ("|x| + |y| + 1/(9 + x)", [1, 0.5], 1 / 9),
+    ("log(1e-30 + x^2 + y^2)", [1, 0.5], log(1e-30)),
     ("(x + y - 1e6)^2", [0, 0], 0),
     ("sum(|x[i] - i| for i in range(n))/1000", np.zeros(40), 0),
     ("sum(|x - 1|)/10", np.linspace(-2, 3, 10), 0),
@@ -140,6 +143,8 @@ NO_MINIMUM = [
     ("(y - x^2)^2 + exp(-x)", [0, 0]),
     ("(x + y*z - 0.032)^2 + (x + y*z^2 - 0.056)^2 + (x + y*z^3 - 0.099)^2", [1.2, -1.2, 0.98]),
     ("cosh(x) - sinh(x)", [0]),
+    ("log(x^2 + y^2)", [2, 0]),
+    ("log(|x| + |y|)", [-1.5, 0]),
     ("sum(x^3)", np.zeros(10)),
     ("sum(exp(-x))", np.zeros(10)),
 ]
@@ -224,6 +229,24 @@ def test_f_is_accurate_at_a_kink(formula, start, least, method):
 
 def test_the_default_does_not_leap_over_a_well():
     assert symgd.build("1 - exp(-(x - 10)^2)").minimize([0]).x == pytest.approx([10])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("bounds", [None, {"r": (0, None)}])
+@pytest.mark.parametrize(
+    ("formula", "best"),
+    [
+        ("(1.054e-34)^2/(2*9.11e-31*r^2) - 2.307e-28/r", 1.054e-34**2 / 9.11e-31 / 2.307e-28),
+        ("4*1.65e-21*((3.4e-10/r)^12 - (3.4e-10/r)^6)", 3.4e-10 * 2 ** (1 / 6)),
+        ("-1/sqrt(50^2 + (1e3 - 1/(1e6*r))^2)", 1e-9),
+        ("r/1e-9*log(r/1e-9)", 1e-9 / e),
+        ("r + 1e-14/r", 1e-7),
+    ],
+)
+def test_a_minimum_far_smaller_than_the_start(formula, best, bounds, method):
+    result = symgd.build(formula, method=method, bounds=bounds).minimize([0.6])
+    assert result.success, result
+    assert result.x[0] == pytest.approx(best, rel=1e-6, abs=0)
 
 
 def test_rounding_never_passes_for_curvature():
