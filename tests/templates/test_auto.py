@@ -249,6 +249,11 @@ def test_a_minimum_far_smaller_than_the_start(formula, best, bounds, method):
     assert result.x[0] == pytest.approx(best, rel=1e-6, abs=0)
 
 
+def test_a_winding_valley_of_minima_is_not_taken_for_flat():
+    starts = np.random.default_rng(1).uniform(0.2, 3, (40, 2))
+    assert symgd.build("(sin(x) - y)^2").minimize_many(starts).success.all()
+
+
 def test_rounding_never_passes_for_curvature():
     module = symgd.build("(x - y)^2 + exp(-x - y)")
     starts = np.random.default_rng(0).uniform(-3, 3, (25, 2))
