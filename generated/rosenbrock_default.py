@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 1, checksum 14ad060cf48ade0a).
+# Written by symgd 0.1.0 (format 1, checksum 8c818d62df3bf6aa).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise a formula by gradient descent with its own choice of rate (Barzilai and Borwein, 1988).
@@ -301,7 +301,7 @@ class Survey:
     def __init__(self, x, start, precision):
         self.x, self.way, self.nfev = x, x - start, 0
         self.width = 0.0  # How far f stays level around x.
-        self.on_floor = True  # No valley bent too sharply to be followed.
+        self.straight = True  # Where a valley bends, losing its floor looks like a rise.
         scale = np.abs(x) + np.minimum(np.abs(self.way), 1.0)
         self.scale = np.maximum(scale, 1e-4*min(scale.max(), 1) if scale.max() > 1e-280 else 1)
         self.tol = precision*self.scale
@@ -396,6 +396,7 @@ class Survey:
 
     def floor_near(self, point, value, slope, limit):
         """Newton's steps across a valley, but not along it."""
+        off = point
         for _ in range(8):
             _, bends, axes, _ = self.curvature(point, slope, self.tol + 1e-8*np.abs(point - self.x))
             fix = np.where(bends[1:] > 1e-10, axes[1:] @ slope/-bends[1:], 0) @ axes[1:]
@@ -404,8 +405,8 @@ class Survey:
                 break
             point, value, slope = point + fix, height, tilt
             if value <= self.f + self.noise:
-                return point, value, slope
-        self.on_floor &= abs(fix @ slope) < 0.01*(value - self.f)
+                self.straight &= np.abs(point - off).max() < 1e-3*limit
+                break
         return point, value, slope
 
     def is_worth(self, point, value):
@@ -436,7 +437,7 @@ class Survey:
         """Is f still falling, by less than floats can show? `rises` has both ends of each line."""
         level, size = rises == np.inf, 1 + np.abs(self.x).max()
         # A smooth f that rises one way cannot be truly level the other way.
-        lopsided = (level & (rises[:, ::-1] < 10*size)).any() and self.on_floor
+        lopsided = (level & (rises[:, ::-1] < 10*size)).any() and self.straight
         onward = not rises[0, 0] < np.inf  # Level along the way it came, for ever or until overflow.
         lopsided |= onward and self.sample(self.x - self.way)[0] > self.f + self.noise
         try:
