@@ -56,7 +56,7 @@ def module(derived: Derivatives, plan: Plan, reading: str = "...") -> str:
         at_start=[c for c in plan.clauses if all(RULES[rule].at_start for rule in c)],
         fuse=fuse,
         unroll=lambda caller: unroll(caller(), count * floats, numba),
-        most={"newton": MOST_NEWTON, "grid": MOST_GRID, "neighbors": MOST_NEIGHBORS},
+        most={"newton": MOST_NEWTON, "grid": MOST_GRID},
     )
     return _pruned(source) if derived.has_sums else source
 
