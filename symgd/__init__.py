@@ -7,10 +7,10 @@ from symgd.errors import SymgdError
 from symgd.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from symgd.comparison import compare
     from symgd.driver import build, generate
     from symgd.fitting import fit
     from symgd.pictures import plot
+    from symgd.show.comparison import compare
     from symgd.teach import check, diff
 
 __all__ = [
@@ -32,7 +32,7 @@ _HOMES = {
     "diff": "symgd.teach",
     "check": "symgd.teach",
     "fit": "symgd.fitting",
-    "compare": "symgd.comparison",
+    "compare": "symgd.show.comparison",
     "plot": "symgd.pictures",
 }
 

@@ -13,13 +13,13 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from symgd.derive.derivatives import Derivatives
+from symgd.emit.load import from_source
 from symgd.emit.module import module
+from symgd.emit.options import Plan, plan
 from symgd.emit.seal import seal
-from symgd.load import from_source
-from symgd.options import Plan, plan
+from symgd.emit.store import save
+from symgd.formula.text import reading
 from symgd.read import canonical, read
-from symgd.store import save
-from symgd.text import reading
 
 DEFAULT_OUTPUT = Path("generated", "objective.py")
 

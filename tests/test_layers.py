@@ -5,8 +5,8 @@ from pathlib import Path
 
 import symgd
 
-ORDER = """errors version files outputs wording graph functions options table read text latex
-symbolic derive emit load store driver teach run show comparison pictures fitting cli""".split()  # noqa: SIM905
+ORDER = """errors version wording disk formula table read derive emit driver teach run show pictures
+fitting cli""".split()  # noqa: SIM905
 PACKAGE = Path(symgd.__file__).parent
 
 

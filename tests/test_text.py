@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import pytest
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, Formula, fold, node, number, variable
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, Formula, fold, node, number, variable
+from symgd.formula.text import reading, text, text_of_many
 from symgd.read import read, read_expressions
-from symgd.text import reading, text, text_of_many
 
 x, y = variable("x"), variable("y")
 

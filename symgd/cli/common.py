@@ -50,7 +50,7 @@ def parse_number(text: str, flag: str) -> float:
         return float(text.replace("−", "-"))
     except ValueError:
         from symgd.emit.constants import constant_values
-        from symgd.graph import walk
+        from symgd.formula.graph import walk
         from symgd.read import read_expressions
 
     with suppress(ValueError, KeyError):  # It may be a constant, such as pi/4.

@@ -8,7 +8,7 @@ from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_number, pr
 from symgd.cli.flags import STOP_HELP, build_options, with_build_flags
 from symgd.cli.showing import LatexFlag, PlotOption, describe, show_problem, show_start, wrote
 from symgd.cli.start import DropMissingFlag, SizeOption, StartOption, parse_start
-from symgd.options import METHODS
+from symgd.emit.options import METHODS
 
 
 def _several(example: str, words: str) -> Any:
@@ -44,8 +44,9 @@ def compare(
 
     Example:  symgd compare "x^2 + 10*y^2" --start 9,2 --method gd --method momentum --lr 0.02
     """
-    from symgd import comparison, pictures
+    from symgd import pictures
     from symgd.pictures.extra import SUFFIXES, check_picture
+    from symgd.show import comparison
     from symgd.show.report import field
 
     if plot:

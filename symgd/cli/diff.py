@@ -21,7 +21,7 @@ from symgd.cli.showing import describe_formula
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
-    from symgd.graph import Node
+    from symgd.formula.graph import Node
     from symgd.teach.gradient import Gradient
 
 KINK = "This point is on a kink or an edge. Where the slope jumps, this is its midpoint."
@@ -85,9 +85,9 @@ def _is_balanced(written: str) -> bool:
 
 
 def _values(gradient: "Gradient", point: "dict[str, Node]", latex: bool) -> str:
-    from symgd.latex import aligned, numeral, symbol
+    from symgd.formula.latex import aligned, numeral, symbol
+    from symgd.formula.text import text
     from symgd.teach.values import values_at
-    from symgd.text import text
 
     working = gradient.working
     values, kinked = values_at(gradient, point)
@@ -111,7 +111,7 @@ def _values(gradient: "Gradient", point: "dict[str, Node]", latex: bool) -> str:
 
 
 def _report(gradient: "Gradient", hessian: bool, point: "dict[str, Node] | None") -> dict[str, Any]:
-    from symgd.text import text
+    from symgd.formula.text import text
 
     working, names = gradient.working, gradient.variables
 

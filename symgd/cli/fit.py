@@ -78,8 +78,8 @@ def fit(
     Example:  symgd fit "y = a*exp(-b*x)" data.csv
     """
     from symgd import fitting
-    from symgd.outputs import check_place
-    from symgd.store import replaceable
+    from symgd.disk.outputs import check_place
+    from symgd.emit.store import replaceable
 
     starts = ",".join(start) if start else None
     if plot:

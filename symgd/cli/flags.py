@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from symgd.cli.common import BoundsOption, ParamOption, VarsOption, parse_box, parse_values
-from symgd.options import BACKENDS, METHODS, NEIGHBORHOODS, SCHEDULES
+from symgd.emit.options import BACKENDS, METHODS, NEIGHBORHOODS, SCHEDULES
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

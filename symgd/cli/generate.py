@@ -28,9 +28,9 @@ def generate(
     Example:  symgd generate "x0**2 + x1**2" --lr 0.03 --stop step=1e-6
     """
     from symgd.driver import make
+    from symgd.emit.store import save
+    from symgd.formula.text import reading
     from symgd.show.report import clipped, field, gradient_lines, show_formula
-    from symgd.store import save
-    from symgd.text import reading
 
     made = make(formula_text(formula), hessian=hessian or None, **build_options(flags))
     replaced = save(output, made.source, force)

@@ -8,7 +8,7 @@ import typer
 from symgd.wording import counted
 
 if TYPE_CHECKING:
-    from symgd.graph import Formula
+    from symgd.formula.graph import Formula
     from symgd.run.problem import Array, Problem
 
 
@@ -46,7 +46,7 @@ def show_start(problem: "Problem", start: "Array") -> None:
 
 def describe_formula(formula: "Formula") -> dict[str, Any]:
     """The keys that a command's JSON begins with."""
-    from symgd.text import reading
+    from symgd.formula.text import reading
 
     return {"formula": reading(formula), "variables": formula.variables, "hints": formula.hints}
 

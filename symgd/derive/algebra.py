@@ -5,7 +5,7 @@ Nothing else is rearranged, so nothing here can cost accuracy or range.
 
 from fractions import Fraction
 
-from symgd.graph import ONE, ZERO, Node, node, number
+from symgd.formula.graph import ONE, ZERO, Node, node, number
 
 Factor = int | Fraction  # Whole factors stay ints, which are far quicker.
 

@@ -6,7 +6,18 @@ from symgd.derive.algebra import add, mul, total, where
 from symgd.derive.ranges import Ranges, has_poles, kinks, whole
 from symgd.derive.stable import stabilise_all
 from symgd.derive.sweep import partials, sweep
-from symgd.graph import COMPARISONS, ONE, ZERO, Formula, Node, fold, nest, node, variable, walk
+from symgd.formula.graph import (
+    COMPARISONS,
+    ONE,
+    ZERO,
+    Formula,
+    Node,
+    fold,
+    nest,
+    node,
+    variable,
+    walk,
+)
 
 
 def tangent(leaf: Node) -> Node:

@@ -5,8 +5,8 @@ from math import e, exp, inf, isnan, pi
 from typing import NamedTuple
 
 from symgd.derive.algebra import exact
-from symgd.functions import FUNCTIONS
-from symgd.graph import Node, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import Node, walk
 from symgd.read import read_condition
 
 

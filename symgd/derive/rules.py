@@ -9,10 +9,10 @@ from typing import NamedTuple
 from symgd.derive import algebra
 from symgd.derive.algebra import div, exact, mul, power, sub, where
 from symgd.derive.ranges import Ranges, whole
+from symgd.disk.files import cache_folder, write_atomically
 from symgd.errors import SymgdError
-from symgd.files import cache_folder, write_atomically
-from symgd.functions import FUNCTIONS
-from symgd.graph import ONE, TWO, ZERO, Node, node, number, variable, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import ONE, TWO, ZERO, Node, node, number, variable, walk
 from symgd.read import read_expressions
 from symgd.version import VERSION
 
@@ -42,7 +42,7 @@ def sympy_slopes(op: str) -> tuple[Node, ...]:
     kept = cache_folder() / VERSION / f"{op}.rule"
     with suppress(OSError, ValueError):
         return _read(kept.read_text(encoding="utf-8"))
-    from symgd.symbolic import to_sympy
+    from symgd.derive.symbolic import to_sympy
 
     operands = (U, V)[: FUNCTIONS[op].arity if op in FUNCTIONS else 1 if op == "neg" else 2]
     expression = to_sympy(node(op, *operands))

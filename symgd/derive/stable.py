@@ -9,8 +9,19 @@ from symgd.derive.algebra import exact, neg, power, where
 from symgd.derive.ranges import Ranges, whole
 from symgd.derive.rules import U, V
 from symgd.derive.tails import Tails
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, ONE, TWO, ZERO, Node, fold, node, number, substitute, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import (
+    COMPARISONS,
+    ONE,
+    TWO,
+    ZERO,
+    Node,
+    fold,
+    node,
+    number,
+    substitute,
+    walk,
+)
 from symgd.read import read_expressions
 
 NAN = node("div", ZERO, ZERO)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from symgd.derive.algebra import add, mul, total, where
 from symgd.derive.ranges import Ranges
 from symgd.derive.rules import Link, links
-from symgd.graph import COMPARISONS, ONE, ZERO, Node, nest, node, walk
+from symgd.formula.graph import COMPARISONS, ONE, ZERO, Node, nest, node, walk
 
 INFINITY = node("div", ONE, ZERO)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from symgd.derive.algebra import div, exact, mul, neg, power, sub
 from symgd.derive.ranges import whole
-from symgd.graph import ONE, TWO, ZERO, Node, node, number
+from symgd.formula.graph import ONE, TWO, ZERO, Node, node, number
 
 
 class Term(NamedTuple):

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 
 from symgd.emit.constants import constant_values, literal
 from symgd.emit.names import Names
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, ONE, Node, fold, node, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, ONE, Node, fold, node, walk
 
 Form = Literal["arrays", "floats", "numba"]
 Conditions = frozenset[tuple[Node, bool]]

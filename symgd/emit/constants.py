@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import Node
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import Node
 
 _UFUNCS = {
     "add": np.add,

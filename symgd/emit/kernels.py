@@ -10,8 +10,8 @@ from symgd.emit.loops import LoopPrinter, Scatter
 from symgd.emit.names import Names, identifiers
 from symgd.emit.positions import Linear, named, run
 from symgd.errors import SymgdError
-from symgd.graph import REDUCTIONS, ROW, ROWS, ZERO, Node, fold, node, walk
-from symgd.text import text
+from symgd.formula.graph import REDUCTIONS, ROW, ROWS, ZERO, Node, fold, node, walk
+from symgd.formula.text import text
 
 # The names that these functions use themselves, beside those of any printed formula.
 OWN = (

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from symgd.emit.code import ATOM, PRODUCT, SIGN, SUM, Form, Printer, Text
 from symgd.emit.names import Names
 from symgd.emit.positions import Linear, linear, named, run
-from symgd.graph import REDUCTIONS, Node, fold, nest, outer, walk
+from symgd.formula.graph import REDUCTIONS, Node, fold, nest, outer, walk
 
 
 class Scatter(NamedTuple):

@@ -6,11 +6,11 @@ from typing import Any
 
 from symgd.derive.derivatives import Derivatives
 from symgd.emit.kernels import Kernels
+from symgd.emit.options import RULES, Plan
 from symgd.emit.render import render
 from symgd.emit.unroll import fuse, unroll
 from symgd.errors import SymgdError
-from symgd.graph import ZERO, walk
-from symgd.options import RULES, Plan
+from symgd.formula.graph import ZERO, walk
 
 MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
 MOST_INLINE = 1000  # Past this many nodes, a call costs too little to be worth avoiding.

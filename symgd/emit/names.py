@@ -4,7 +4,7 @@ import keyword
 import unicodedata
 from collections.abc import Iterable
 
-from symgd.functions import FUNCTIONS
+from symgd.formula.functions import FUNCTIONS
 
 # What printed formulas themselves refer to.
 RESERVED = frozenset(

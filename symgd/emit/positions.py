@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from symgd.graph import Node, fold
+from symgd.formula.graph import Node, fold
 
 
 @dataclass(frozen=True)

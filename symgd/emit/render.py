@@ -11,7 +11,7 @@ from typing import Any
 
 import jinja2
 
-from symgd.files import cache_folder
+from symgd.disk.files import cache_folder
 from symgd.version import VERSION
 
 # By the text that shows a need of them. Standard library first, then the rest.

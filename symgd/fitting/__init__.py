@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from symgd.emit.load import from_source
+from symgd.emit.options import Box
 from symgd.errors import SymgdError
 from symgd.fitting.recipe import MAX_ITER, Recipe, by_name, read_recipe
 from symgd.fitting.result import FitResult
 from symgd.fitting.source import source
-from symgd.load import from_source
-from symgd.options import Box
 from symgd.table import Columns, load
 
 __all__ = ["FitResult", "fit"]

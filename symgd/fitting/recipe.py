@@ -9,12 +9,12 @@ from difflib import get_close_matches
 from numbers import Real
 from typing import Any, TypeVar
 
+from symgd.emit.options import Box, check_box, choose, flag
 from symgd.errors import SymgdError
-from symgd.graph import ROW, Node, node, walk
-from symgd.options import Box, check_box, choose, flag
+from symgd.formula.graph import ROW, Node, node, walk
+from symgd.formula.text import text_of_many
 from symgd.read import Model, canonical, read_model
 from symgd.read.names import identifier, unused
-from symgd.text import text_of_many
 
 T = TypeVar("T")
 

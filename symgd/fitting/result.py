@@ -8,11 +8,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from symgd.disk.outputs import check_place
+from symgd.emit.load import from_source
+from symgd.emit.store import save
 from symgd.errors import SymgdError
 from symgd.fitting.recipe import Recipe, columns_in
-from symgd.load import from_source
-from symgd.outputs import check_place
-from symgd.store import save
 from symgd.table import load
 from symgd.table.numbers import Floats
 from symgd.wording import columns_text, in_columns, labelled

@@ -12,7 +12,7 @@ from symgd.emit.render import render
 from symgd.emit.seal import seal
 from symgd.fitting.recipe import LOSSES, Recipe, columns_in
 from symgd.fitting.structure import Guess, guesses, linear_parameters, phases
-from symgd.graph import COMPARISONS, Node, node, substitute, variable, walk
+from symgd.formula.graph import COMPARISONS, Node, node, substitute, variable, walk
 
 _KINKS = {*COMPARISONS, "abs", "min", "max", "relu", "sign", "floor", "ceil"}
 _RESERVED = ("p", "data", "draw", "observed")

@@ -11,8 +11,8 @@ from functools import reduce
 from typing import Literal, NamedTuple
 
 from symgd.derive.algebra import add, div, exact, mul, neg
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, ONE, TWO, ZERO, Node, fold, node, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, ONE, TWO, ZERO, Node, fold, node, walk
 
 _POWERS = {"sqrt": Fraction(1, 2), "cbrt": Fraction(1, 3), "abs": Fraction(1)}
 _SCALE_FREE = {*_POWERS, "relu", "sign", "hypot", "min", "max"}

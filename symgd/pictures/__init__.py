@@ -4,17 +4,17 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symgd.comparison import Comparison, compare
+from symgd.disk.files import write_atomically
 from symgd.errors import SymgdError
-from symgd.files import write_atomically
 from symgd.pictures.extra import FIGURE_SUFFIXES, SUFFIXES, check_picture, require, save_figure
 from symgd.run.many import check_starts, sweep_region
 from symgd.run.problem import open_problem
+from symgd.show.comparison import Comparison, compare
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from symgd.options import Box
+    from symgd.emit.options import Box
     from symgd.pictures.scene import Scene
     from symgd.run.entry import Entry
     from symgd.run.minima import Sweep

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.patheffects import withStroke
 
+from symgd.formula.text import reading
 from symgd.pictures.extra import GROUND, INK, plain
 from symgd.pictures.plane import Ground, params_text
 from symgd.run.problem import Array, Problem
-from symgd.text import reading
 from symgd.wording import number
 
 HALO = [withStroke(linewidth=3, foreground="white")]

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from symgd.disk.files import write_atomically
+from symgd.disk.outputs import check_output
 from symgd.errors import SymgdError
-from symgd.files import write_atomically
-from symgd.outputs import check_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from plotly.offline import get_plotlyjs
 
-from symgd.comparison import Comparison
 from symgd.emit.render import fill
+from symgd.formula.text import reading
 from symgd.pictures.extra import GROUND, INK, STAMP
 from symgd.pictures.plane import params_text
 from symgd.pictures.scene import Path, Scene
 from symgd.show import iterations
+from symgd.show.comparison import Comparison
 from symgd.show.report import MOST_ROWS, clipped, gradient_lines
-from symgd.text import reading
 
 MOST_STOPS = 500  # of the slider
 MOST_SIDE = 180  # of the surface's mesh

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symgd.comparison import Comparison
 from symgd.pictures.extra import COLOURS
 from symgd.pictures.plane import Ground, Plane, affordable, window
 from symgd.run.best import best_point
 from symgd.run.entry import Entry, length
 from symgd.run.problem import Array
+from symgd.show.comparison import Comparison
 from symgd.show.track import Track, track
 from symgd.wording import counted, number
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from symgd.errors import SymgdError
-from symgd.graph import Formula, Node, walk
+from symgd.formula.graph import Formula, Node, walk
 from symgd.read import ambiguity, declared
 from symgd.read.names import canonical
 from symgd.read.reader import Reader

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symgd.graph import ONE
+from symgd.formula.graph import ONE
+from symgd.formula.greek import GREEK_NAMES
 from symgd.read import ambiguity, spellings
-from symgd.read.names import GREEK_NAMES
 from symgd.read.source import Piece
 from symgd.read.spellings import PRODUCT
 from symgd.read.tokens import CLOSERS, LEAVES

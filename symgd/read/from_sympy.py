@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from symgd.errors import SymgdError
-from symgd.graph import ONE, Formula, Node, node, number, variable, walk
+from symgd.formula.graph import ONE, Formula, Node, node, number, variable, walk
 from symgd.read import declared
 from symgd.read.names import identifier, natural
 from symgd.read.source import clip

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from symgd.graph import number
-from symgd.read.names import GREEK_NAMES, canonical, word_set
+from symgd.formula.graph import number
+from symgd.formula.greek import GREEK_NAMES
+from symgd.read.names import canonical, word_set
 from symgd.read.source import Piece
 from symgd.read.spellings import DERIVATIVE
 from symgd.read.vocabulary import needs_no_brackets

@@ -11,7 +11,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from symgd.graph import ONE, ROW, ROWS, ZERO, Node, fold, node, number, walk
+from symgd.formula.graph import ONE, ROW, ROWS, ZERO, Node, fold, node, number, walk
 
 MAX_DEPTH = 3
 MAX_OPERATIONS = 1_000_000  # inside sums, counting a step once for each sum that uses it

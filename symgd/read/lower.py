@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from symgd.graph import COMPARISONS, ROWS, SIZE, ZERO, Node, node, number
+from symgd.formula.graph import COMPARISONS, ROWS, SIZE, ZERO, Node, node, number
 from symgd.read import ambiguity
 from symgd.read.loops import (
     ROW_SLOT,

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 from typing import Any, NoReturn
 
-from symgd.graph import COMPARISONS
+from symgd.formula.graph import COMPARISONS
 from symgd.read import ambiguity, calls, spellings, sums
 from symgd.read.source import MAX_NESTING, TOO_DEEP, Piece, Source, clip
 from symgd.read.spellings import AND, CHOICE, COMPARE, NOT, OR, POWER, PRODUCT, SIGN, SUM

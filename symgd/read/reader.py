@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from symgd.errors import SymgdError
-from symgd.graph import ROWS, SIZE, Formula, Node, node, walk
+from symgd.formula.graph import ROWS, SIZE, Formula, Node, node, walk
 from symgd.read import declared
 from symgd.read.columns import Columns
 from symgd.read.loops import ROW_SLOT, Loops, Unreadable, slot

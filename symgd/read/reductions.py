@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from symgd.graph import ONE, ROWS, SIZE, TWO, ZERO, Node, node, number
+from symgd.formula.graph import ONE, ROWS, SIZE, TWO, ZERO, Node, node, number
 from symgd.read.loops import Unreadable, estimate, shifted
 from symgd.read.source import Piece
 from symgd.read.vectors import inner

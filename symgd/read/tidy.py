@@ -2,7 +2,8 @@
 
 import re
 
-from symgd.read.names import GREEK_NAMES, plain
+from symgd.formula.greek import GREEK_NAMES
+from symgd.read.names import plain
 
 _POWER_FIRST = (
     r"(?<=[^\W\d])(\^[0-9]|\^\{[^{}]{1,20}\}|[⁰¹²³⁴-⁹]{1,3})"

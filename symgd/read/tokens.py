@@ -5,12 +5,11 @@ import re
 import unicodedata
 from fractions import Fraction
 
-from symgd.graph import Node, number
+from symgd.formula.graph import Node, number
+from symgd.formula.greek import GREEK, GREEK_NAMES
 from symgd.read import spellings
 from symgd.read.names import (
     FRACTIONS,
-    GREEK,
-    GREEK_NAMES,
     SUBSCRIPTS,
     SUPERSCRIPTS,
     canonical,

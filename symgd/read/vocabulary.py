@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, ONE, TWO, ZERO, Node, node, number
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, ONE, TWO, ZERO, Node, node, number
 from symgd.read.names import word_set
 
 E, PI = node("constant", value="e"), node("constant", value="pi")

@@ -3,11 +3,12 @@
 import re
 from typing import NoReturn
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import number
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import number
+from symgd.formula.greek import GREEK_NAMES
 from symgd.read import glued
 from symgd.read.columns import Columns
-from symgd.read.names import GREEK_NAMES, KEYWORDS, word_set
+from symgd.read.names import KEYWORDS, word_set
 from symgd.read.source import Piece, Source, clip
 from symgd.read.spellings import INFINITE
 from symgd.read.tokens import CLOSERS

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symgd.emit.load import from_source
 from symgd.emit.module import module
-from symgd.load import from_source
-from symgd.options import plan
+from symgd.emit.options import plan
 from symgd.run.entry import Entry, length
 from symgd.run.problem import Array, Problem
 from symgd.run.verdict import curvatures, stable_rate

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from symgd.emit.options import plan
 from symgd.errors import SymgdError
-from symgd.options import plan
 from symgd.run.entry import Entry
 from symgd.run.problem import Array, Problem, open_problem
 from symgd.run.starts import start_point

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from symgd.options import LINE_SEARCHES, RULES
+from symgd.emit.options import LINE_SEARCHES, RULES
 from symgd.run.problem import Array, Problem
 from symgd.wording import number
 

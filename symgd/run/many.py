@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from symgd.emit.options import Box
 from symgd.errors import SymgdError
-from symgd.options import Box
 from symgd.run.minima import Sweep, sweep
 from symgd.run.problem import Array, Problem
 from symgd.run.starts import point_length, region_of, spread_starts

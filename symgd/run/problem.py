@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from symgd.derive.derivatives import Derivatives
 from symgd.driver import make
+from symgd.emit.load import from_file, from_source, source_of
+from symgd.emit.options import Plan, flag, plan
 from symgd.emit.seal import unseal
 from symgd.errors import SymgdError
-from symgd.graph import Formula
-from symgd.load import from_file, from_source, source_of
-from symgd.options import Plan, flag, plan
+from symgd.formula.graph import Formula
 from symgd.read import canonical, read
 
 Array = NDArray[np.float64]

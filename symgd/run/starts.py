@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from symgd.emit.options import Box, check_box
 from symgd.errors import SymgdError
-from symgd.graph import walk
-from symgd.options import Box, check_box
+from symgd.formula.graph import walk
 from symgd.read import canonical
 from symgd.run.problem import Array, Problem
 

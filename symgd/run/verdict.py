@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from symgd.emit.load import from_source
 from symgd.emit.module import survey_context
 from symgd.emit.render import render
-from symgd.load import from_source
 from symgd.run.problem import Array, Problem
 
 # A minimum counts as reached when it is nearer than this share of the way travelled.

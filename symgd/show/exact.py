@@ -7,7 +7,18 @@ from functools import reduce
 from symgd.derive.algebra import add
 from symgd.derive.derivatives import Derivatives
 from symgd.errors import SymgdError
-from symgd.graph import ROWS, SIZE, ZERO, Node, fold, node, number, substitute, variable, walk
+from symgd.formula.graph import (
+    ROWS,
+    SIZE,
+    ZERO,
+    Node,
+    fold,
+    node,
+    number,
+    substitute,
+    variable,
+    walk,
+)
 from symgd.run.problem import Array, Problem
 from symgd.show.iterations import headings, typeset_headings
 from symgd.show.sheet import Cell, Sheet

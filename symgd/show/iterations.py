@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from symgd.latex import symbol
+from symgd.formula.latex import symbol
 from symgd.run.entry import Entry
 from symgd.show.sheet import Cell, Sheet
 from symgd.show.track import track

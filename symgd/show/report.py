@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from symgd.graph import ZERO, Formula, Node, fold, nest, node
-from symgd.text import reading, text, text_of_many
+from symgd.formula.graph import ZERO, Formula, Node, fold, nest, node
+from symgd.formula.text import reading, text, text_of_many
 from symgd.wording import LABEL_WIDTH, columns_text, counted, in_columns
 
 if TYPE_CHECKING:

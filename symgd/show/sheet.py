@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from symgd.latex import numeral
+from symgd.formula.latex import numeral
 from symgd.wording import in_columns, number
 
 Cell = str | int | float | Fraction | None

@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from symgd.disk.files import write_atomically
+from symgd.disk.outputs import check_output
 from symgd.errors import SymgdError
-from symgd.files import write_atomically
-from symgd.outputs import check_output
 from symgd.run.entry import Entry
 from symgd.run.problem import Problem
 from symgd.show.iterations import headings

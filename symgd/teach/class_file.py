@@ -12,9 +12,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from symgd.disk.files import cache_folder, write_atomically
+from symgd.disk.outputs import check_output
 from symgd.errors import SymgdError
-from symgd.files import cache_folder, write_atomically
-from symgd.outputs import check_output
 from symgd.table import read_table
 from symgd.teach.marking import VERDICTS, Mark, mark_answer, question_fault
 

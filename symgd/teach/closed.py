@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import count
 
 from symgd.errors import SymgdError
-from symgd.graph import ONE, ZERO, Formula, Node, node, variable, walk
+from symgd.formula.graph import ONE, ZERO, Formula, Node, node, variable, walk
 from symgd.teach.textbook import CONDITIONS, derivatives, names_in, terms, total
 from symgd.teach.tidy import Tidier
 from symgd.teach.words import length

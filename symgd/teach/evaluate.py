@@ -9,8 +9,8 @@ from functools import cache
 from typing import Any, Protocol
 
 from symgd.errors import SymgdError
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, Node, variable, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, Node, variable, walk
 from symgd.read import read_expressions
 
 U, V = variable("u"), variable("v")

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, Node, variable
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, Node, variable
 from symgd.teach.evaluate import evaluate
 
 Array = Any

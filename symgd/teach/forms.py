@@ -8,7 +8,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from symgd.graph import Node, node, number
+from symgd.formula.graph import Node, node, number
 from symgd.teach.evaluate import NoValue, bit_length, exactly
 from symgd.teach.textbook import CONDITIONS, E, terms
 

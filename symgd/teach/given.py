@@ -8,10 +8,10 @@ from typing import Any
 
 from symgd.derive.algebra import exact
 from symgd.errors import SymgdError
-from symgd.graph import Formula, Node, fold, node, number, substitute, variable, walk
+from symgd.formula.graph import Formula, Node, fold, node, number, substitute, variable, walk
+from symgd.formula.greek import GREEK_NAMES
 from symgd.read import read, read_expressions
 from symgd.read.declared import name_of, variables_of
-from symgd.read.names import GREEK_NAMES
 from symgd.teach.textbook import names_in
 
 

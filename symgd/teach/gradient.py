@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from symgd.errors import SymgdError
-from symgd.graph import Formula, Node
+from symgd.formula.graph import Formula, Node
 from symgd.read import canonical
 from symgd.teach.closed import Closed
 from symgd.teach.given import read_question
@@ -43,7 +43,7 @@ class Gradient(Sequence[Any]):
     def _sympy(self, graph: Node) -> Any:
         import sympy
 
-        from symgd.symbolic import to_sympy
+        from symgd.derive.symbolic import to_sympy
 
         return to_sympy(graph, {n: self.symbols.get(n, sympy.Symbol(n)) for n in names_in([graph])})
 

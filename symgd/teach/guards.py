@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 
 from symgd.derive.ranges import whole
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, ZERO, Node, node, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, ZERO, Node, node, walk
 from symgd.read import read_condition
 from symgd.teach.evaluate import in_u_and_v
 from symgd.teach.textbook import filled

@@ -10,8 +10,8 @@ import mpmath
 from mpmath import libmp
 from mpmath.libmp import fone, fzero, mpf_cmp
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import COMPARISONS, Node, variable
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import COMPARISONS, Node, variable
 from symgd.teach.evaluate import Inexact, NoValue, Undefined, evaluate
 
 Interval = tuple[Any, Any]  # the least and the greatest it can be, as raw mpmath numbers

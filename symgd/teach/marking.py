@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symgd.errors import SymgdError
-from symgd.graph import Formula
+from symgd.formula.graph import Formula
 from symgd.teach.given import read_answer, read_question
 from symgd.teach.textbook import names_in
 from symgd.teach.verdict import MOST_OPERATIONS, judged

@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from typing import Any
 
 from symgd.derive.algebra import sub
-from symgd.graph import ONE, ZERO, Node, node, number, substitute, variable, walk
+from symgd.formula.graph import ONE, ZERO, Node, node, number, substitute, variable, walk
 from symgd.teach import points
 from symgd.teach.evaluate import NoValue
 from symgd.teach.intervals import Interval, Sample, apart, holds_zero, intervals, middle

@@ -12,8 +12,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import Node, variable, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import Node, variable, walk
 from symgd.teach import zeros
 from symgd.teach.floats import Array, table
 from symgd.teach.guards import guards

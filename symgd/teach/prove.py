@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import reduce
 
 from symgd.derive.ranges import Ranges, whole
-from symgd.functions import FUNCTIONS
-from symgd.graph import Node, node, number, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import Node, node, number, walk
 from symgd.teach.evaluate import in_u_and_v
 from symgd.teach.forms import Algebra, Form, TooLarge, constant, summed
 from symgd.teach.textbook import filled

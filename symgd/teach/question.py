@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from symgd.graph import ONE, ZERO, Node, fold, variable, walk
+from symgd.formula.graph import ONE, ZERO, Node, fold, variable, walk
 from symgd.teach import points
 from symgd.teach.evaluate import Inexact, NoValue, Undefined, bit_length
 from symgd.teach.guards import guards

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symgd.derive.algebra import add
-from symgd.graph import ONE, ZERO, Node, node, variable
+from symgd.formula.graph import ONE, ZERO, Node, node, variable
 from symgd.teach.faults import faults
 from symgd.teach.question import Question
 from symgd.teach.textbook import (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from symgd.derive import algebra
 from symgd.errors import SymgdError
-from symgd.graph import ZERO, Node, fold, node, walk
+from symgd.formula.graph import ZERO, Node, fold, node, walk
 from symgd.teach.textbook import Rule, derivatives, over, rule, terms, total
 from symgd.teach.words import length
 

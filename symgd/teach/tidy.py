@@ -6,8 +6,8 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import ONE, ZERO, Node, node, number, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import ONE, ZERO, Node, node, number, walk
 from symgd.teach.forms import Algebra, Form, Product, Rational, TooLarge, constant, summed
 
 _MOST_TERMS = 24  # in a sum that is tried in other forms

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from symgd.derive.stable import stabilise
 from symgd.derive.sweep import partials
 from symgd.errors import SymgdError
-from symgd.graph import Node, number, substitute, variable, walk
+from symgd.formula.graph import Node, number, substitute, variable, walk
 from symgd.read import canonical, read_expressions
 from symgd.teach.evaluate import NoValue, Undefined, evaluate
 from symgd.teach.gradient import Gradient

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from symgd.graph import Formula, number, substitute, variable
+from symgd.formula.graph import Formula, number, substitute, variable
 from symgd.teach.evaluate import NoValue
 from symgd.teach.given import read_answer, read_question
 from symgd.teach.intervals import Sample, decimal, intervals, middle

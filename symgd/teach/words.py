@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from mpmath import libmp
 
-from symgd.graph import Node, fold
+from symgd.formula.graph import Node, fold
+from symgd.formula.text import text
 from symgd.teach.intervals import BITS, Interval, apart, decimal, intervals, middle, size, width
-from symgd.text import text
 
 
 def length(*roots: Node) -> int:

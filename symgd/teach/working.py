@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from symgd.graph import Formula, Node, fold, node, number, variable, walk
-from symgd.latex import aligned, latex, symbol
+from symgd.formula.graph import Formula, Node, fold, node, number, variable, walk
+from symgd.formula.latex import aligned, latex, symbol
+from symgd.formula.text import text
 from symgd.teach.closed import Closed
 from symgd.teach.steps import Line, worked
-from symgd.text import text
 
 _WIDEST = 64  # past this, a line no longer sets the column of the notes
 

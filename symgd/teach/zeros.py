@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 from mpmath import libmp
 
-from symgd.graph import Node
+from symgd.formula.graph import Node
 from symgd.teach.evaluate import NoValue
 from symgd.teach.floats import Array, table
 from symgd.teach.intervals import Sample, middle

@@ -9,8 +9,8 @@ import pytest
 import symgd
 from symgd.derive.rules import sympy_slopes
 from symgd.driver import make
-from symgd.functions import FUNCTIONS
-from symgd.text import text
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.text import text
 
 CASES = [
     # Kinks take the midpoint.

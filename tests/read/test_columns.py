@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from symgd.graph import ROW, node, variable
+from symgd.formula.graph import ROW, node, variable
+from symgd.formula.text import reading
 from symgd.read import read, read_model
-from symgd.text import reading
 
 X, Y, W = np.random.default_rng(2).normal(size=(3, 5))
 XY = ["x", "y", "note"]

@@ -3,8 +3,8 @@ from fractions import Fraction
 import pytest
 import sympy as sp
 
+from symgd.formula.text import reading
 from symgd.read import read, read_expressions
-from symgd.text import reading
 
 x, y = sp.symbols("x y", real=True)
 

@@ -9,8 +9,8 @@ import re
 from contextlib import suppress
 
 from symgd import SymgdError
+from symgd.formula.text import reading
 from symgd.read import read, read_expressions, read_model
-from symgd.text import reading
 
 ROUNDS = int(os.environ.get("SYMGD_FUZZ", 6000))
 SCRAPS = r"""

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from symgd.functions import FUNCTIONS
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.text import reading
 from symgd.read import read
 from symgd.read.vocabulary import function
-from symgd.text import reading
 
 PAGE = (Path(__file__).parents[2] / "docs" / "formulas.md").read_text(encoding="utf-8")
 

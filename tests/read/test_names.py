@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import node, number, variable, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import node, number, variable, walk
 from symgd.read import canonical, read, read_condition, read_expressions
 
 
@@ -137,6 +137,6 @@ def test_condition(refusal):
 
 
 def test_text_needs_neither_sympy_nor_numpy():
-    code = "import sys, symgd.text, symgd.read as r; r.read('θ²'); print(*sys.modules)"
+    code = "import sys, symgd.formula.text, symgd.read as r; r.read('θ²'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sympy", "numpy"} & set(loaded)

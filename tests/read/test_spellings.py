@@ -7,8 +7,8 @@ import random
 import pytest
 
 from symgd import SymgdError
-from symgd.functions import FUNCTIONS, Function
-from symgd.graph import node, number, variable
+from symgd.formula.functions import FUNCTIONS, Function
+from symgd.formula.graph import node, number, variable
 from symgd.read import read
 
 x, y = variable("x"), variable("y")

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from symgd.graph import SIZE, outer, walk
+from symgd.formula.graph import SIZE, outer, walk
+from symgd.formula.text import reading
 from symgd.read import read
-from symgd.text import reading
 
 X, Y = np.random.default_rng(1).normal(size=(2, 6))
 NUMPY = {"np": np, "mean": np.mean, "x": X, "y": Y, "n": 6}

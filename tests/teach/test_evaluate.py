@@ -5,10 +5,10 @@ import mpmath
 import pytest
 import sympy
 
-from symgd.functions import FUNCTIONS, Function
-from symgd.graph import node, number, variable
+from symgd.derive.symbolic import to_sympy
+from symgd.formula.functions import FUNCTIONS, Function
+from symgd.formula.graph import node, number, variable
 from symgd.read import read, read_expressions
-from symgd.symbolic import to_sympy
 from symgd.teach.evaluate import Inexact, NoValue, Undefined, exactly
 from symgd.teach.intervals import Sample, apart, intervals
 from symgd.teach.question import Answer, Question

@@ -8,8 +8,8 @@ import pytest
 import sympy
 
 import symgd
+from symgd.derive.symbolic import to_sympy
 from symgd.read import read, read_expressions
-from symgd.symbolic import to_sympy
 
 X, Y = sympy.symbols("x y", real=True)
 SMOOTH = "sin cos tan sec cot exp log sqrt atan asin tanh sinh asinh erf sigmoid softplus log10"

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from symgd.disk.files import cache_folder, write_atomically
 from symgd.emit.seal import FORMAT, checksum, unseal
 from symgd.errors import SymgdError
-from symgd.files import cache_folder, write_atomically
 
 
 class _Loader(importlib.abc.InspectLoader):

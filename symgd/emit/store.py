@@ -4,9 +4,9 @@ import glob
 from contextlib import suppress
 from pathlib import Path
 
+from symgd.disk.files import write_atomically
 from symgd.emit.seal import unseal
 from symgd.errors import SymgdError
-from symgd.files import write_atomically
 
 IMPORTED = ("numpy", "numba", "math", "inspect", "types", "functools")
 

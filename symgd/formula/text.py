@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import count
 from types import MappingProxyType
 
-from symgd.graph import COMPARISONS, ONE, REDUCTIONS, ROW, ZERO, Formula, Node, nest, walk
+from symgd.formula.graph import COMPARISONS, ONE, REDUCTIONS, ROW, ZERO, Formula, Node, nest, walk
 
 OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
 _INFIX = {

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from symgd.graph import Node, fold
-from symgd.read.names import GREEK_NAMES
-from symgd.text import text
+from symgd.formula.graph import Node, fold
+from symgd.formula.greek import GREEK_NAMES
+from symgd.formula.text import text
 
 _LOGIC, _SUM, _PRODUCT, _CALL, _POWER, _ATOM = range(6)
 _RELATIONS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}

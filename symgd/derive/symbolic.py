@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
-from symgd.functions import FUNCTIONS
-from symgd.graph import Node, fold
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import Node, fold
 from symgd.read import read_expressions
 
 _MOST_BITS = 10_000

@@ -1,0 +1,1 @@
+"""Writing files safely, and checking beforehand where they will go."""

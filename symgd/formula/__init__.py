@@ -1,0 +1,1 @@
+"""The expression graph that every stage shares, its functions, and its printers."""
