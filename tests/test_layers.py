@@ -10,14 +10,15 @@ fitting cli""".split()  # noqa: SIM905
 PACKAGE = Path(symgd.__file__).parent
 
 
-def stages_imported(path):
+def imported(path, package):
     """By any form of import, at the top of the file or inside a function."""
     for each in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(each, ast.Import | ast.ImportFrom):
             assert not getattr(each, "level", 0), f"{path} has a relative import"
             prefix = f"{each.module}." if isinstance(each, ast.ImportFrom) else ""
             names = (prefix + alias.name for alias in each.names)
-            yield from (name.split(".")[1] for name in names if name.startswith("symgd."))
+            inside = (name.removeprefix(package) for name in names if name.startswith(package))
+            yield from (name.split(".")[0] for name in inside)
 
 
 def test_each_stage_imports_only_from_those_before_it():
@@ -29,7 +30,14 @@ def test_each_stage_imports_only_from_those_before_it():
     backwards = [
         f"{path.relative_to(PACKAGE)} imports {other}"
         for path, stage in stages.items()
-        for other in stages_imported(path)
+        for other in imported(path, "symgd.")
         if ORDER.index(other) > ORDER.index(stage)
     ]
     assert not backwards
+
+
+def test_each_part_of_teach_imports_only_from_those_before_it():
+    parts = ["arithmetic", "working", "judging", "marking"]
+    for place, part in enumerate(parts):
+        for path in (PACKAGE / "teach" / part).glob("*.py"):
+            assert set(imported(path, "symgd.teach.")) <= set(parts[: place + 1]), path

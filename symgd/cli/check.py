@@ -18,7 +18,7 @@ from symgd.cli.showing import describe_formula
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
-    from symgd.teach.verdict import Verdict
+    from symgd.teach.judging.verdict import Verdict
 
 
 def check(
@@ -47,10 +47,10 @@ def check(
     Example:  symgd check "sin(x^2)" "cos(x^2)"
     """
     from symgd.show.report import field, show_reading
-    from symgd.teach.given import read_answer, read_question
-    from symgd.teach.gradient import Gradient
-    from symgd.teach.verdict import MOST_OPERATIONS, judged
-    from symgd.teach.words import brief
+    from symgd.teach.arithmetic.words import brief
+    from symgd.teach.judging.verdict import MOST_OPERATIONS, judged
+    from symgd.teach.working.given import read_answer, read_question
+    from symgd.teach.working.gradient import Gradient
 
     if (answer is None) == (code is None):
         raise SymgdError('give one answer: a derivative such as "2x", or --code FILE.py:FUNCTION.')
@@ -59,7 +59,7 @@ def check(
     params = parse_values(param, "--param")
     given, names = read_question(formula_text(formula), wrt, variables, params, MOST_OPERATIONS)
     if answer is None:
-        from symgd.teach.code import load_function
+        from symgd.teach.judging.code import load_function
 
         verdict, yours = judged(given, names, load_function(str(code)), hint), [code] * len(names)
     else:

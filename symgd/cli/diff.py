@@ -22,7 +22,7 @@ from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
     from symgd.formula.graph import Node
-    from symgd.teach.gradient import Gradient
+    from symgd.teach.working.gradient import Gradient
 
 KINK = "This point is on a kink or an edge. Where the slope jumps, this is its midpoint."
 
@@ -67,7 +67,7 @@ def diff(
 
 
 def _point(at: list[str], gradient: "Gradient") -> "dict[str, Node]":
-    from symgd.teach.values import read_point
+    from symgd.teach.working.values import read_point
 
     written, names = ",".join(at).strip(), gradient.formula.variables
     if bracketed := re.fullmatch(r"[(\[](.*[,=].*)[)\]]", written):
@@ -87,7 +87,7 @@ def _is_balanced(written: str) -> bool:
 def _values(gradient: "Gradient", point: "dict[str, Node]", latex: bool) -> str:
     from symgd.formula.latex import aligned, numeral, symbol
     from symgd.formula.text import text
-    from symgd.teach.values import values_at
+    from symgd.teach.working.values import values_at
 
     working = gradient.working
     values, kinked = values_at(gradient, point)
@@ -139,7 +139,7 @@ def _report(gradient: "Gradient", hessian: bool, point: "dict[str, Node] | None"
             if len(lines) > 1
         }
     if point:
-        from symgd.teach.values import values_at
+        from symgd.teach.working.values import values_at
 
         values, kinked = values_at(gradient, point)
         numbers = {by: None if v.number is None else float(v.number) for by, v in values.items()}

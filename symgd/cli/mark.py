@@ -39,8 +39,8 @@ def mark(
 
     Example:  symgd mark class.csv -o marks.csv
     """
-    from symgd.teach.class_file import ClassFile
-    from symgd.teach.marking import VERDICTS
+    from symgd.teach.marking.class_file import ClassFile
+    from symgd.teach.marking.mark import VERDICTS
 
     sheet = ClassFile(answers)
     output = output or answers.with_name(f"{answers.stem}-marks.csv")

@@ -22,7 +22,7 @@ from symgd.formula.graph import (
 from symgd.run.problem import Array, Problem
 from symgd.show.iterations import headings, typeset_headings
 from symgd.show.sheet import Cell, Sheet
-from symgd.teach.evaluate import NoValue, bit_length, exactly
+from symgd.teach.arithmetic.evaluate import NoValue, bit_length, exactly
 
 MOST_STEPS = 20
 MOST_VARIABLES = 12

@@ -1,6 +1,6 @@
 """Derivatives for teaching: worked out, checked, diagnosed and marked."""
 
-from symgd.teach.gradient import diff
-from symgd.teach.verdict import check
+from symgd.teach.judging.verdict import check
+from symgd.teach.working.gradient import diff
 
 __all__ = ["check", "diff"]

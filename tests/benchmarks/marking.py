@@ -84,7 +84,7 @@ def make_class(each):
 
 
 def with_symgd(rows):
-    from symgd.teach.class_file import ClassFile
+    from symgd.teach.marking.class_file import ClassFile
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "class.csv")

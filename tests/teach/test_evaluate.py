@@ -9,9 +9,9 @@ from symgd.derive.symbolic import to_sympy
 from symgd.formula.functions import FUNCTIONS, Function
 from symgd.formula.graph import node, number, variable
 from symgd.read import read, read_expressions
-from symgd.teach.evaluate import Inexact, NoValue, Undefined, exactly
-from symgd.teach.intervals import Sample, apart, intervals
-from symgd.teach.question import Answer, Question
+from symgd.teach.arithmetic.evaluate import Inexact, NoValue, Undefined, exactly
+from symgd.teach.arithmetic.intervals import Sample, apart, intervals
+from symgd.teach.judging.question import Answer, Question
 
 
 def at(written, x):

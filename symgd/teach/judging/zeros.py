@@ -7,9 +7,9 @@ import numpy as np
 from mpmath import libmp
 
 from symgd.formula.graph import Node
-from symgd.teach.evaluate import NoValue
-from symgd.teach.floats import Array, table
-from symgd.teach.intervals import Sample, middle
+from symgd.teach.arithmetic.evaluate import NoValue
+from symgd.teach.arithmetic.floats import Array, table
+from symgd.teach.arithmetic.intervals import Sample, middle
 
 _MOST_EACH = 12  # zeros of one expression on one line
 _MOST_AT_ONCE = 96

@@ -12,7 +12,7 @@ from mpmath.libmp import fone, fzero, mpf_cmp
 
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, Node, variable
-from symgd.teach.evaluate import Inexact, NoValue, Undefined, evaluate
+from symgd.teach.arithmetic.evaluate import Inexact, NoValue, Undefined, evaluate
 
 Interval = tuple[Any, Any]  # the least and the greatest it can be, as raw mpmath numbers
 

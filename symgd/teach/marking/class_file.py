@@ -16,7 +16,7 @@ from symgd.disk.files import cache_folder, write_atomically
 from symgd.disk.outputs import check_output
 from symgd.errors import SymgdError
 from symgd.table import read_table
-from symgd.teach.marking import VERDICTS, Mark, mark_answer, question_fault
+from symgd.teach.marking.mark import VERDICTS, Mark, mark_answer, question_fault
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _LIVE = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r]")  # how a spreadsheet's formula may start

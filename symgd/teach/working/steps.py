@@ -6,8 +6,8 @@ from typing import NamedTuple
 from symgd.derive import algebra
 from symgd.errors import SymgdError
 from symgd.formula.graph import ZERO, Node, fold, node, walk
-from symgd.teach.textbook import Rule, derivatives, over, rule, terms, total
-from symgd.teach.words import length
+from symgd.teach.arithmetic.words import length
+from symgd.teach.working.textbook import Rule, derivatives, over, rule, terms, total
 
 _LONGEST = 3000
 _REBUILD: dict[str, Callable[..., Node]] = {

@@ -8,7 +8,7 @@ from symgd.derive.algebra import add, exact, mul, neg, power, sub, where
 from symgd.derive.rules import sympy_slopes
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, ONE, TWO, ZERO, Node, node, substitute, walk
-from symgd.teach.evaluate import U, V, in_u_and_v
+from symgd.teach.arithmetic.evaluate import U, V, in_u_and_v
 
 Slope = Callable[[Node], Node]  # gives the derivative of an operand, which is ZERO for a constant
 

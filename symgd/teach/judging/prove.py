@@ -7,9 +7,9 @@ from functools import reduce
 from symgd.derive.ranges import Ranges, whole
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import Node, node, number, walk
-from symgd.teach.evaluate import in_u_and_v
-from symgd.teach.forms import Algebra, Form, TooLarge, constant, summed
-from symgd.teach.textbook import filled
+from symgd.teach.arithmetic.evaluate import in_u_and_v
+from symgd.teach.working.forms import Algebra, Form, TooLarge, constant, summed
+from symgd.teach.working.textbook import filled
 
 _DEFINITIONS = {
     "tan": "sin(u)/cos(u)",

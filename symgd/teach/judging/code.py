@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from symgd.errors import SymgdError
-from symgd.teach.evaluate import Inexact, NoValue, Undefined
-from symgd.teach.floats import Array, to_float
-from symgd.teach.intervals import Interval, Sample, intervals, middle, size, width
-from symgd.teach.question import Answer, Question
+from symgd.teach.arithmetic.evaluate import Inexact, NoValue, Undefined
+from symgd.teach.arithmetic.floats import Array, to_float
+from symgd.teach.arithmetic.intervals import Interval, Sample, intervals, middle, size, width
+from symgd.teach.judging.question import Answer, Question
 
 _FLOAT_BITS = 50
 _OUT_OF_DOMAIN = re.compile("math domain error|expected a (positive|nonnegative|number)")

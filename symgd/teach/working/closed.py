@@ -5,9 +5,9 @@ from itertools import count
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import ONE, ZERO, Formula, Node, node, variable, walk
-from symgd.teach.textbook import CONDITIONS, derivatives, names_in, terms, total
-from symgd.teach.tidy import Tidier
-from symgd.teach.words import length
+from symgd.teach.arithmetic.words import length
+from symgd.teach.working.textbook import CONDITIONS, derivatives, names_in, terms, total
+from symgd.teach.working.tidy import Tidier
 
 _ENORMOUS = 700  # operations in the derivative of one term, before tidying
 _LONGEST_STEP = 24

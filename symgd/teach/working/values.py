@@ -10,13 +10,21 @@ from symgd.derive.sweep import partials
 from symgd.errors import SymgdError
 from symgd.formula.graph import Node, number, substitute, variable, walk
 from symgd.read import canonical, read_expressions
-from symgd.teach.evaluate import NoValue, Undefined, evaluate
-from symgd.teach.gradient import Gradient
-from symgd.teach.guards import guards
-from symgd.teach.intervals import BITS, decimal, holds_zero, intervals, middle, size, width
-from symgd.teach.textbook import names_in
-from symgd.teach.tidy import Tidier
-from symgd.teach.words import length
+from symgd.teach.arithmetic.evaluate import NoValue, Undefined, evaluate
+from symgd.teach.arithmetic.intervals import (
+    BITS,
+    decimal,
+    holds_zero,
+    intervals,
+    middle,
+    size,
+    width,
+)
+from symgd.teach.arithmetic.words import length
+from symgd.teach.working.gradient import Gradient
+from symgd.teach.working.guards import guards
+from symgd.teach.working.textbook import names_in
+from symgd.teach.working.tidy import Tidier
 
 
 class Value(NamedTuple):

@@ -7,7 +7,16 @@ from mpmath import libmp
 
 from symgd.formula.graph import Node, fold
 from symgd.formula.text import text
-from symgd.teach.intervals import BITS, Interval, apart, decimal, intervals, middle, size, width
+from symgd.teach.arithmetic.intervals import (
+    BITS,
+    Interval,
+    apart,
+    decimal,
+    intervals,
+    middle,
+    size,
+    width,
+)
 
 
 def length(*roots: Node) -> int:

@@ -14,11 +14,11 @@ import numpy as np
 
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import Node, variable, walk
-from symgd.teach import zeros
-from symgd.teach.floats import Array, table
-from symgd.teach.guards import guards
-from symgd.teach.intervals import Sample
-from symgd.teach.textbook import CONDITIONS, derivative, names_in
+from symgd.teach.arithmetic.floats import Array, table
+from symgd.teach.arithmetic.intervals import Sample
+from symgd.teach.judging import zeros
+from symgd.teach.working.guards import guards
+from symgd.teach.working.textbook import CONDITIONS, derivative, names_in
 
 _ROUND = [Fraction(x) for x in ("1", "2", "3", "-1", "-2", "1/2", "-1/2", "1/4", "-3", "5", "0")]
 _SIZES = (0.6, 0.3, 2, 7, 0.02, 40, 1e-4, 700, 1e-9, 1e5, 1e12)

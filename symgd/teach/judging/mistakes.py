@@ -7,18 +7,18 @@ from typing import Any
 
 from symgd.derive.algebra import sub
 from symgd.formula.graph import ONE, ZERO, Node, node, number, substitute, variable, walk
-from symgd.teach import points
-from symgd.teach.evaluate import NoValue
-from symgd.teach.intervals import Interval, Sample, apart, holds_zero, intervals, middle
-from symgd.teach.question import Answer, Outcome, Question
-from symgd.teach.slips import MOST_SITES, Finding, parts_of, wrong_answers
-from symgd.teach.textbook import (
+from symgd.teach.arithmetic.evaluate import NoValue
+from symgd.teach.arithmetic.intervals import Interval, Sample, apart, holds_zero, intervals, middle
+from symgd.teach.arithmetic.words import brief, simple
+from symgd.teach.judging import points
+from symgd.teach.judging.question import Answer, Outcome, Question
+from symgd.teach.judging.slips import MOST_SITES, Finding, parts_of, wrong_answers
+from symgd.teach.working.textbook import (
     derivative,
     derivatives,
     names_in,
     total,
 )
-from symgd.teach.words import brief, simple
 
 # Where several fit, the earlier is likelier.
 NAMES = (

@@ -12,7 +12,7 @@ from symgd.formula.graph import Formula, Node, fold, node, number, substitute, v
 from symgd.formula.greek import GREEK_NAMES
 from symgd.read import read, read_expressions
 from symgd.read.declared import name_of, variables_of
-from symgd.teach.textbook import names_in
+from symgd.teach.working.textbook import names_in
 
 
 def read_question(

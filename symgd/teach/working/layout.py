@@ -7,8 +7,8 @@ from typing import NamedTuple
 from symgd.formula.graph import Formula, Node, fold, node, number, variable, walk
 from symgd.formula.latex import aligned, latex, symbol
 from symgd.formula.text import text
-from symgd.teach.closed import Closed
-from symgd.teach.steps import Line, worked
+from symgd.teach.working.closed import Closed
+from symgd.teach.working.steps import Line, worked
 
 _WIDEST = 64  # past this, a line no longer sets the column of the notes
 

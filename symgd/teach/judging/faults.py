@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symgd.derive.algebra import add, exact, mul, neg, power, sub
 from symgd.formula.graph import ONE, TWO, ZERO, Node, node, number
-from symgd.teach.textbook import E, Slope, filled, names_in, outer_slope, over, slopes
+from symgd.teach.working.textbook import E, Slope, filled, names_in, outer_slope, over, slopes
 
 # Functions whose derivatives are taken for one another.
 _LOOKALIKES = (

@@ -6,13 +6,13 @@ from fractions import Fraction
 from typing import Any
 
 from symgd.formula.graph import Formula, number, substitute, variable
-from symgd.teach.evaluate import NoValue
-from symgd.teach.given import read_answer, read_question
-from symgd.teach.intervals import Sample, decimal, intervals, middle
-from symgd.teach.mistakes import Diagnosis
-from symgd.teach.question import Answer, Question, question
-from symgd.teach.textbook import names_in
-from symgd.teach.words import contrasted, place, simple
+from symgd.teach.arithmetic.evaluate import NoValue
+from symgd.teach.arithmetic.intervals import Sample, decimal, intervals, middle
+from symgd.teach.arithmetic.words import contrasted, place, simple
+from symgd.teach.judging.mistakes import Diagnosis
+from symgd.teach.judging.question import Answer, Question, question
+from symgd.teach.working.given import read_answer, read_question
+from symgd.teach.working.textbook import names_in
 
 MOST_OPERATIONS = 5000
 WORDS = {True: "correct", False: "wrong", None: "undecided"}
@@ -71,7 +71,7 @@ def judged(formula: Formula, wrt: Sequence[str], answer: Any, hint: bool = False
     names = tuple(dict.fromkeys([*formula.variables, *wrt, *formula.params]))
     answers: Sequence[Answer]
     if callable(answer) and not hasattr(answer, "free_symbols"):
-        from symgd.teach.code import Code
+        from symgd.teach.judging.code import Code
 
         fixed = {variable(n): number(Fraction(repr(x))) for n, x in formula.params.items()}
         root = substitute(formula.root, fixed)

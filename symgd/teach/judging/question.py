@@ -8,10 +8,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from symgd.formula.graph import ONE, ZERO, Node, fold, variable, walk
-from symgd.teach import points
-from symgd.teach.evaluate import Inexact, NoValue, Undefined, bit_length
-from symgd.teach.guards import guards
-from symgd.teach.intervals import (
+from symgd.teach.arithmetic.evaluate import Inexact, NoValue, Undefined, bit_length
+from symgd.teach.arithmetic.intervals import (
     BITS,
     TOO_LARGE,
     Interval,
@@ -22,8 +20,10 @@ from symgd.teach.intervals import (
     size,
     width,
 )
-from symgd.teach.prove import Prover
-from symgd.teach.textbook import derivatives
+from symgd.teach.judging import points
+from symgd.teach.judging.prove import Prover
+from symgd.teach.working.guards import guards
+from symgd.teach.working.textbook import derivatives
 
 _MOST_WORK = 400_000  # operations in intervals, for one answer
 _PLAIN_TO_SEE = -20  # a difference of 2 to this power, relative to the values

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from symgd.derive.algebra import add
 from symgd.formula.graph import ONE, ZERO, Node, node, variable
-from symgd.teach.faults import faults
-from symgd.teach.question import Question
-from symgd.teach.textbook import (
+from symgd.teach.arithmetic.words import brief
+from symgd.teach.judging.faults import faults
+from symgd.teach.judging.question import Question
+from symgd.teach.working.textbook import (
     Rule,
     Slope,
     chained,
@@ -21,8 +22,7 @@ from symgd.teach.textbook import (
     terms,
     total,
 )
-from symgd.teach.tidy import Tidier
-from symgd.teach.words import brief
+from symgd.teach.working.tidy import Tidier
 
 MOST_SITES = 80
 

@@ -7,8 +7,8 @@ from symgd.derive.ranges import whole
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, ZERO, Node, node, walk
 from symgd.read import read_condition
-from symgd.teach.evaluate import in_u_and_v
-from symgd.teach.textbook import filled
+from symgd.teach.arithmetic.evaluate import in_u_and_v
+from symgd.teach.working.textbook import filled
 
 _PI = node("constant", value="pi")
 

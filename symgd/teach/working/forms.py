@@ -9,8 +9,8 @@ from fractions import Fraction
 from typing import Any
 
 from symgd.formula.graph import Node, node, number
-from symgd.teach.evaluate import NoValue, bit_length, exactly
-from symgd.teach.textbook import CONDITIONS, E, terms
+from symgd.teach.arithmetic.evaluate import NoValue, bit_length, exactly
+from symgd.teach.working.textbook import CONDITIONS, E, terms
 
 Rational = Any  # an int where it can be, because those are far quicker, and otherwise a Fraction
 Product = frozenset[tuple[Node, Rational]]  # atoms and their exponents

@@ -8,7 +8,7 @@ from functools import reduce
 
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import ONE, ZERO, Node, node, number, walk
-from symgd.teach.forms import Algebra, Form, Product, Rational, TooLarge, constant, summed
+from symgd.teach.working.forms import Algebra, Form, Product, Rational, TooLarge, constant, summed
 
 _MOST_TERMS = 24  # in a sum that is tried in other forms
 

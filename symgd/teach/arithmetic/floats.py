@@ -10,7 +10,7 @@ import numpy as np
 
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, Node, variable
-from symgd.teach.evaluate import evaluate
+from symgd.teach.arithmetic.evaluate import evaluate
 
 Array = Any
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
-from symgd.teach.given import read_answer, read_question
-from symgd.teach.textbook import names_in
-from symgd.teach.verdict import MOST_OPERATIONS, judged
+from symgd.teach.judging.verdict import MOST_OPERATIONS, judged
+from symgd.teach.working.given import read_answer, read_question
+from symgd.teach.working.textbook import names_in
 
 VERDICTS = ("correct", "wrong", "undecided", "unreadable")
 LONGEST_ANSWER = 5000  # characters

@@ -7,10 +7,10 @@ from typing import Any
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula, Node
 from symgd.read import canonical
-from symgd.teach.closed import Closed
-from symgd.teach.given import read_question
-from symgd.teach.textbook import names_in
-from symgd.teach.working import Working
+from symgd.teach.working.closed import Closed
+from symgd.teach.working.given import read_question
+from symgd.teach.working.layout import Working
+from symgd.teach.working.textbook import names_in
 
 MOST_OPERATIONS = 100_000
 _MOST_IN_HESSIAN = 200

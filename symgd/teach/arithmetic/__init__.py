@@ -1,0 +1,1 @@
+"""The numbers that teaching needs: fractions, intervals and rough floats, and their wording."""

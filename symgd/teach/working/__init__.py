@@ -1,0 +1,1 @@
+"""Working a derivative out as a textbook does: rule by rule, tidied, and at a point."""
