@@ -36,6 +36,13 @@ FUNCTIONS = {
         "acos", "arccos", slopes=("-1/sqrt((1 - u)*(1 + u))",), domain="-1 <= u <= 1", kinks=True
     ),
     "atan": _row("atan", "arctan", slopes=("1/hypot(1, u)/hypot(1, u)",), sign="u"),
+    "acot": Function(
+        "",
+        "",
+        means="where(u < 0, -atan2(1, -u), atan2(1, u))",
+        slopes=("-1/(1 + u^2)",),
+        kinks=True,
+    ),
     "atan2": _row(
         "atan2",
         "arctan2",

@@ -33,7 +33,7 @@ def check_product(source: Source, left: Piece, right: Piece) -> None:
     """Judge two factors that have no sign between them."""
     quote = source.quote
     last, first, tight = _last(left, "mul", "neg"), _first(right), left.end >= right.start
-    if left.kind == "div" and left.value == "/":
+    if left.kind == "div" and left.value == "/" and (tight or not _is_fraction(left)):
         top, bottom, factor = *left.args, quote(right)
         readings = f"({quote(left)})*{factor}", f"{quote(top)}/({quote(bottom)}*{factor})"
         either(source, right, left, right, *readings)
@@ -50,6 +50,12 @@ def check_product(source: Source, left: Piece, right: Piece) -> None:
             either(source, right, last, end, f"{factor}*e {sign} ", f"{factor}*e^{sign}")
     if first.kind == "number":
         _check_number(source, last, right, tight)
+
+
+def _is_fraction(quotient: Piece) -> bool:
+    """Whether it is one number over another, which leads a product as in 4/3 pi r^3."""
+    top, bottom = quotient.args
+    return _last(top, "mul", "neg").kind == bottom.kind == "number"
 
 
 def _is_digits(piece: Piece) -> bool:
@@ -70,7 +76,7 @@ def _check_exponent(source: Source, power: Piece, right: Piece, tight: bool) -> 
         first = _first(right)
         if first.kind in ("group", "call") or first.value is E or first.value == "frac":
             return
-        if source.latex and exponent.end - exponent.start == 1:
+        if (source.latex and exponent.end - exponent.start == 1) or _is_monomial(base, right):
             return
     elif source.latex and base.kind == "constant" and right.kind == "call":
         return
@@ -78,6 +84,15 @@ def _check_exponent(source: Source, power: Piece, right: Piece, tight: bool) -> 
     inside = f"{raised}({quote(exponent)}*{quote(right)})"
     outside = f"exp({quote(exponent)})" if base.value is E else quote(power)
     either(source, right, power, right, inside, f"{outside}*{quote(right)}")
+
+
+def _is_monomial(base: Piece, factor: Piece) -> bool:
+    """Whether a letter after a power is the next factor, as in x^2y, and not as in x^2n or a^2x."""
+    letter = _first(factor)
+    if letter.kind not in ("name", "column") or letter.value == base.value:
+        return False
+    exponents = ("n", "k") if base.value in ("x", "y", "z") else ("n", "k", "x", "t")
+    return factor.kind == "pow" or letter.value not in exponents
 
 
 def _check_number(source: Source, last: Piece, right: Piece, tight: bool) -> None:
@@ -150,7 +165,7 @@ def check_call(source: Source, call: Piece, word: Piece, square: bool) -> None:
     typed, args = source.quote(word), call.args
     if call.value not in ("log", "atan", "atan2"):
         return
-    sheet = source.spreadsheet or typed.isupper()
+    sheet = source.dialect == "spreadsheet" or typed.isupper()
     if len(args) == 1 and call.value == "log" and sheet:
         cause = "LOG has base 10 in a spreadsheet, but log is natural here."
         source.refuse(cause, word, "LOG10", "LN")

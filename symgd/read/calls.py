@@ -1,19 +1,13 @@
 """The grammar of applying a function: f(x), sin^2 x, log_2 x and \\frac."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from symgd.formula.graph import ONE
 from symgd.formula.greek import GREEK_NAMES
 from symgd.read import ambiguity, spellings
+from symgd.read.parser import Parser, Rule
 from symgd.read.source import Piece
 from symgd.read.spellings import PRODUCT
 from symgd.read.tokens import CLOSERS, LEAVES
 from symgd.read.vocabulary import PI
-
-if TYPE_CHECKING:
-    from symgd.read.parser import Parser, Rule
 
 
 def fraction(parser: Parser, token: Piece) -> Rule:
@@ -41,7 +35,8 @@ def call(parser: Parser, word: Piece) -> Rule:
     if parser.take("^"):
         minus = parser.take("-")
         exponent = yield parser.atom()
-        _check_function_power(parser, word, minus, exponent)
+        if _is_inverse(parser, word, minus, exponent):
+            name, exponent = f"a{name}", None
     opener = waiting[-1]
     if opener.kind in ("(", "[", "{"):
         last = yield parser.items(CLOSERS[waiting.pop().kind])
@@ -59,21 +54,19 @@ def call(parser: Parser, word: Piece) -> Rule:
     return made
 
 
-def _check_function_power(
-    parser: Parser, word: Piece, minus: Piece | None, exponent: Piece
-) -> None:
+def _is_inverse(parser: Parser, word: Piece, minus: Piece | None, exponent: Piece) -> bool:
+    """Tell sin^-1 from sin^2, and refuse the powers of a function that have no agreed meaning."""
     inner = exponent.args[0] if exponent.kind == "group" else exponent
     if word.value == "exp":
         parser.source.refuse("exp takes its argument in brackets: exp(x), or e^x.", word)
     if not minus and (ambiguity.is_whole(inner) or inner.kind == "name"):
-        return
+        return False
     name, size = word.value, inner.args[0] if inner.kind == "neg" else inner
     cause = f"put this power after the bracket, as in {name}(x)^2."
-    if (minus or inner.kind == "neg") and size.value is ONE:
-        cause = f"{name}^-1 may be the inverse function or the reciprocal."
-        readings = [f"a{name}"] * name.startswith(("sin", "cos", "tan")) + [f"1/{name}"]
-        gap = " " * parser.source.text[exponent.end : exponent.end + 1].isalnum()
-        parser.source.refuse(cause, word, *(each + gap for each in readings), span=(word, exponent))
+    if bool(minus) != (inner.kind == "neg") and size.value is ONE:
+        if name.removesuffix("h") in ("sin", "cos", "tan", "sec", "csc", "cot"):
+            return True
+        cause = f"{name}^-1 may be the inverse function or the reciprocal, 1/{name}(x)."
     parser.source.refuse(cause, exponent)
 
 

@@ -1,78 +1,143 @@
-"""Names run together, as in xy, sinx and xe^x."""
-
-from __future__ import annotations
+"""Names run together, as in xy, sinx and xe^x. They are cut where textbooks agree."""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import NoReturn
 
 from symgd.formula.graph import number
-from symgd.formula.greek import GREEK_NAMES
 from symgd.read.names import canonical, word_set
+from symgd.read.scope import Scope, is_short
 from symgd.read.source import Piece
 from symgd.read.spellings import DERIVATIVE
 from symgd.read.vocabulary import needs_no_brackets
-
-if TYPE_CHECKING:
-    from symgd.read.words import Words
 
 _FACTOR = r"[A-Za-z]_(?:[0-9]+|[a-z])"
 SUBSCRIPTED = re.compile(rf"(?:{_FACTOR}){{2,9}}|(?:[A-Za-z]_[0-9]+){{1,9}}[A-Za-z]")
 _LONGEST = 24
 _APPLIED = ("(", "^", "|", "{", "name", "number")  # what may follow a function
+_USUAL = r"theta|phi|alpha|[xyz][0-9]*"  # variables, even where they stand nowhere else
 # English words that only look like a function and its argument.
 _ENGLISH = word_set(
-    "cost cosy cots cote expo expr logs logo secs sect sine sing sink sins tang tank tans "
-    "signs floors lng"
+    "cost cots cote expo expr logs logo secs sect sine sing sink sins tang tank tans signs floors "
+    "lng"
 )
 
 
-def split(words: Words, token: Piece, waiting: list[Piece]) -> list[Piece]:
-    """The tokens that a new name stands for, or none if it stays whole."""
-    name, source = token.value, words.source
-    if len(name) > _LONGEST or len(name.rstrip("0123456789")) == 1 or name in GREEK_NAMES:
+class Runs:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.source = scope, scope.source
+        self._guessed = False  # whether a run was cut without a declaration to say so
+        self._whole: dict[str, Piece] = {}  # the short runs that were not
+
+    def split(self, token: Piece, waiting: list[Piece]) -> list[Piece]:
+        """The tokens that a new name stands for, or none if it stays whole."""
+        name, scope, source = token.value, self.scope, self.source
+        if len(name) > _LONGEST or is_short(name):
+            return []
+        typed = source.quote(token)
+        if SUBSCRIPTED.fullmatch(typed) and canonical(typed) == name:
+            return _tokens(token, re.findall(rf"{_FACTOR}|[A-Za-z]", typed))
+        after = waiting[-1].kind if waiting else ""
+        raised = after == "^" and len(waiting) > 1 and waiting[-2].kind != "number"
+        sure = _parts(name, after, scope.declares)
+        parts = sure or _parts(name, after, scope.has_value) or self._suspect(token, after, raised)
+        if not parts:
+            if len(name) < 4 and name.isalpha():
+                self._whole.setdefault(name, token)
+            if name == "ex" or (name[1:] == "x" and after == "^") or self._is_near(name, 2):
+                source.hint("glued", f"{name} is one name. For a product, write {'*'.join(name)}.")
+            return []
+        if "_" not in typed and (other := self._other_cut(parts)):
+            self._refuse(token, after, parts, other)
+        if not (sure and scope.settled):
+            if parts[0] == "d" and source.text.endswith(("d/", "d}{", "frac{"), 0, token.start):
+                source.refuse(DERIVATIVE, token)
+            if not self.agreed(name, parts, raised):
+                self._refuse(token, after, parts)
+            source.hint("cut", f"{name} is read as {_spelled(parts)}, not as one name.")
+            self._guessed = True
+            scope.values.update(parts)
+        return _tokens(token, parts)
+
+    def is_product(self, token: Piece) -> bool:
+        """Whether a name that labels something would be cut, if it stood in the formula."""
+        name = token.value
+        if len(name) > _LONGEST or is_short(name):
+            return False
+        parts = _parts(name, "", self.scope.has_value) or self._suspect(token, "", False)
+        return bool(parts) and self.agreed(name, parts, False)
+
+    def check_whole(self) -> None:
+        """Whoever writes xy for x*y may write ax for a*x."""
+        for name, token in self._whole.items() if self._guessed else ():
+            if self._is_near(name, 3):
+                self._refuse(token, "", list(name))
+
+    def agreed(self, name: str, parts: list[str], raised: bool) -> bool:
+        """Whether any textbook would read a name as these parts."""
+        scope = self.scope
+        letters = [p for p in parts if not (_is_function(p) or p.isdigit() or p in ("e", "pi"))]
+        applied = any(map(_is_function, parts))
+        unusual = [letter for letter in letters if not re.fullmatch(_USUAL, letter)]
+        wordlike = len(set(unusual)) > 1 if applied else len(set(parts)) < len(parts)
+        if name in _ENGLISH or wordlike or not scope.indices.isdisjoint(letters):
+            return False
+        if scope.columns.headers and "*" in self.source.text and not applied and not raised:
+            return False  # In a*(x - xc)^2 + c, xc is one more unknown.
+        if unusual and parts[-1] == "e" and not raised:
+            return False
+        return all(is_short(letter) and scope.has_value(letter) for letter in unusual)
+
+    def _is_near(self, name: str, longest: int) -> bool:
+        """Whether all the letters of a short name but one are values."""
+        short = len(name) <= longest and name.isalpha()
+        return short and sum(map(self.scope.has_value, name)) >= len(name) - 1
+
+    def _other_cut(self, parts: list[str]) -> list[str]:
+        """asinx may be a*sin(x), and log2x may be log(2*x)."""
+        for k, part in enumerate(parts[:-1]):
+            numbered = re.fullmatch(r"(log|exp)(2|10)", part)
+            scaled = part[0] == "a" and _is_function(part[1:])
+            if numbered or (scaled and (self.scope.has_value("a") or not self.scope.settled)):
+                cut = numbered.groups() if numbered else ("a", part[1:])
+                return [*parts[:k], *cut, *parts[k + 1 :]]
         return []
-    typed = source.quote(token)
-    if SUBSCRIPTED.fullmatch(typed) and canonical(typed) == name:
-        factors = re.findall(rf"{_FACTOR}|[A-Za-z]", typed)
-        return _tokens(token, factors)
-    after = waiting[-1].kind if waiting else ""
-    sure = _parts(words, name, after, sure=True)
-    if sure and words.settled:
-        return _tokens(token, sure)
-    exponent = waiting[-2].kind if after == "^" and len(waiting) > 1 else "number"
-    parts = (
-        sure or _parts(words, name, after, sure=False) or _suspect(words, token, after, exponent)
-    )
-    if parts[:1] == ["d"] and source.text.endswith(("d/", "d}{", "frac{"), 0, token.start):
-        source.refuse(DERIVATIVE, token)
-    if parts:
-        spelled, tied = _spelled(parts), source.text.endswith(("/", "^", "**"), 0, token.start)
-        source.refuse(
-            f"{name} may be one name or several run together. If it is one, declare it "
+
+    def _refuse(self, token: Piece, after: str, *cuts: list[str]) -> NoReturn:
+        readings = list(map(_spelled, cuts))
+        tied = self.source.text.endswith(("/", "^", "**"), 0, token.start) and after != "^"
+        self.source.refuse(
+            f"{token.value} may be one name or several run together. If it is one, declare it "
             "(--vars, or a header such as f(x, y) = ...) or rename it.",
             token,
-            *([f"({spelled})"] if tied and after != "^" else []),
-            spelled,
+            *(f"({each})" for each in readings if tied),
+            *readings,
         )
-    familiar = name in ("xy", "ex") or (name[1] == "x" and after == "^")
-    if (
-        len(name) == 2
-        and name.isalpha()
-        and (familiar or any(_is_value(words, c, sure=False) for c in name))
-    ):
-        source.hint("glued", f"{name} is one name. For a product, write {name[0]}*{name[1]}.")
-    return []
+
+    def _suspect(self, token: Piece, after: str, raised: bool) -> list[str]:
+        """The parts of a name like sinx, x1x2 or ae^x, though they stand nowhere else."""
+        name, scope, source = token.value, self.scope, self.source
+        if re.fullmatch("[xyz]{2,3}" + "e?" * raised, name) and len(set(name)) == len(name):
+            return list(name)
+        if pair := re.fullmatch(r"([A-Za-z])([A-Za-z][0-9]*)", name):
+            forgotten = scope.columns.has(pair[2]) and pair[2] not in scope.written
+            typeset = source.latex and source.text.startswith(name[:2], token.start)
+            scaled = source.text[token.start - 1 : token.start].isdigit()
+            familiar = any(map(scope.has_value, name))
+            if forgotten or typeset or (pair[2] == "e" and raised) or (familiar and scaled):
+                return list(pair.groups())
+        if re.fullmatch(r"(?:[a-z][0-9]+){2,}|pi[rtxyz]", name):
+            return re.findall(r"pi|[a-z][0-9]*", name)
+        if name in _ENGLISH:
+            return []
+        for start in (0, 1):
+            parts = _applied(re.sub(r"^log_(?=[0-9])", "log", name[start:]), after)
+            if parts and (not start or name[0] in "xyz" or re.fullmatch(_USUAL, parts[-1])):
+                return [*name[:start], *parts]
+        return []
 
 
-def _is_value(words: Words, part: str, sure: bool) -> bool:
-    if part in words.known or part == "pi":
-        return True
-    if words.columns.has(part):
-        return True
-    return not sure and part != "e" and part in words.values and not needs_no_brackets(part)
-
-
-def _parts(words: Words, name: str, after: str, sure: bool) -> list[str]:
+def _parts(name: str, after: str, is_value: Callable[[str], bool]) -> list[str]:
     """Cut a name into values and functions, the longest first."""
     size = len(name)
     tails: dict[int, list[str]] = {size: []}
@@ -83,7 +148,7 @@ def _parts(words: Words, name: str, after: str, sure: bool) -> list[str]:
                 continue
             last = end == size
             if (
-                _is_value(words, part, sure)
+                is_value(part)
                 or (part == "e" and last and after == "^")
                 or (part.isdigit() and part.isascii() and needs_no_brackets(name[:start]))
                 or (_is_function(part) and (not last or after in _APPLIED))
@@ -95,33 +160,6 @@ def _parts(words: Words, name: str, after: str, sure: bool) -> list[str]:
 
 def _is_function(part: str) -> bool:
     return part.islower() and needs_no_brackets(part)
-
-
-def _suspect(words: Words, token: Piece, after: str, exponent: str) -> list[str]:
-    """The parts of a name like sinx, x1x2 or ae^x, though they stand nowhere else."""
-    name = token.value
-    pair = re.fullmatch(r"([A-Za-z])([A-Za-z][0-9]*)", name)
-    familiar = any(_is_value(words, letter, sure=False) for letter in name)
-    scaled = words.source.text[token.start - 1 : token.start].isdigit()
-    if re.fullmatch("[xyz]{2,3}", name) and (familiar or scaled):
-        return list(name)
-    if pair:
-        forgotten = words.columns.has(pair[2]) and pair[2] not in words.written
-        typeset = words.source.latex and words.source.text.startswith(name[:2], token.start)
-        raised = pair[2] == "e" and exponent != "number"
-        if forgotten or typeset or raised or (familiar and scaled):
-            return list(pair.groups())
-    if re.fullmatch(r"(?:[a-z][0-9]+){2,}|pi[rtxyz]", name):
-        return re.findall(r"pi|[a-z][0-9]*", name)
-    if name in _ENGLISH:
-        return []
-    for start, rest in ((0, name), (1, name[1:])):
-        if start and name[0] not in "xyz":
-            break
-        parts = _applied(rest.replace("log_", "log", 1) if rest[4:5].isdigit() else rest, after)
-        if parts:
-            return [*name[:start], *parts]
-    return []
 
 
 def _applied(name: str, after: str) -> list[str]:

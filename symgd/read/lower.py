@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from symgd.formula.graph import COMPARISONS, ROWS, SIZE, ZERO, Node, node, number
 from symgd.read import ambiguity
@@ -17,7 +17,6 @@ from symgd.read.loops import (
     shifted,
     slot,
 )
-from symgd.read.reductions import reduction
 from symgd.read.source import Piece, Source, clip
 from symgd.read.vectors import inner
 from symgd.read.vocabulary import CONDITIONS, MANY, REDUCERS, power, signature
@@ -35,10 +34,11 @@ class Lowering:
         vectors: Collection[str],
         scalars: Collection[str],
         loops: Loops,
+        reduction: Callable[[Lowering, Piece], Node],
     ) -> None:
         """`meanings` gives the params, indices and n; `scalars` are the declared variables."""
         self.source, self.meanings, self.steps = source, meanings, steps
-        self.vectors, self.scalars, self.loops = vectors, scalars, loops
+        self.vectors, self.scalars, self.loops, self.reduction = vectors, scalars, loops, reduction
         self.origin = 0  # the position of a vector's first element, as typed
         self.positions: list[Node] = []
         self.made: dict[Piece, Node] = {}
@@ -98,7 +98,7 @@ class Lowering:
     def _other(self, piece: Piece) -> Node:
         kind, args = piece.kind, piece.args
         if kind == "call":
-            return reduction(self, piece) if piece.value in REDUCERS else self._call(piece)
+            return self.reduction(self, piece) if piece.value in REDUCERS else self._call(piece)
         if kind == "neg":
             return node("neg", self.number(args[0]))
         if kind == "column":

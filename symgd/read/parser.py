@@ -6,11 +6,11 @@ Each rule is a generator that yields the rule it would call, so nesting costs no
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from symgd.formula.graph import COMPARISONS
-from symgd.read import ambiguity, calls, spellings, sums
+from symgd.read import ambiguity, spellings
 from symgd.read.source import MAX_NESTING, TOO_DEEP, Piece, Source, clip
 from symgd.read.spellings import AND, CHOICE, COMPARE, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from symgd.read.tokens import CLOSERS, LEAVES
@@ -47,8 +47,11 @@ _MISPLACED = {
 
 
 class Parser:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(
+        self, source: Source, rules: Mapping[str, Callable[[Parser, Piece], Rule]]
+    ) -> None:
+        """`rules` read what a token of each kind begins: a call, a fraction or a sum."""
+        self.source, self.rules = source, rules
         self.pieces: list[Piece] = []
         self.counting: set[str] = set()  # the names inside positions and ranges
         self.waiting: list[Piece] = []  # the tokens to come, last first
@@ -139,7 +142,7 @@ class Parser:
             pieces.append(left)
             if op == "pow" and right.kind == "group":
                 ambiguity.check_power(source, left)
-            elif op == "pow" and source.spreadsheet:
+            elif op == "pow" and source.dialect == "spreadsheet":
                 ambiguity.check_spreadsheet_power(source, left)
 
     def _rare_infix(self, left: Piece, token: Piece) -> Rule:
@@ -170,10 +173,9 @@ class Parser:
             return self._bracket(token)
         if kind in ("-", "+", "not"):
             return self._prefix(token)
-        rule = {"function": calls.call, "frac": calls.fraction, "Σ": sums.sigma}.get(kind)
-        return (
-            rule(self, token) if rule else self._unexpected(token, "a number, a name or a bracket")
-        )
+        if kind not in _STARTS:
+            self._unexpected(token, "a number, a name or a bracket")
+        return self.rules[kind](self, token)
 
     def _prefix(self, token: Piece) -> Rule:
         inner = yield self.expression(NOT if token.kind == "not" else SIGN)
@@ -181,7 +183,7 @@ class Parser:
             inner.start = inner.start if inner.kind in LEAVES else token.start
             return inner
         made = self.make("neg" if token.kind == "-" else "not", None, token, inner, (inner,))
-        if self.source.spreadsheet:
+        if self.source.dialect == "spreadsheet":
             ambiguity.check_spreadsheet_power(self.source, made)
         return made
 
@@ -241,9 +243,9 @@ class Parser:
         items, separators = [], set()
         while True:
             item = yield self.expression(0)
-            items.append(
-                (yield sums.clauses(self, item)) if self.waiting[-1].kind == "for" else item
-            )
+            if self.waiting[-1].kind == "for":
+                item = yield self.rules["for"](self, item)
+            items.append(item)
             token = self.waiting.pop()
             if token.kind == closer:
                 break

@@ -5,20 +5,22 @@ from collections.abc import Iterable
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import ROWS, SIZE, Formula, Node, node, walk
-from symgd.read import declared
+from symgd.read import calls, declared, sums
 from symgd.read.columns import Columns
 from symgd.read.loops import ROW_SLOT, Loops, Unreadable, slot
 from symgd.read.lower import Lowering
 from symgd.read.names import natural, unused
 from symgd.read.parser import Parser
-from symgd.read.reductions import counts_from_one
+from symgd.read.reductions import counts_from_one, reduction
+from symgd.read.scope import Scope
 from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
 from symgd.read.statements import divide
-from symgd.read.sums import index_elements
 from symgd.read.tidy import tidy
 from symgd.read.tokens import tokenize
 from symgd.read.vectors import find_vectors
 from symgd.read.words import Words
+
+_RULES = {"function": calls.call, "frac": calls.fraction, "Σ": sums.sigma, "for": sums.clauses}
 
 
 class Reader:
@@ -47,10 +49,11 @@ class Reader:
         step_names = {name.value for name, _ in named}
         lines = [*(tokens for _, tokens in named), *sides]
         if "for" in source.text:
-            lines = [index_elements(source, line) for line in lines]
+            lines = [sums.index_elements(source, line) for line in lines]
         known = {*variables, *params, *step_names}
-        words = Words(source, lines, known, settled or bool(variables), self.columns)
-        self.parser = parser = Parser(source)
+        scope = Scope(source, lines, known, settled or bool(variables), self.columns)
+        words = Words(scope)
+        self.parser = parser = Parser(source, _RULES)
         self.steps: dict[str, Piece] = {}
         uses: dict[Piece, Piece] = {}
         trees = []
@@ -65,13 +68,14 @@ class Reader:
                     uses[piece] = self.steps.get(piece.value) or source.refuse(cause, piece)
             if k < len(named):
                 name = named[k][0]
-                if name.value in variables or name.value in params or name.value in words.indices:
+                if name.value in variables or name.value in params or name.value in scope.indices:
                     source.refuse(f"{clip(name.value)} already has a meaning. Rename it.", name)
                 self.steps[name.value] = trees[-1]
+        words.runs.check_whole()
         mentioned = {piece.value for piece in uses}
         self._unused = [name for name in self.steps if name not in mentioned]
 
-        fixed = {*params, *words.indices, *step_names}
+        fixed = {*params, *scope.indices, *step_names}
         sized = "n" in parser.counting and "n" not in known
         marked = {name for name, vector in variables.items() if vector}
         data = bool(self.columns.used)
@@ -79,23 +83,25 @@ class Reader:
             source, parser.pieces, trees[-1], uses, fixed, marked, sized and not data
         )
         meanings = {name: node("param", value=name) for name in params}
-        for index in sorted(words.indices):
+        for index in sorted(scope.indices):
             if index in meanings or index in variables:
                 raise SymgdError(f"{clip(index)} is an index, and also declared. Rename one.")
             meanings[index] = slot(index)
         if self.vectors or (sized and data):
             meanings.setdefault("n", SIZE if self.vectors else ROWS)
-        spare = next((name for name in "ijk" if name not in words.taken), "")
-        self.loops = Loops(spare or unused("i", words.taken))
-        self.lowering = Lowering(source, meanings, uses, self.vectors, variables, self.loops)
+        spare = next((name for name in "ijk" if name not in scope.taken), "")
+        self.loops = Loops(spare or unused("i", scope.taken))
+        self.lowering = Lowering(
+            source, meanings, uses, self.vectors, variables, self.loops, reduction
+        )
         self.lowering.run(parser.pieces)
-        if words.indices and counts_from_one(self.lowering, parser.pieces):
+        if scope.indices and counts_from_one(self.lowering, parser.pieces):
             source.hint("origin", "The sums count from 1, so subscript 1 is read as position 0.")
             self.lowering.origin = 1
             self.lowering.run(parser.pieces)
         if self.vectors:
             self._check_n(meanings)
-        self._open = bool(self.vectors or data or words.indices)
+        self._open = bool(self.vectors or data or scope.indices)
         return trees[len(named) :]
 
     def _check_n(self, meanings: dict[str, Node]) -> None:

@@ -1,19 +1,14 @@
 """sum, mean, norm and dot: over an index, over whole vectors, or over a list."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from symgd.formula.graph import ONE, ROWS, SIZE, TWO, ZERO, Node, node, number
 from symgd.read.loops import Unreadable, estimate, shifted
+from symgd.read.lower import Lowering
 from symgd.read.source import Piece
 from symgd.read.vectors import inner
 from symgd.read.vocabulary import chain
-
-if TYPE_CHECKING:
-    from symgd.read.lower import Lowering
 
 
 def reduction(lowering: Lowering, call: Piece) -> Node:

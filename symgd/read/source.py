@@ -15,6 +15,10 @@ TOO_DEEP = (
     "Name its inner parts as steps, such as u = x + 1; u^2"
 )
 _WIDTH = 76
+_MATHEMATICA = (
+    r"\b(?:(?:Arc)?(?:Sin|Cos|Tan|Sec|Csc|Cot)h?|Exp|Log\w*|Sqrt|Abs|Sign|Erfc?|Sinc|Power|Surd"
+    r"|CubeRoot|Max|Min|If|Floor|Ceiling|Ramp|Total|Mean|Norm)\s*\["
+)
 
 
 class Piece:
@@ -42,7 +46,9 @@ class Source:
         self.latex = any(sign in text for sign in "\\${") and bool(
             re.search(r"\\[A-Za-z(\[]|[_^]\{|\A\s*\$(?![A-Z]+\$?\d)", re.sub("#.*", "", text))
         )
-        self.spreadsheet = text.lstrip().startswith("=")
+        bare = re.sub(r'#.*|`[^`\n]*+`|"[^"\n]*+"', lambda found: " " * len(found[0]), text)
+        self.bare = bare  # without its comments and quoted headers
+        self.dialect = _dialect(bare)
         self.hints: dict[str, str] = {}
 
     def quote(self, first: Piece, last: Piece | None = None) -> str:
@@ -76,6 +82,15 @@ class Source:
             lines.append("Write one of:" if len(readings) > 1 else "Write:")
             lines += ["  " + clip((head + each + tail).strip(), 300) for each in readings]
         raise SymgdError("\n".join(lines))
+
+
+def _dialect(text: str) -> str:
+    """The program that a text plainly came from, if any."""
+    if text.lstrip().startswith("="):
+        return "spreadsheet"
+    if "[" in text and re.search(_MATHEMATICA, text):
+        return "Mathematica"
+    return ""
 
 
 def clip(text: str, width: int = 60) -> str:

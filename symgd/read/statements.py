@@ -25,7 +25,7 @@ class Script:
 
 def divide(source: Source, tokens: list[Piece]) -> Script:
     header: dict[str, bool] = {}
-    if source.spreadsheet and tokens[0].kind == "define":
+    if source.dialect == "spreadsheet" and tokens[0].kind == "define":
         tokens = tokens[1:]
     kinds = [token.kind for token in tokens]
     if kinds[:3] == ["name", "name", "("] and tokens[0].value == "def" and ":" in kinds:

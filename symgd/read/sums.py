@@ -1,16 +1,11 @@
 """The grammar of a sum over an index, in Python's spelling and in LaTeX's."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
+from symgd.read.parser import Parser, Rule
 from symgd.read.source import Piece, Source, clip
 from symgd.read.spellings import CHOICE, SUM
 from symgd.read.tokens import CLOSERS
-
-if TYPE_CHECKING:
-    from symgd.read.parser import Parser, Rule
 
 _NAMES = r"\w+(?: , \w+)*"
 _CLAUSE = rf"({_NAMES}) in (?:(range)|(zip|enumerate) \( ({_NAMES}) \)|(\w+)(?!\w| [\[(]))"

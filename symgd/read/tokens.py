@@ -75,19 +75,14 @@ def tokenize(source: Source) -> list[Piece]:
             "Use a raw string: r'...'",
             Piece("", None, *lost.span()),
         )
-    bare = re.sub(r'#.*|`[^`\n]*+`|"[^"\n]*+"', _blank, source.text)
     for pattern, why in spellings.FOREIGN:
-        if found := re.search(pattern, bare):
+        if found := re.search(pattern, source.bare):
             source.refuse(why, Piece("", None, *found.span()))
     if len(source.text) > MAX_NESTING:
         run = re.search(rf"(?<![-+|])[-+|]{{{MAX_NESTING + 1}}}", source.text)
         if run:
             source.refuse(TOO_DEEP, Piece("", None, run.end() - 1, run.end()))
     return _pair(source, _scan(source, source.text))
-
-
-def _blank(found: re.Match[str]) -> str:
-    return " " * len(found[0])
 
 
 def _scan(source: Source, text: str, script: Piece | None = None) -> list[Piece]:

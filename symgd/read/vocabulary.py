@@ -60,6 +60,8 @@ SUGAR: dict[str, tuple[int, int, Callable[..., Node]]] = {
     "coth": (1, 1, lambda u: div(ONE, node("tanh", u))),
     "asec": (1, 1, lambda u: node("acos", div(ONE, u))),
     "acsc": (1, 1, lambda u: node("asin", div(ONE, u))),
+    "asech": (1, 1, lambda u: node("acosh", div(ONE, u))),
+    "acsch": (1, 1, lambda u: node("asinh", div(ONE, u))),
     "acoth": (1, 1, lambda u: node("atanh", div(ONE, u))),
     "logit": (1, 1, lambda u: _log(div(u, sub(ONE, u)))),
     "logaddexp": (2, 2, lambda u, v: _log(add(node("exp", u), node("exp", v)))),
@@ -108,8 +110,12 @@ _ALIASES = {
     "radians": "deg2rad",
     "degrees": "rad2deg",
     "atan2": "arctan2",
-    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "sec", "csc", "coth")},
-    **{f"a{name}": f"arc{name} ar{name}" for name in ("sinh", "cosh", "tanh")},
+    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "sec", "csc")},
+    **{
+        f"a{name}": f"arc{name} ar{name}"
+        for name in ("sinh", "cosh", "tanh", "sech", "csch", "coth")
+    },
+    "acot": "arccot arcctg arccotan",
     "atan": "arctan arctg",
 }
 ALIASES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}

@@ -5,11 +5,10 @@ from typing import NoReturn
 
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import number
-from symgd.formula.greek import GREEK_NAMES
-from symgd.read import glued
-from symgd.read.columns import Columns
+from symgd.read.glued import SUBSCRIPTED, Runs
 from symgd.read.names import KEYWORDS, word_set
-from symgd.read.source import Piece, Source, clip
+from symgd.read.scope import Scope, is_short
+from symgd.read.source import Piece, clip
 from symgd.read.spellings import INFINITE
 from symgd.read.tokens import CLOSERS
 from symgd.read.vocabulary import PI, E, function, needs_no_brackets
@@ -26,43 +25,10 @@ _LOOKALIKES = str.maketrans("аеорсухіАВЕКМНОРСТХ", "aeopcyxiA
 _END = Piece("end", None, 0, 0)
 
 
-def _is_short(name: str) -> bool:
-    """Whether a name is one letter, perhaps Greek, perhaps numbered."""
-    stem = name.rstrip("0123456789")
-    return len(stem) == 1 or stem in GREEK_NAMES
-
-
 class Words:
-    """`known` names are declared, so they stay whole. If `settled`, xy may mean x*y."""
-
-    def __init__(
-        self,
-        source: Source,
-        lines: list[list[Piece]],
-        known: set[str],
-        settled: bool,
-        columns: Columns,
-    ) -> None:
-        self.source, self.settled, self.columns = source, settled, columns
-        self.indices: set[str] = set()
-        self.written: set[str] = set()
-        self.values: set[str] = set()  # names that stand somewhere with no ( after them
-        self.mathematica = False
-        for line in lines:
-            for k, token in enumerate(line):
-                if token.kind == "name":
-                    after = line[k + 1].kind if k + 1 < len(line) else ""
-                    self.written.add(token.value)
-                    if after != "(":
-                        self.values.add(token.value)
-                    if after == "[" and token.value[0].isupper() and function(token.value):
-                        self.mathematica = True
-                    if token.value == "for" and after == "name":
-                        self.indices.add(line[k + 1].value)
-                elif token.kind == "Σ":
-                    self.indices.update([t.value for t in line[k : k + 4] if t.kind == "name"][:1])
-        self.known = known | self.indices
-        self.taken = self.known | self.written
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.source, self.columns = scope, scope.source, scope.columns
+        self.runs = Runs(scope)
         self._plain: set[str] = set()  # names already found to be ordinary
 
     def sort(self, line: list[Piece]) -> list[Piece]:
@@ -86,12 +52,14 @@ class Words:
         return done
 
     def _column(self, token: Piece, header: str) -> Piece:
-        return token.beside("column", self.columns.name(header, token, self.written, self.known))
+        return token.beside(
+            "column", self.columns.name(header, token, self.scope.written, self.scope.known)
+        )
 
     def _word(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> None:
         name, after = token.value, waiting[-1] if waiting else _END
         called = after.kind in ("(", "[") and function(name) is not None
-        if name.lower() in KEYWORDS and name not in self.known:
+        if name.lower() in KEYWORDS and name not in self.scope.known:
             infix = bool(done) and done[-1].kind in _ENDS
             if (name in KEYWORDS and (infix or name == "not")) or (infix and name.isupper()):
                 done.append(token.beside(name.lower()))
@@ -100,7 +68,7 @@ class Words:
             done.append(token.beside("range"))
         elif called and (after.kind == "(" or not self._declared(name)):
             self._builtin(token, done, waiting)
-        elif name in self.known:
+        elif name in self.scope.known:
             self._value(token, done, waiting)
         elif name == "e" and self.columns.headers:
             self._check_e(token, after)
@@ -108,7 +76,7 @@ class Words:
         elif header := self.columns.header(token):
             self._value(self._column(token, header), done, waiting)
         elif not self._builtin(token, done, waiting):
-            parts = self._subscripted(token) or glued.split(self, token, waiting)
+            parts = self._subscripted(token) or self.runs.split(token, waiting)
             if parts:
                 waiting += parts[::-1]
                 return
@@ -116,14 +84,14 @@ class Words:
             self._value(token, done, waiting)
 
     def _declared(self, name: str) -> bool:
-        return name in self.known or bool(self.columns.candidates(name))
+        return name in self.scope.known or bool(self.columns.candidates(name))
 
     def _subscripted(self, token: Piece) -> list[Piece]:
         """x_i is x[i] where i is an index."""
         stem, _, index = token.value.rpartition("_")
-        if index not in self.indices or not stem or glued.SUBSCRIPTED.fullmatch(token.value):
+        if index not in self.scope.indices or not stem or SUBSCRIPTED.fullmatch(token.value):
             return []
-        self.values.add(stem)
+        self.scope.values.add(stem)
         first = token.beside("name", stem)
         if self.source.text.startswith(stem, token.start):
             first.end = token.start + len(stem)
@@ -185,7 +153,7 @@ class Words:
             source.refuse(
                 f"{name} has a Cyrillic letter that looks like a Latin one.", token, latin
             )
-        if name == "E" and self.mathematica:
+        if name == "E" and source.dialect == "Mathematica":
             source.refuse(
                 "E is Euler's number in Mathematica, but a variable here unless written e.",
                 token,
@@ -206,14 +174,14 @@ class Words:
         inside = waiting[-2:-6:-1]
         kinds = [piece.kind for piece in inside]
         counted = kinds[:2] == ["number", ")"] and inside[0].value.value.denominator == 1
-        indexed = inside[0].value in self.indices and name not in self.indices
-        factor = name in self.values or name in self.known or token.kind == "column"
-        if (factor or _is_short(name)) and (counted or (indexed and kinds[1:2] == [")"])):
+        indexed = inside[0].value in self.scope.indices and name not in self.scope.indices
+        factor = name in self.scope.values or name in self.scope.known or token.kind == "column"
+        if (factor or is_short(name)) and (counted or (indexed and kinds[1:2] == [")"])):
             self._element_or_product(token, waiting[-1], inside[1])
         usual = name.rstrip("0123456789") in ("x", "y", "z") or (
             token.end < waiting[-1].start and name[0] not in "fghFGH"
         )
-        plain = _is_short(name) and name.lower() != "gamma" and kinds[1:2] != [")"]
+        plain = is_short(name) and name.lower() != "gamma" and kinds[1:2] != [")"]
         if not factor and not (usual and plain):
             self._unknown_function(token, typed)
 
@@ -236,7 +204,7 @@ class Words:
         readings = get_close_matches(token.value.lower()[:30], [*names, "ln"], 2, 0.7)
         if token.value == "lg":
             readings = ["log10", "log2"]
-        if token.kind != "builtin" and (_is_short(token.value) or not readings):
+        if token.kind != "builtin" and (is_short(token.value) or not readings):
             readings.append(f"{typed}*")
         self.source.refuse(
             f"unknown function {clip(typed)}. The functions are: {' '.join(names)}.",

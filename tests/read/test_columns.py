@@ -115,6 +115,7 @@ def test_model(left, graph):
         ("y - b = a*x", "b is not one"),
         ("y = a*t", "uses no column"),
         ("y = a + bx", "b*x"),
+        ("y = a*exp(-(x - xc)^2) + c", "one name or several"),
         ("y = 2*x", "no variable"),
         ("y = a*(x - mean(x))", "no sum"),
         ("y = a*x[0]", "whole columns"),

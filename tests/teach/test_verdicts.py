@@ -219,8 +219,8 @@ def test_naming_the_variable_allows_a_constant():
     [
         ("x^2 + y^2", "2x", None, "has 2 parts"),
         ("x^2 + y^2", "[2x, 2y]", "x", "Give one"),
-        ("xy^2", "y^2", "x", r"x\*y"),
-        ("x^2 + xy", "2x + y", "x", r"x\*y"),
+        ("xt^2", "t^2", "x", r"x\*t"),
+        ("x^2 + xt", "2x + t", "x", r"x\*t"),
         ("x^2", "2x", "X", "case"),
         ("sum(x^2)", "2x", None, "vectors"),
         ("x^2", "1/2x", None, "ambiguous"),

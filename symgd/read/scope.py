@@ -1,0 +1,50 @@
+"""What a first look over the whole text tells of its names."""
+
+from symgd.formula.greek import GREEK_NAMES
+from symgd.read.columns import Columns
+from symgd.read.source import Piece, Source
+from symgd.read.vocabulary import needs_no_brackets
+
+
+def is_short(name: str) -> bool:
+    """Whether a name is one letter, perhaps Greek, perhaps numbered."""
+    stem = name.rstrip("0123456789")
+    return len(stem) == 1 or stem in GREEK_NAMES
+
+
+class Scope:
+    """`known` names are declared, so they stay whole. If `settled`, there should be no others."""
+
+    def __init__(
+        self,
+        source: Source,
+        lines: list[list[Piece]],
+        known: set[str],
+        settled: bool,
+        columns: Columns,
+    ) -> None:
+        self.source, self.settled, self.columns = source, settled, columns
+        self.indices: set[str] = set()
+        self.written: set[str] = set()
+        self.values: set[str] = set()  # names that stand somewhere with no ( after them
+        for line in lines:
+            for k, token in enumerate(line):
+                if token.kind == "name":
+                    after = line[k + 1].kind if k + 1 < len(line) else ""
+                    self.written.add(token.value)
+                    if after != "(":
+                        self.values.add(token.value)
+                    if token.value == "for" and after == "name":
+                        self.indices.add(line[k + 1].value)
+                elif token.kind == "Σ":
+                    self.indices.update([t.value for t in line[k : k + 4] if t.kind == "name"][:1])
+        self.known = known | self.indices
+        self.taken = self.known | self.written
+
+    def declares(self, name: str) -> bool:
+        return name in self.known or name == "pi" or self.columns.has(name)
+
+    def has_value(self, name: str) -> bool:
+        """Whether a name is declared, or stands on its own somewhere."""
+        alone = name in self.values and name != "e" and not needs_no_brackets(name)
+        return alone or self.declares(name)
