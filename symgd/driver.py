@@ -15,11 +15,12 @@ from typing import Any, NamedTuple
 from symgd.derive.derivatives import Derivatives
 from symgd.emit.load import from_source
 from symgd.emit.module import module
-from symgd.emit.options import Plan, plan
+from symgd.emit.options import Plan, check_box, plan
 from symgd.emit.seal import seal
 from symgd.emit.store import save
 from symgd.formula.text import reading
 from symgd.read import canonical, read
+from symgd.read.declared import within_assumptions
 
 DEFAULT_OUTPUT = Path("generated", "objective.py")
 
@@ -61,6 +62,8 @@ def make(
 
         headers = load(data, expect=re.findall(r"\w+", str(formula))).headers
     parsed = read(formula, variables=variables, params=params, columns=headers)
+    if parsed.assumed:
+        options["bounds"] = within_assumptions(parsed, check_box(options.get("bounds", {})))
     chosen = plan(0 if parsed.vectors else len(parsed.variables), **options)
     derived = Derivatives(parsed)
     recipe = _recipe(derived, chosen, options)

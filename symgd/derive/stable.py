@@ -66,7 +66,7 @@ def stabilise_all(root: Node) -> dict[Node, Node]:
 
 @cache
 def _definition(op: str) -> Node:
-    return read_expressions(FUNCTIONS[op].means, known=("u", "v"))[0]
+    return read_expressions(FUNCTIONS[op].computed or FUNCTIONS[op].means, known=("u", "v"))[0]
 
 
 def _doubt(test: Node, doubts: dict[Node, Node | None], ranges: Ranges) -> Node | None:

@@ -10,6 +10,7 @@ class Function:
     floats: str  # the same for one float
     arity: int = 1
     means: str = ""  # a definition, where sympy and mpmath have no real function of this name
+    computed: str = ""  # what stands in for it in code, where `means` would lose digits
     slopes: tuple[str, ...] = ()  # the partial derivatives, where sympy's lose accuracy or range
     domain: str = ""  # where it is real, if not everywhere
     kinks: bool = False  # its slope jumps, or is infinite, somewhere
@@ -21,6 +22,9 @@ class Function:
 def _row(name: str, numpy: str = "", **facts: object) -> Function:
     return Function(f"np.{numpy or name}", f"math.{name}", **facts)  # type: ignore[arg-type]
 
+
+# Taylor's series. Near 0, the derivatives of sin(u)/u cancel.
+_SINC = "1 - u^2/6*(1 - u^2/20*(1 - u^2/42*(1 - u^2/72*(1 - u^2/110*(1 - u^2/156)))))"
 
 FUNCTIONS = {
     "sin": _row("sin", limit=1),
@@ -77,8 +81,21 @@ FUNCTIONS = {
     "ceil": Function("np.ceil", "ceil", slopes=("0",), kinks=True, sign="u"),
     "min": Function("np.minimum", "min", arity=2, kinks=True),
     "max": Function("np.maximum", "max", arity=2, kinks=True),
+    "fmin": Function("", "", 2, means="where(u != u, v, where(v != v, u, min(u, v)))", kinks=True),
+    "fmax": Function("", "", 2, means="where(u != u, v, where(v != v, u, max(u, v)))", kinks=True),
     "relu": Function("", "", means="max(u, 0)", kinks=True, sign="+"),
     "erf": Function("erf", "math.erf", sign="u", limit=1),
+    "normpdf": Function(
+        "", "", means="exp(-u^2/2)/sqrt(2*pi)", slopes=("-u*normpdf(u)",), sign="+", limit=1
+    ),
+    "sinc": Function(
+        "",
+        "",
+        means="where(u == 0, 1, sin(u)/u)",
+        computed=f"where(abs(u) < 1/4, {_SINC}, sin(u)/u)",
+        slopes=("where(u == 0, -u/3, (cos(u) - sinc(u))/u)",),
+        limit=1,
+    ),
     "sigmoid": Function(
         "sigmoid",
         "expit",

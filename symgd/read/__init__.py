@@ -15,7 +15,7 @@ from symgd.read.names import canonical
 from symgd.read.reader import Reader
 from symgd.read.source import MAX_CHARACTERS, MAX_NESTING, Piece, clip
 from symgd.read.statements import header_of, refuse_equation
-from symgd.read.vectors import inner
+from symgd.read.vectors import inner, whole_terms
 
 __all__ = [
     "MAX_CHARACTERS",
@@ -53,16 +53,18 @@ def read(
 
         return sympy_formula(source, names, values, columns)
     reader = Reader(source, columns)
-    header = {name: marked for name, marked in _header(reader, names).items() if name not in values}
+    header = {name: marked for name, marked in _header(reader).items() if name not in values}
     names = {name: marked or header.get(name, False) for name, marked in (names or header).items()}
     (tree,) = reader.lower([reader.script.body], names, values)
-    formula = reader.formula(reader.closed(tree), values)
+    root = reader.closed(tree)
+    _check_label(reader, values)
+    formula = reader.formula(root, values)
     if columns and not formula.columns:
         raise SymgdError(f"The formula uses no column of the data. {reader.columns.describe()}")
     return formula
 
 
-def _header(reader: Reader, variables: Iterable[str]) -> dict[str, bool]:
+def _header(reader: Reader) -> dict[str, bool]:
     """The variables that a header gives. One that names the whole vector gives none."""
     script = reader.script
     left, header = script.left, script.header
@@ -74,9 +76,6 @@ def _header(reader: Reader, variables: Iterable[str]) -> dict[str, bool]:
                 "mean((left - right)^2).",
                 left[1],
             )
-        again = any(token.value == label for token in script.body)
-        if label in variables or (again and all(name.value != label for name, _ in script.steps)):
-            refuse_equation(reader.source, left, script.body)
     elif left:
         header = header_of(left) or refuse_equation(reader.source, left, script.body)
     if len(header) != 1 or any(header.values()):
@@ -92,6 +91,16 @@ def _header(reader: Reader, variables: Iterable[str]) -> dict[str, bool]:
             elif token.kind == "name":
                 numbered = numbered or token.value.rstrip("0123456789").lower() == name.lower()
     return {} if numbered else header
+
+
+def _check_label(reader: Reader, params: Iterable[str]) -> None:
+    """A name before the = only labels the formula if it has no part in it."""
+    left = reader.script.left
+    if [token.kind for token in left] != ["name", "define"] or left[0].value in reader.steps.trees:
+        return
+    used = {*reader.lowering.first_use, *reader.variables, *params}
+    if left[0].value in used or reader.words.runs.is_product(left[0]):
+        refuse_equation(reader.source, left, reader.script.body)
 
 
 def read_expressions(text: Any, known: Iterable[str] = ()) -> list[Node]:
@@ -134,13 +143,23 @@ def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | No
         text = re.sub(r"(?m)((?:^|;)[^;=~\n#]{0,200}[\w)`\"] {0,9})~(?!=)", r"\1=", text)
     reader = Reader(text, columns)
     source, left, table = reader.source, reader.script.left, reader.columns
-    if left and header_of(left):
+    first = left[0] if left else reader.script.body[0]
+    header = reader.script.header or (left and header_of(left)) or {}
+    if header and left and first.kind == "name" and (len(left) == 2 or header_of(left)):
         left = [left[0], left[-1]] if table.candidates(left[0].value) else []
+    for step in reader.script.steps:
+        if table.has(step.name.value):
+            cause = f"{step.name.value} is a column, and a model is one equation. "
+            source.refuse(
+                cause + "Fit each on its own or, if this is a step, rename it.", step.name
+            )
     sides: list[list[Piece]] = [left[:-1]] if len(left) > 1 else []
     *measured, tree = reader.lower([*sides, reader.script.body], {}, values)
     for piece in reader.parser.pieces:
         made = reader.lowering.made.get(piece)
-        if made and made.op in ("sum", "mean", "pending", "element", "size"):
+        if whole_terms(piece) or (
+            made and made.op in ("sum", "mean", "pending", "element", "size")
+        ):
             source.refuse(
                 "a model gives one value for each row, so it has no sum or vector.", piece
             )
@@ -155,4 +174,8 @@ def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | No
             source.refuse(cause, side)
     if roots[-1].loop is None:
         source.refuse(f"the model uses no column. Put * in each product. {table.describe()}", tree)
+    inputs = {column for name in header for _, column in table.candidates(name)}
+    if inputs and not measured and inputs.isdisjoint(table.used):  # as in lg(y) = a*x
+        cause = f"{source.quote(first)} is no known function, and as a header this names no column"
+        source.refuse(f"{cause} of the right side.", first)
     return Model(roots[0] if measured else None, reader.formula(roots[-1], values, roots[:-1]))

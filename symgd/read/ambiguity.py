@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from symgd.read.names import level
 from symgd.read.source import Piece, Source, clip
+from symgd.read.spellings import MATRIX
 from symgd.read.vocabulary import E
 
 
@@ -37,6 +38,8 @@ def check_product(source: Source, left: Piece, right: Piece) -> None:
         top, bottom, factor = *left.args, quote(right)
         readings = f"({quote(left)})*{factor}", f"{quote(top)}/({quote(bottom)}*{factor})"
         either(source, right, left, right, *readings)
+    if first.value == "[" and last.kind in ("item", "pick", "group", "list", "call"):
+        _check_subscript(source, last, first, tight)
     if last.kind == "pow":
         _check_exponent(source, last, right, tight)
     if last.kind == "number" and right.value == "frac" and all(map(_is_digits, right.args)):
@@ -50,6 +53,15 @@ def check_product(source: Source, left: Piece, right: Piece) -> None:
             either(source, right, last, end, f"{factor}*e {sign} ", f"{factor}*e^{sign}")
     if first.kind == "number":
         _check_number(source, last, right, tight)
+
+
+def _check_subscript(source: Source, last: Piece, bracket: Piece, tight: bool) -> None:
+    """A[i][j] and (x - y)[0] are no products."""
+    counts = re.fullmatch(r"[-+*/\s\d\[\]ijkn]*", source.quote(bracket)[:200])
+    if last.kind == "item" and (tight or counts):
+        source.refuse(f"{MATRIX} For a product, write *.", bracket)
+    if counts:
+        source.refuse("only a name takes a subscript. For a product, write *.", bracket)
 
 
 def _is_fraction(quotient: Piece) -> bool:
@@ -144,45 +156,6 @@ def check_quotient(source: Source, left: Piece, right: Piece) -> None:
         source.hint(
             "exponent", f"{a}^{b}/{c} is read as ({a}^{b})/{c}. Did you mean {a}^({b}/{c})?"
         )
-
-
-def check_spreadsheet_power(source: Source, piece: Piece) -> None:
-    """A spreadsheet reads -a^b as (-a)^b, and a^b^c as (a^b)^c."""
-    inner = piece.args[-1]
-    if inner.kind == "pow":
-        before = source.text[piece.start : inner.start]
-        base, exponent = map(source.quote, inner.args)
-        source.refuse(
-            "a spreadsheet groups this from the left, and mathematics from the right.",
-            piece,
-            f"({before}{base})^{exponent}",
-            f"{before}({base}^{exponent})",
-        )
-
-
-def check_call(source: Source, call: Piece, word: Piece, square: bool) -> None:
-    """Mend or refuse the calls that mean different things in different programs."""
-    typed, args = source.quote(word), call.args
-    if call.value not in ("log", "atan", "atan2"):
-        return
-    sheet = source.dialect == "spreadsheet" or typed.isupper()
-    if len(args) == 1 and call.value == "log" and sheet:
-        cause = "LOG has base 10 in a spreadsheet, but log is natural here."
-        source.refuse(cause, word, "LOG10", "LN")
-    if len(args) != 2:
-        return
-
-    def both(form: str) -> list[str]:
-        return [form.format(*map(source.quote, order)) for order in (args[::-1], args)]
-
-    if square and typed in ("Log", "ArcTan"):
-        call.value, call.args = "log" if typed == "Log" else "atan2", args[::-1]
-    elif typed.lower() == "atan2" and sheet:
-        cause = "a spreadsheet's ATAN2 takes (x, y), but atan2 takes (y, x)."
-        source.refuse(cause, call, *both("arctan2({}, {})"))
-    elif call.value == "log" and not sheet and (square or args[0].kind == "number" != args[1].kind):
-        readings = both("(log({})/log({}))")
-        source.refuse("programs differ on whether the base comes first or last.", call, *readings)
 
 
 def refuse_list(source: Source, items: list[Piece]) -> NoReturn:

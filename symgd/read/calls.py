@@ -2,11 +2,13 @@
 
 from symgd.formula.graph import ONE
 from symgd.formula.greek import GREEK_NAMES
-from symgd.read import ambiguity, spellings
+from symgd.read import ambiguity, foreign, spellings
 from symgd.read.parser import Parser, Rule
 from symgd.read.source import Piece
 from symgd.read.spellings import PRODUCT
+from symgd.read.statements import Step
 from symgd.read.tokens import CLOSERS, LEAVES
+from symgd.read.vectors import inner
 from symgd.read.vocabulary import PI
 
 
@@ -26,6 +28,8 @@ def fraction(parser: Parser, token: Piece) -> Rule:
 
 def call(parser: Parser, word: Piece) -> Rule:
     waiting, source, name = parser.waiting, parser.source, word.value
+    if isinstance(name, Step):
+        return (yield _step(parser, word, name))
     extra: list[Piece] = []
     if name == "log" and parser.take("_"):
         extra = [(yield parser.atom())]
@@ -46,7 +50,11 @@ def call(parser: Parser, word: Piece) -> Rule:
         args = [last]
     made = parser.make("call", name, word, last, [*args, *extra])
     if not extra:
-        ambiguity.check_call(source, made, word, opener.kind == "[")
+        foreign.check_call(source, made, word, opener.kind == "[")
+    if name == "softmax" and waiting[-1].kind == "[" and not exponent:
+        waiting.pop()
+        position, last = (yield parser.subscript()).args
+        return parser.make("pick", None, word, last, (made, position))
     if exponent:
         return parser.make(
             "group", "(", word, last, [parser.make("pow", None, word, last, (made, exponent))]
@@ -54,16 +62,39 @@ def call(parser: Parser, word: Piece) -> Rule:
     return made
 
 
+def _step(parser: Parser, word: Piece, step: Step) -> Rule:
+    """A step with arguments is read anew at each use, with the given trees in their places."""
+    source, waiting = parser.source, parser.waiting
+    last = yield parser.items(CLOSERS[waiting.pop().kind])
+    if len(last.args) != (count := len(step.parameters)):
+        takes = f"{count} argument{'s' * (count > 1)}"
+        source.refuse(f"{step.name.value} takes {takes}, not {len(last.args)}.", word)
+    given = dict(zip(step.parameters, last.args, strict=True))
+    tokens = []
+    for token in step.tokens:
+        tree = given.get(token.value) if token.kind == "name" else None
+        if tree and inner(tree).kind in ("name", "column") and inner(tree) not in parser.uses:
+            tokens.append(token.beside(inner(tree).kind, inner(tree).value))
+        elif tree:
+            tokens.append(token.beside("name", f"({token.value})"))
+            parser.uses[tokens[-1]] = tree
+        else:
+            tokens.append(token.beside(token.kind, token.value))
+    waiting += [last.beside(")"), *reversed(tokens)]
+    body = yield parser.items(")")
+    return parser.make("group", "step", word, last, body.args)
+
+
 def _is_inverse(parser: Parser, word: Piece, minus: Piece | None, exponent: Piece) -> bool:
     """Tell sin^-1 from sin^2, and refuse the powers of a function that have no agreed meaning."""
-    inner = exponent.args[0] if exponent.kind == "group" else exponent
+    power = exponent.args[0] if exponent.kind == "group" else exponent
     if word.value == "exp":
         parser.source.refuse("exp takes its argument in brackets: exp(x), or e^x.", word)
-    if not minus and (ambiguity.is_whole(inner) or inner.kind == "name"):
+    if not minus and (ambiguity.is_whole(power) or power.kind == "name"):
         return False
-    name, size = word.value, inner.args[0] if inner.kind == "neg" else inner
+    name, size = word.value, power.args[0] if power.kind == "neg" else power
     cause = f"put this power after the bracket, as in {name}(x)^2."
-    if bool(minus) != (inner.kind == "neg") and size.value is ONE:
+    if bool(minus) != (power.kind == "neg") and size.value is ONE:
         if name.removesuffix("h") in ("sin", "cos", "tan", "sec", "csc", "cot"):
             return True
         cause = f"{name}^-1 may be the inverse function or the reciprocal, 1/{name}(x)."

@@ -6,8 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from symgd.errors import SymgdError
+from symgd.formula.graph import Formula
 from symgd.read.names import canonical, identifier, is_name
 from symgd.read.source import clip, listing
+
+Sides = tuple[float | None, float | None]
 
 
 def is_sympy(given: object) -> bool:
@@ -61,6 +64,25 @@ def params_of(given: Mapping[Any, Any] | None, variables: Collection[str]) -> di
         if not math.isfinite(params[name]):
             raise SymgdError(f"The param {clip(name)} must be one finite real number.")
     return params
+
+
+def within_assumptions(formula: Formula, bounds: Mapping[str, Sides]) -> dict[str, Sides]:
+    """The bounds, narrowed to the signs that the formula's symbols were declared to have."""
+    narrowed = dict(bounds)
+    for name, assumed in formula.assumed.items():
+        low, high = bounds.get(name, (None, None))
+        if assumed == "whole":
+            raise SymgdError(
+                f"The symbol {clip(name)} is declared an integer, but variables take any real "
+                "value. Declare it real, or give it a value with params."
+            )
+        low, high = (
+            (max(low or 0.0, 0.0), high) if assumed == ">= 0" else (low, min(high or 0.0, 0.0))
+        )
+        if low is not None and high is not None and low > high:
+            raise SymgdError(f"The bounds of {clip(name)} rule out its symbol's sign, {assumed}.")
+        narrowed[name] = low, high
+    return narrowed
 
 
 def undeclared(name: str, variables: Collection[str]) -> str:

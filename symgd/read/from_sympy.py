@@ -23,14 +23,34 @@ def sympy_formula(
 ) -> Formula:
     if columns or any(names.values()):
         raise SymgdError("A formula with vectors or data must be text, such as 'sum(x^2)'.")
-    root = _Converter(params).number(expression)
+    converter = _Converter(params)
+    root = converter.number(expression)
     leaves = walk([root])
     found = sorted((each.value for each in leaves if each.op == "variable"), key=natural)
     for name in found if names else ():
         if name not in names:
             raise SymgdError(declared.undeclared(name, names))
     declared.check_use(params, {each.value for each in leaves if each.op == "param"}, found)
-    return Formula(root, tuple(names or found), params=params)
+    assumed = {
+        name: _assumed(symbol, params.get(name)) for name, symbol in converter.symbols.items()
+    }
+    return Formula(
+        root, tuple(names or found), params=params, assumed={n: a for n, a in assumed.items() if a}
+    )
+
+
+def _assumed(symbol: Any, value: float | None) -> str:
+    """What a variable's symbol was declared to be. sympy may have simplified on that promise."""
+    if symbol.is_extended_real is False:
+        raise SymgdError(f"The symbol {clip(str(symbol))} is not real, and every name here is.")
+    if value is None:
+        sign = ">= 0" if symbol.is_nonnegative else "<= 0" if symbol.is_nonpositive else ""
+        return "whole" if symbol.is_integer else sign
+    if sympy.failing_assumptions(sympy.Rational(value), **symbol.assumptions0):
+        raise SymgdError(
+            f"The param {clip(str(symbol))} = {value:g} breaks the assumptions of its symbol."
+        )
+    return ""
 
 
 def sympy_nodes(expression: Any) -> list[Node]:

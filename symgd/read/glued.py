@@ -9,7 +9,7 @@ from symgd.read.names import canonical, word_set
 from symgd.read.scope import Scope, is_short
 from symgd.read.source import Piece
 from symgd.read.spellings import DERIVATIVE
-from symgd.read.vocabulary import needs_no_brackets
+from symgd.read.vocabulary import ELSEWHERE, needs_no_brackets
 
 _FACTOR = r"[A-Za-z]_(?:[0-9]+|[a-z])"
 SUBSCRIPTED = re.compile(rf"(?:{_FACTOR}){{2,9}}|(?:[A-Za-z]_[0-9]+){{1,9}}[A-Za-z]")
@@ -41,6 +41,8 @@ class Runs:
         raised = after == "^" and len(waiting) > 1 and waiting[-2].kind != "number"
         sure = _parts(name, after, scope.declares)
         parts = sure or _parts(name, after, scope.has_value) or self._suspect(token, after, raised)
+        if after == "(" and (name in ELSEWHERE or _is_other_function(parts)):
+            return []
         if not parts:
             if len(name) < 4 and name.isalpha():
                 self._whole.setdefault(name, token)
@@ -160,6 +162,16 @@ def _parts(name: str, after: str, is_value: Callable[[str], bool]) -> list[str]:
 
 def _is_function(part: str) -> bool:
     return part.islower() and needs_no_brackets(part)
+
+
+def _is_other_function(parts: list[str]) -> bool:
+    """Before a bracket, erfi is a function that is not known here, and not erf(i)."""
+    return (
+        bool(parts)
+        and _is_function(parts[0])
+        and not re.fullmatch(_USUAL, parts[-1])
+        and not _is_function(parts[-1])
+    )
 
 
 def _applied(name: str, after: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from symgd.formula.graph import COMPARISONS, ROWS, SIZE, ZERO, Node, node, number
 from symgd.read import ambiguity
@@ -17,8 +17,9 @@ from symgd.read.loops import (
     shifted,
     slot,
 )
+from symgd.read.names import canonical
 from symgd.read.source import Piece, Source, clip
-from symgd.read.vectors import inner
+from symgd.read.vectors import inner, is_listed_softmax
 from symgd.read.vocabulary import CONDITIONS, MANY, REDUCERS, power, signature
 
 _ARITHMETIC = frozenset({"add", "sub", "mul", "div", *COMPARISONS})
@@ -63,7 +64,7 @@ class Lowering:
                         ambiguity.refuse_list(self.source, list(args))
                     if args[0] in made:
                         made[piece] = made[args[0]]
-                elif kind not in _PARTS:
+                elif kind not in _PARTS and not is_listed_softmax(piece):
                     made[piece] = self._other(piece)
         except Unreadable as cause:
             self.source.refuse(str(cause), piece)
@@ -73,6 +74,10 @@ class Lowering:
             piece = inner(piece)
             if piece.kind == "list":
                 ambiguity.refuse_list(self.source, list(piece.args))
+            if is_listed_softmax(piece):
+                self.source.refuse(
+                    "this has many values. Pick one, as in softmax([x, y])[0].", piece
+                )
             self.source.refuse("'for' belongs directly inside sum(...) or mean(...).", piece)
         return self.made[piece]
 
@@ -105,6 +110,8 @@ class Lowering:
             return node("cell", ROW_SLOT, value=piece.value)
         if kind == "item":
             return self._item(piece)
+        if kind == "pick":
+            return self.reduction(self, piece)
         if kind == "floordiv":
             return node("floor", node("div", *map(self.number, args)))
         return node(kind, *map(self.condition, args))
@@ -125,7 +132,7 @@ class Lowering:
     def _call(self, call: Piece) -> Node:
         name, args = call.value, call.args
         if name == "len":
-            return self._length(call)
+            return self.length(call.args, "len takes one whole vector or column.")
         fewest, most, build = signature(name)
         if most == MANY and len(args) == 1 and inner(args[0]).kind == "list":
             args = inner(args[0]).args
@@ -133,16 +140,16 @@ class Lowering:
             if len(args) > most and ambiguity.decimal_comma(self.source, list(args)):
                 ambiguity.refuse_list(self.source, list(args))
             count = {fewest: f"{fewest}", MANY: f"at least {fewest}"}.get(
-                most, f"{fewest} or {most}"
+                most, f"{fewest} to {most}"
             )
             raise Unreadable(f"{name} takes {count} argument{'s' * (most > 1)}, not {len(args)}.")
         conditions = len(args) if name.startswith("logical_") else int(name == "where")
         return build(*map(self.condition, args[:conditions]), *map(self.number, args[conditions:]))
 
-    def _length(self, call: Piece) -> Node:
-        slots = self.loops.free(self.number(call.args[0]))
-        if len(call.args) > 1 or slots not in ({ROW_SLOT}, {slot(Stretch(SIZE))}):
-            raise Unreadable("len takes one whole vector or column.")
+    def length(self, args: Sequence[Piece], otherwise: str) -> Node:
+        slots = self.loops.free(self.number(args[0]))
+        if len(args) > 1 or slots not in ({ROW_SLOT}, {slot(Stretch(SIZE))}):
+            raise Unreadable(otherwise)
         return ROWS if ROW_SLOT in slots else SIZE
 
     def position(self, piece: Piece) -> Node:
@@ -163,7 +170,7 @@ class Lowering:
         name, column = stem.value, stem.kind == "column"
         if not column and name not in self.vectors:
             if ambiguity.is_whole(inner(where)):
-                return self._name(item, f"{name}{inner(where).value.value}")
+                return self._name(item, canonical(f"{name}_{inner(where).value.value}"))
             if where.kind == "neg" and ambiguity.is_whole(where.args[0]):
                 raise Unreadable("a position cannot be negative. Number the variable from 0.")
             self.source.refuse(
@@ -175,16 +182,23 @@ class Lowering:
             )
         if not column:
             self.first_use.setdefault(name, item)
-        if where.kind == "slice":
-            position = self._slice(where, ROWS if column else SIZE)
-        else:
-            position = self.position(where)
-            if (back := estimate(position)) < 0:
-                size = f"len({name})" if column else "n"
-                cause = "a position cannot be negative: nothing wraps around."
-                self.source.refuse(cause, where, f"{size}{back:.0f}")
-            position = self._counted(position)
+        position = self.place(where, ROWS if column else SIZE, name)
         return node("cell" if column else "element", position, value=name)
+
+    def place(self, where: Piece, size: Node, name: str) -> Node:
+        """The position that a subscript or a slice gives, in something of this size."""
+        if where.kind == "slice":
+            return self._slice(where, size)
+        if where.value == "[":
+            cause = (
+                "Mathematica counts from 1, but positions count from 0 here. Use single brackets."
+            )
+            self.source.refuse(cause, where)
+        position = self.position(where)
+        if (back := estimate(position)) < 0:
+            cause = "a position cannot be negative: nothing wraps around."
+            self.source.refuse(cause, where, f"{'n' if size is SIZE else f'len({name})'}{back:.0f}")
+        return self._counted(position)
 
     def _counted(self, position: Node) -> Node:
         self.positions.append(position)

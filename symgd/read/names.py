@@ -11,7 +11,7 @@ SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ₐₑₕᵢⱼₖₗₘ
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 
-_KEPT = frozenset(SUPERSCRIPTS + SUBSCRIPTS + FRACTIONS + "ℯⅇ")
+_KEPT = frozenset(SUPERSCRIPTS + SUBSCRIPTS + FRACTIONS + "ℯⅇϖ")
 _PLAIN = {
     **dict.fromkeys("−–—‐‑‒﹣➖", "-"),
     **dict.fromkeys("×·⋅∙•∗✕✖⨯⁎", "*"),
@@ -64,7 +64,7 @@ def canonical(name: str) -> str:
     )
     name = re.sub(r"\\(hat|bar|tilde)\s*\{\s*(\\?\w+)\s*\}", r"\2_\1", name)
     name = re.sub(r"\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|vec)\s*(?=\{)", "", name)
-    name = re.sub(r"\\(?:var(?=[a-z]))?", "", name)
+    name = re.sub(r"\\(?:var(?!pi)(?=[a-z]))?", "", name)
     name = re.sub(r"\[\s*(\d+)\s*\]$", r"_\1", name)
     name = re.sub(f"[{SUBSCRIPTS}]+", lambda found: "_" + level(found[0]), name)
     if "{" in name:

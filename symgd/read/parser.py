@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from symgd.formula.graph import COMPARISONS
-from symgd.read import ambiguity, spellings
+from symgd.read import ambiguity, foreign, spellings
 from symgd.read.source import MAX_NESTING, TOO_DEEP, Piece, Source, clip
 from symgd.read.spellings import AND, CHOICE, COMPARE, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from symgd.read.tokens import CLOSERS, LEAVES
@@ -54,6 +54,7 @@ class Parser:
         self.source, self.rules = source, rules
         self.pieces: list[Piece] = []
         self.counting: set[str] = set()  # the names inside positions and ranges
+        self.uses: dict[Piece, Piece] = {}  # of a step or its argument: the tree that is meant
         self.waiting: list[Piece] = []  # the tokens to come, last first
         # The closer of each open bracket. Its value is the last | inside that might have opened.
         self._open: list[Piece] = []
@@ -142,8 +143,8 @@ class Parser:
             pieces.append(left)
             if op == "pow" and right.kind == "group":
                 ambiguity.check_power(source, left)
-            elif op == "pow" and source.dialect == "spreadsheet":
-                ambiguity.check_spreadsheet_power(source, left)
+            elif op == "pow" and source.dialect:
+                foreign.check_power(source, left)
 
     def _rare_infix(self, left: Piece, token: Piece) -> Rule:
         binding, op = _INFIX[token.kind]
@@ -183,8 +184,7 @@ class Parser:
             inner.start = inner.start if inner.kind in LEAVES else token.start
             return inner
         made = self.make("neg" if token.kind == "-" else "not", None, token, inner, (inner,))
-        if self.source.dialect == "spreadsheet":
-            ambiguity.check_spreadsheet_power(self.source, made)
+        foreign.check_power(self.source, made)
         return made
 
     def _leaf(self, token: Piece) -> Rule:
@@ -197,14 +197,23 @@ class Parser:
             self.pieces.append(token)
             return token
         self.waiting.pop()
-        self.positions += 1
         if square:
-            position = yield self._position()
-            last = self.expect("]", "a position is one whole number, as in x[i + 1].")
+            position, last = (yield self.subscript()).args
         else:
+            self.positions += 1
             last = position = yield self.atom()
-        self.positions -= 1
+            self.positions -= 1
         return self.make("item", token, token, last, (position,))
+
+    def subscript(self) -> Rule:
+        """What follows a [, as the position and the closing bracket."""
+        self.positions += 1
+        position = yield self._position()
+        self.positions -= 1
+        if self.waiting[-1].kind == ",":
+            self.source.refuse(spellings.MATRIX, self.waiting[-1])
+        last = self.expect("]", "a position is one whole number, as in x[i + 1].")
+        return Piece("", None, position.start, last.end, (position, last))
 
     def _position(self) -> Rule:
         self._open.append(self.waiting[-1].beside("]"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import ROWS, SIZE, Formula, Node, node, walk
-from symgd.read import calls, declared, sums
+from symgd.read import calls, declared, foreign, sums
 from symgd.read.columns import Columns
 from symgd.read.loops import ROW_SLOT, Loops, Unreadable, slot
 from symgd.read.lower import Lowering
@@ -15,6 +15,7 @@ from symgd.read.reductions import counts_from_one, reduction
 from symgd.read.scope import Scope
 from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
 from symgd.read.statements import divide
+from symgd.read.steps import Steps
 from symgd.read.tidy import tidy
 from symgd.read.tokens import tokenize
 from symgd.read.vectors import find_vectors
@@ -35,6 +36,8 @@ class Reader:
         self.source = Source(tidy(text))
         self.columns = Columns(self.source, headers)
         self.script = divide(self.source, tokenize(self.source))
+        if self.source.latex:
+            foreign.check_faces(self.source, self.script.lines())
 
     def lower(
         self,
@@ -46,34 +49,23 @@ class Reader:
         """Read the steps and then each side. Gives the tree of each side."""
         source, named = self.source, self.script.steps
         self.variables = variables
-        step_names = {name.value for name, _ in named}
-        lines = [*(tokens for _, tokens in named), *sides]
+        step_names = {step.name.value for step in named}
+        lines = [*(step.tokens for step in named), *sides]
         if "for" in source.text:
             lines = [sums.index_elements(source, line) for line in lines]
         known = {*variables, *params, *step_names}
         scope = Scope(source, lines, known, settled or bool(variables), self.columns)
-        words = Words(scope)
-        self.parser = parser = Parser(source, _RULES)
-        self.steps: dict[str, Piece] = {}
-        uses: dict[Piece, Piece] = {}
-        trees = []
-        for k, line in enumerate(lines):
-            begin = len(parser.pieces)
-            trees.append(parser.parse(words.sort(line)))
-            for piece in parser.pieces[begin:] if named else ():
-                if piece.kind == "item" and piece.value.value in step_names:
-                    source.refuse("a step cannot take a subscript. Index the vector itself.", piece)
-                if piece.kind == "name" and piece.value in step_names:
-                    cause = f"{clip(piece.value)} is used before its step defines it."
-                    uses[piece] = self.steps.get(piece.value) or source.refuse(cause, piece)
-            if k < len(named):
-                name = named[k][0]
-                if name.value in variables or name.value in params or name.value in scope.indices:
-                    source.refuse(f"{clip(name.value)} already has a meaning. Rename it.", name)
-                self.steps[name.value] = trees[-1]
-        words.runs.check_whole()
-        mentioned = {piece.value for piece in uses}
-        self._unused = [name for name in self.steps if name not in mentioned]
+        foreign.check_suffixes(scope, lines)
+        self.words, self.parser = Words(scope), Parser(source, _RULES)
+        parser, uses = self.parser, self.parser.uses
+        self.steps = Steps(named, lines, self.words, parser)
+        for step, line in zip(named, lines, strict=False):
+            name = step.name.value
+            if name in variables or name in params or name in scope.indices:
+                source.refuse(f"{clip(name)} already has a meaning. Rename it.", step.name)
+            self.steps.define(step, line)
+        trees = [self.steps.parse(line) for line in lines[len(named) :]]
+        self.words.runs.check_whole()
 
         fixed = {*params, *scope.indices, *step_names}
         sized = "n" in parser.counting and "n" not in known
@@ -102,10 +94,10 @@ class Reader:
         if self.vectors:
             self._check_n(meanings)
         self._open = bool(self.vectors or data or scope.indices)
-        return trees[len(named) :]
+        return trees
 
     def _check_n(self, meanings: dict[str, Node]) -> None:
-        step = self.steps.get("n")
+        step = self.steps.trees.get("n")
         size = self.lowering.either(step) if step else meanings["n"]
         if size is not SIZE or "n" in (*self.variables, *self.vectors, *self.columns.used.values()):
             raise SymgdError(
@@ -137,15 +129,16 @@ class Reader:
 
     def formula(self, root: Node, params: dict[str, float], beside: Iterable[Node] = ()) -> Formula:
         source, first_use = self.source, self.lowering.first_use
+        self.steps.check_used()
         found, used = set(first_use), set()
         steps: dict[Node, str] = {}
         columns = {name: header for header, name in self.columns.used.items()}
-        if self.steps or params or self._open:
+        if self.script.steps or params or self._open:
             nodes = walk([root, *beside])
             found = {each.value for each in nodes if each.op in ("variable", "element")}
             used = {each.value for each in nodes if each.op == "param"}
             present = set(nodes)
-            for name, tree in self.steps.items():
+            for name, tree in self.steps.trees.items():
                 step = self.lowering.either(tree)
                 step = self.loops.first_bound.get(step, step)
                 if step in present and step.args and step.op != "index":
@@ -159,8 +152,6 @@ class Reader:
             if name not in self.variables:
                 source.refuse(declared.undeclared(name, self.variables), first_use[name])
         declared.check_use(params, used, found)
-        if self._unused:
-            source.hint("step", f"The step {clip(self._unused[0])} is never used.")
         if (
             "n" in found
             and self.columns.used

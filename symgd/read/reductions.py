@@ -1,18 +1,25 @@
-"""sum, mean, norm and dot: over an index, over whole vectors, or over a list."""
+"""sum, mean, norm, dot and softmax: over an index, over whole vectors, or over a list."""
 
 import math
 from collections.abc import Sequence
 
-from symgd.formula.graph import ONE, ROWS, SIZE, TWO, ZERO, Node, node, number
+from symgd.formula.graph import ONE, ROWS, SIZE, TWO, ZERO, Node, node, number, substitute, walk
 from symgd.read.loops import Unreadable, estimate, shifted
 from symgd.read.lower import Lowering
 from symgd.read.source import Piece
-from symgd.read.vectors import inner
+from symgd.read.vectors import inner, is_listed_softmax
 from symgd.read.vocabulary import chain
 
 
 def reduction(lowering: Lowering, call: Piece) -> Node:
     name, args = call.value, call.args
+    if call.kind == "pick":
+        return _share(lowering, *args)
+    if name == "softmax":
+        if len(args) > 1 or inner(args[0]).kind == "each":
+            raise Unreadable("softmax takes one vector, or a list: softmax([x, y])[0].")
+        raised = node("exp", lowering.number(args[0]))
+        return node("div", raised, lowering.loops.over_all("sum", raised))
     op, order = "mean" if name == "mean" else "sum", TWO
     if name == "norm" and len(args) == 2:
         args, order = args[:1], lowering.number(args[1])
@@ -45,6 +52,22 @@ def reduction(lowering: Lowering, call: Piece) -> Node:
     if name == "logsumexp":
         return node("log", total)
     return node("sqrt", total) if name == "norm" and order is TWO else total
+
+
+def _share(lowering: Lowering, softmax: Piece, where: Piece) -> Node:
+    """One element of a softmax."""
+    if is_listed_softmax(softmax):
+        raised = [node("exp", lowering.number(item)) for item in inner(softmax.args[0]).args]
+        place = estimate(lowering.position(where))
+        if len(softmax.args) > 1 or not 0 <= place < len(raised):
+            raise Unreadable(f"this softmax has the positions 0 to {len(raised) - 1}.")
+        return node("div", raised[int(place)], chain("add", *raised))
+    cause = "to take a subscript, a softmax runs over one whole vector or column."
+    size, shares = lowering.length([softmax], cause), lowering.number(softmax)
+    (counter,) = lowering.loops.free(shares)
+    if any(each.op == "pending" for each in walk([shares])):
+        raise Unreadable(cause)
+    return substitute(shares, {counter: lowering.place(where, size, "y")})
 
 
 def _dot(lowering: Lowering, left: Piece, right: Piece) -> Node:

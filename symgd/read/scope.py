@@ -12,6 +12,13 @@ def is_short(name: str) -> bool:
     return len(stem) == 1 or stem in GREEK_NAMES
 
 
+def bound(line: list[Piece]) -> set[str]:
+    """The indices that the sums in a line bind."""
+    signs = [k for k, token in enumerate(line) if token.kind == "Σ" or token.value == "for"]
+    after = (line[k + 1 : k + (4 if line[k].kind == "Σ" else 2)] for k in signs)
+    return {name for near in after for name in [t.value for t in near if t.kind == "name"][:1]}
+
+
 class Scope:
     """`known` names are declared, so they stay whole. If `settled`, there should be no others."""
 
@@ -34,10 +41,8 @@ class Scope:
                     self.written.add(token.value)
                     if after != "(":
                         self.values.add(token.value)
-                    if token.value == "for" and after == "name":
-                        self.indices.add(line[k + 1].value)
-                elif token.kind == "Σ":
-                    self.indices.update([t.value for t in line[k : k + 4] if t.kind == "name"][:1])
+                if token.kind == "Σ" or token.value == "for":
+                    self.indices |= bound(line[k : k + 4])
         self.known = known | self.indices
         self.taken = self.known | self.written
 

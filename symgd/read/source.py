@@ -17,8 +17,11 @@ TOO_DEEP = (
 _WIDTH = 76
 _MATHEMATICA = (
     r"\b(?:(?:Arc)?(?:Sin|Cos|Tan|Sec|Csc|Cot)h?|Exp|Log\w*|Sqrt|Abs|Sign|Erfc?|Sinc|Power|Surd"
-    r"|CubeRoot|Max|Min|If|Floor|Ceiling|Ramp|Total|Mean|Norm)\s*\["
+    r"|CubeRoot|Max|Min|If|Floor|Ceiling|Ramp|Total|Mean|Norm)\s*\[|\w_\]\s*:?="
 )
+_FIXED_CELL = r"\$(?<=[A-Z]\$)[0-9]|\$[A-Z]++[0-9][^$]*+\Z"
+_CAPITALS = r"(?:EXP|LN|LOG|LOG10|SQRT|POWER|ABS|(?:SIN|COS|TAN)H?|SUM|SUMSQ|MAX|MIN|IF|PI)\("
+_MATLAB = r"(?:\A|[=;\n])[ \t]*+@ ?\(|\.\^|\.(?<![0-9]\.)[*/]"  # Python has 2.*x too
 
 
 class Piece:
@@ -86,11 +89,14 @@ class Source:
 
 def _dialect(text: str) -> str:
     """The program that a text plainly came from, if any."""
-    if text.lstrip().startswith("="):
+    if text.lstrip().startswith("=") or ("$" in text and re.search(_FIXED_CELL, text)):
         return "spreadsheet"
+    capitals = not text.islower()
+    if capitals and re.search(_CAPITALS, text) and re.search(r"\b[A-Z]{1,2}[1-9][0-9]*+\b", text):
+        return "spreadsheet"  # a function in capitals, and a cell
     if "[" in text and re.search(_MATHEMATICA, text):
         return "Mathematica"
-    return ""
+    return "MATLAB" if ("." in text or "@" in text) and re.search(_MATLAB, text) else ""
 
 
 def clip(text: str, width: int = 60) -> str:

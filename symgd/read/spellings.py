@@ -53,6 +53,7 @@ BUILTINS = {"√": "sqrt", "∛": "cbrt", "ℯ": "e", "ⅇ": "e", r"\mathrm{e}":
 
 DERIVATIVE = "this is the notation of a derivative or a transpose. Type the function itself."
 DOTS = "dots cannot stand for terms. Write each term, or sum(... for i in range(n))."
+MATRIX = "an element has one position: matrices are not supported."
 INFINITE = "a formula holds finite real numbers only."
 _MISFITS = {
     "% has no place in a smooth formula. For a remainder write a - b*floor(a/b), for a "
@@ -85,9 +86,5 @@ FOREIGN = (
     (
         r"0(?<![\w.]0)[xX][0-9A-Fa-f]{2,}+\b",
         "this may be hexadecimal. Write it in decimal, or as 0*x.",
-    ),
-    (
-        r"\.\^\s*+[\w]++(?:\.[0-9]++)?\s*+\.\^",
-        "MATLAB reads a.^b.^c as (a^b)^c, and mathematics as a^(b^c). Add brackets.",
     ),
 )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from symgd.read.names import word_set
+from symgd.read.names import canonical, word_set
 from symgd.read.source import Piece, Source
 from symgd.read.spellings import DERIVATIVE
 from symgd.read.vocabulary import function
@@ -12,26 +12,34 @@ _JOINING = word_set("* / ^ // @ define and or lt le gt ge eq ne")
 _UNFINISHED = _JOINING | {"+", "-", ",", ":", "..."}
 
 
+@dataclass(eq=False)
+class Step:
+    name: Piece
+    tokens: list[Piece]
+    parameters: tuple[str, ...] = ()
+
+
 @dataclass
 class Script:
-    steps: list[tuple[Piece, list[Piece]]]
+    steps: list[Step]
     left: list[Piece]  # what stands before the last statement's =, and that sign
     body: list[Piece]
     header: dict[str, bool] = field(default_factory=dict)  # a name: whether it is marked x[]
 
     def lines(self) -> list[list[Piece]]:
-        return [*(tokens for _, tokens in self.steps), self.body]
+        return [*(step.tokens for step in self.steps), self.body]
 
 
 def divide(source: Source, tokens: list[Piece]) -> Script:
     header: dict[str, bool] = {}
-    if source.dialect == "spreadsheet" and tokens[0].kind == "define":
+    label: list[Piece] = []
+    if tokens and tokens[0].kind == "define" and source.dialect == "spreadsheet":
         tokens = tokens[1:]
     kinds = [token.kind for token in tokens]
     if kinds[:3] == ["name", "name", "("] and tokens[0].value == "def" and ":" in kinds:
         colon = kinds.index(":")
         header = _names(tokens[3 : colon - 1]) or _not_a_header(source, tokens[2])
-        tokens = tokens[colon + 1 :]
+        label, tokens = [tokens[1], tokens[colon]], tokens[colon + 1 :]
     statements = _statements(source, tokens)
     if not statements:
         source.refuse("the formula is empty. Type one, such as x^2 + y^2", Piece("", None, 0, 0))
@@ -40,22 +48,29 @@ def divide(source: Source, tokens: list[Piece]) -> Script:
         last = last[1:]
     steps = [_step(source, statement) for statement in earlier]
     left, body = _sides(source, last)
+    names, body = _anonymous(source, body)
+    return Script(steps, left or label, body, names or header)
+
+
+def _anonymous(source: Source, body: list[Piece]) -> tuple[dict[str, bool], list[Piece]]:
+    """The names after `lambda` or `@`, if it starts so, and the rest."""
     if body[0].value == "lambda" and (colon := _find(body, ":")) > 0:
-        names = _names(body[1:colon])
-        if names:
-            header, left, body = names, [], body[colon + 1 :]
+        if names := _names(body[1:colon]):
+            return names, body[colon + 1 :]
     elif body[0].kind == "@" and (close := _find(body, ")")) > 0:
-        header = _names(body[2:close]) or _not_a_header(source, body[0])
-        left, body = [], body[close + 1 :]
-    return Script(steps, left, body, header)
+        return _names(body[2:close]) or _not_a_header(source, body[0]), body[close + 1 :]
+    return {}, body
 
 
 def header_of(left: list[Piece]) -> dict[str, bool] | None:
     """The names in `f(x, y) =` or `f[x_, y_] :=`, if the left side has that form."""
+    name = function(left[0].value) if left[0].kind == "name" else None
+    return _arguments(left) if name in (None, "sum", "len", "pow", "gamma") else None
+
+
+def _arguments(left: list[Piece]) -> dict[str, bool] | None:
     kinds = [token.kind for token in left]
     if kinds[:2] not in (["name", "("], ["name", "["]) or kinds[-2] not in (")", "]"):
-        return None
-    if function(left[0].value) and left[0].value.lower() not in ("total", "length", "power"):
         return None
     names = _names(left[2:-2])
     if names and kinds[1] == "[":
@@ -101,7 +116,7 @@ def _names(tokens: list[Piece]) -> dict[str, bool] | None:
     for item in items:
         kinds = [token.kind for token in item]
         if kinds == ["name", "[", "number", "]"]:
-            names[f"{item[0].value}{item[2].value.value}"] = False
+            names[canonical(f"{item[0].value}_{item[2].value.value}")] = False
         elif kinds in (["name"], ["name", "[", "]"]):
             names[item[0].value] = len(item) > 1
     return names if len(names) == len(items) else None
@@ -117,14 +132,15 @@ def _sides(source: Source, tokens: list[Piece]) -> tuple[list[Piece], list[Piece
     return left, body
 
 
-def _step(source: Source, tokens: list[Piece]) -> tuple[Piece, list[Piece]]:
+def _step(source: Source, tokens: list[Piece]) -> Step:
     left, body = _sides(source, tokens)
     if len(left) == 2 and left[0].kind == "name":
-        return left[0], body
-    if left and header_of(left):
-        cause = "only the last line may have a header. A step takes no arguments: r = hypot(x, y)"
-    elif left:
-        cause = "a step has one name before its =, as in r = hypot(x, y)."
+        names, body = _anonymous(source, body)
+        return Step(left[0], body, tuple(names))
+    if left and (arguments := _arguments(left)):
+        return Step(left[0], body, tuple(arguments))
+    if left:
+        cause = "a step has a name before its =, as in r = hypot(x, y) or g(u) = u^2."
     else:
         cause = "only the last part is the formula. Name this one as a step (u = ...), or add them."
     source.refuse(cause, tokens[0])
@@ -158,11 +174,13 @@ def _statements(source: Source, tokens: list[Piece]) -> list[list[Piece]]:
 def _goes_on(source: Source, statements: list[list[Piece]], line: list[Piece]) -> bool:
     """Whether a line that starts with a sign continues the one before."""
     before = statements[-1]
-    if len(before) < 2 or before[1].kind != "define":
+    sign = _find(before[:50], "define")
+    if sign != 1 and not (sign > 1 and _arguments(before[: sign + 1])):
         return True
     if any(token.value == before[0].value for token in line):
         return False
-    if line[0].kind == "-" and source.text[line[0].start - 1] == "\n" and len(statements) > 1:
+    flush = line[0].kind == "-" and source.text[line[0].start - 1] == "\n"
+    if flush and sign == 1 and len(statements) > 1:
         source.refuse(
             "this line may continue the step above or be the formula. "
             "End the line above with ; or move the - up to its end.",

@@ -1,8 +1,10 @@
 """Clear away what copying brings along with a formula. Every character keeps its column."""
 
 import re
+import unicodedata
 
-from symgd.formula.greek import GREEK_NAMES
+from symgd.errors import SymgdError
+from symgd.formula.greek import GREEK, GREEK_NAMES
 from symgd.read.names import plain
 
 _POWER_FIRST = (
@@ -14,6 +16,8 @@ _FULL_STOP = r"(?<![\\.t])[.,](?=\s{0,9}(?:\\[\])]|\${1,2})?\s{0,9}\Z)"
 
 
 def tidy(text: str) -> str:
+    if not text.isascii():
+        _check_shapes(text)
     text = plain(text)
     if len(text) > 2 and text[0] == text[-1] == "'":  # the Windows shell passes these on
         text = f" {text[1:-1]}"
@@ -27,6 +31,19 @@ def tidy(text: str) -> str:
         text = re.sub(_ALIGNMENT, lambda found: " " * len(found[0]), text)
     text = re.sub(r"\\\[([A-Z][a-z]+)\]", _mathematica_letter, text)
     return re.sub(_FULL_STOP, " ", text)
+
+
+def _check_shapes(text: str) -> None:
+    """ϕ and φ are one name here. Together they meant two."""
+    shapes: dict[str, dict[bool, str]] = {}
+    for letter in sorted(set(re.sub("#.*", "", text))):
+        if name := GREEK.get(plain(letter)):
+            found = shapes.setdefault(name, {})
+            found["SYMBOL" in unicodedata.name(letter)] = letter
+            if len(found) > 1:
+                raise SymgdError(
+                    f"{' and '.join(found.values())} would both be {name}. Rename one."
+                )
 
 
 def _mathematica_letter(found: re.Match[str]) -> str:

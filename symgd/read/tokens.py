@@ -177,7 +177,7 @@ def _rare(source: Source, found: re.Match[str], at: Piece) -> list[Piece]:
     name = canonical(word)
     if kind == "name" and is_name(name):
         command = found["command"]
-        if not command or canonical(command) in GREEK_NAMES or command == r"\ell":
+        if not command or canonical(command) in GREEK_NAMES or command in (r"\ell", r"\varpi"):
             return [at.beside("name", name)]
         if command not in spellings.MISFITS:
             return [at.beside("builtin", name)]

@@ -15,6 +15,11 @@ def inner(piece: Piece) -> Piece:
     return piece
 
 
+def is_listed_softmax(piece: Piece) -> bool:
+    softmax = piece.kind == "call" and piece.value == "softmax"
+    return softmax and inner(piece.args[0]).kind == "list"
+
+
 def whole_terms(piece: Piece) -> list[Piece]:
     """The arguments of a call that run over whole vectors, as in sum(x^2) and dot(x, y)."""
     if piece.kind != "call" or (piece.value not in REDUCERS and piece.value != "len"):
@@ -81,7 +86,9 @@ def _inferred(
             found = frozenset([_SETTLED])
         elif piece.kind == "name":
             found = empty if piece.value in fixed else frozenset([piece.value])
-        elif whole_terms(piece):
+        elif whole_terms(piece.args[0] if piece.kind == "pick" else piece) and (
+            piece.value != "softmax"  # which is itself a vector
+        ):
             found = empty
         else:
             found = empty.union(*(names.get(arg, empty) for arg in piece.args))

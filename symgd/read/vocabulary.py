@@ -9,7 +9,7 @@ from symgd.read.names import word_set
 
 E, PI = node("constant", value="e"), node("constant", value="pi")
 CONDITIONS = frozenset({*COMPARISONS, "and", "or", "not"})
-REDUCERS = frozenset({"sum", "mean", "norm", "dot", "sumsq", "logsumexp"})
+REDUCERS = frozenset({"sum", "mean", "norm", "dot", "sumsq", "logsumexp", "softmax"})
 MANY = 10**9
 
 add, sub, mul, div, neg = (partial(node, op) for op in ("add", "sub", "mul", "div", "neg"))
@@ -43,6 +43,16 @@ def _heaviside(u: Node, middle: Node | None = None) -> Node:
     return node("where", node("gt", u, ZERO), ONE, rest)
 
 
+def _standard(u: Node, mean: Node = ZERO, spread: Node = ONE) -> Node:
+    centred = u if mean is ZERO else sub(u, mean)
+    return centred if spread is ONE else div(centred, spread)
+
+
+def _normpdf(u: Node, mean: Node = ZERO, spread: Node = ONE) -> Node:
+    density = node("normpdf", _standard(u, mean, spread))
+    return density if spread is ONE else div(density, spread)
+
+
 # A name: the fewest and the most arguments, and the graph that it stands for.
 SUGAR: dict[str, tuple[int, int, Callable[..., Node]]] = {
     "pow": (2, 2, power),
@@ -63,6 +73,8 @@ SUGAR: dict[str, tuple[int, int, Callable[..., Node]]] = {
     "asech": (1, 1, lambda u: node("acosh", div(ONE, u))),
     "acsch": (1, 1, lambda u: node("asinh", div(ONE, u))),
     "acoth": (1, 1, lambda u: node("atanh", div(ONE, u))),
+    "sinc_pi": (1, 1, lambda u: node("sinc", mul(PI, u))),
+    "normpdf": (1, 3, _normpdf),
     "logit": (1, 1, lambda u: _log(div(u, sub(ONE, u)))),
     "logaddexp": (2, 2, lambda u, v: _log(add(node("exp", u), node("exp", v)))),
     "heaviside": (1, 2, _heaviside),
@@ -82,13 +94,15 @@ SUGAR: dict[str, tuple[int, int, Callable[..., Node]]] = {
     "logical_not": (1, 1, partial(node, "not")),
 }
 
+_MORE_ARGUMENTS = frozenset(SUGAR) & frozenset(FUNCTIONS)  # than their rows have
+
 _ALIASES = {
     "pow": "power float_power",
     "abs": "fabs absolute realabs",
     "sign": "sgn signum",
     "ceil": "ceiling",
-    "min": "minimum fmin",
-    "max": "maximum fmax",
+    "min": "minimum",
+    "max": "maximum",
     "clip": "clamp",
     "csc": "cosec",
     "csch": "cosech",
@@ -96,6 +110,7 @@ _ALIASES = {
     "cot": "cotan ctg",
     "cbrt": "cuberoot",
     "nthroot": "surd",
+    "normpdf": "dnorm",
     "sigmoid": "logistic expit logisticsigmoid",
     "relu": "ramp",
     "where": "if ifelse",
@@ -123,8 +138,24 @@ ALIASES = {alias: name for name, aliases in _ALIASES.items() for alias in aliase
 # These are functions only before a bracket, so they can also name a variable.
 _WORDS = word_set(
     "square radians degrees reciprocal negative array logistic ramp absolute ceiling tg logit "
-    "not logical_not"
+    "not logical_not sinc_pi dnorm"
 )
+
+_MISSING = {
+    "Write the angle in radians, as in sin(radians(x)).": "sind cosd tand secd cscd cotd",
+    "Write degrees(asin(x)) or the like.": "asind acosd atand atan2d",
+    "Write sin(pi*x) or cos(pi*x).": "sinpi cospi",
+    "For a remainder, write a - b*floor(a/b).": "mod rem fmod remainder",
+    "Use floor or ceil.": "round rint trunc fix int",
+    "Write a product of positive terms as exp(sum(log(x))).": "prod",
+    "Write it with mean, as in mean((x - mean(x))^2).": "var std stdev",
+    "Write log(x, b).": "logb logn",
+    "": "erfi erfcx erfinv erfcinv expi expint expm exp1 expn logm sqrtm sinm cosm sinint cosint "
+    "norminv normppf softmin softsign logsoftmax log_softmax argmin argmax cumsum nansum nanmean "
+    "nanmin nanmax amin amax median sort",
+}
+# Functions of other programs, which are no slips of the pen for those here: what to say of each.
+ELSEWHERE = {word: mend for mend, words in _MISSING.items() for word in words.split()}
 
 
 def function(word: str) -> str | None:
@@ -134,7 +165,7 @@ def function(word: str) -> str | None:
 
 
 def signature(name: str) -> tuple[int, int, Callable[..., Node]]:
-    if name not in FUNCTIONS or name in ("log", "min", "max", "hypot"):
+    if name not in FUNCTIONS or name in _MORE_ARGUMENTS:
         return SUGAR[name]
     return (FUNCTIONS[name].arity, FUNCTIONS[name].arity, partial(node, name))
 

@@ -5,17 +5,21 @@ from typing import NoReturn
 
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import number
+from symgd.read import foreign
 from symgd.read.glued import SUBSCRIPTED, Runs
 from symgd.read.names import KEYWORDS, word_set
 from symgd.read.scope import Scope, is_short
 from symgd.read.source import Piece, clip
-from symgd.read.spellings import INFINITE
+from symgd.read.spellings import INFINITE, MATRIX
+from symgd.read.statements import Step
 from symgd.read.tokens import CLOSERS
-from symgd.read.vocabulary import PI, E, function, needs_no_brackets
+from symgd.read.vocabulary import ELSEWHERE, PI, E, function, needs_no_brackets
 
 _STARTS = frozenset({"name", "builtin", "number", "quoted", "frac", "|", *CLOSERS})
 _ENDS = frozenset({"name", "column", "number", "constant", "|", *CLOSERS.values()})
 _CONSTANTS = {"pi": PI, "Pi": PI, "PI": PI, "e": E}
+# Letters that name a function before a bracket, unless they also stand bare.
+_LETTERS = {"sigma": "sigmoid"}
 _NOT_NUMBERS = word_set("inf Inf Infinity oo nan NaN None True False TRUE FALSE")
 _PROSE = word_set(
     "minimize minimise maximize maximise argmin argmax subject such mod div plus minus times "
@@ -29,6 +33,7 @@ class Words:
     def __init__(self, scope: Scope) -> None:
         self.scope, self.source, self.columns = scope, scope.source, scope.columns
         self.runs = Runs(scope)
+        self.functions: dict[str, Step | None] = {}  # the steps with arguments, once defined
         self._plain: set[str] = set()  # names already found to be ordinary
 
     def sort(self, line: list[Piece]) -> list[Piece]:
@@ -51,6 +56,16 @@ class Words:
                 done.append(token)
         return done
 
+    def sort_body(self, line: list[Piece], parameters: tuple[str, ...]) -> list[Piece]:
+        """The same for a step, whose parameters hide any other meaning of their names."""
+        if not self.functions.keys().isdisjoint(parameters):
+            self.source.refuse("an argument of this step has the name of a step.", line[0])
+        own = set(parameters) - self.scope.known
+        self.scope.known |= own
+        done = self.sort(line)
+        self.scope.known -= own
+        return done
+
     def _column(self, token: Piece, header: str) -> Piece:
         return token.beside(
             "column", self.columns.name(header, token, self.scope.written, self.scope.known)
@@ -58,7 +73,7 @@ class Words:
 
     def _word(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> None:
         name, after = token.value, waiting[-1] if waiting else _END
-        called = after.kind in ("(", "[") and function(name) is not None
+        called = after.kind in ("(", "[") and name not in _LETTERS and function(name)
         if name.lower() in KEYWORDS and name not in self.scope.known:
             infix = bool(done) and done[-1].kind in _ENDS
             if (name in KEYWORDS and (infix or name == "not")) or (infix and name.isupper()):
@@ -66,6 +81,10 @@ class Words:
                 return
         if name == "range" and done and done[-1].kind == "in":
             done.append(token.beside("range"))
+        elif name in self.functions:
+            done.append(token.beside("function", self._step(token, after)))
+        elif name in _LETTERS and self._is_applied(token, after):
+            done.append(token.beside("function", _LETTERS[name]))
         elif called and (after.kind == "(" or not self._declared(name)):
             self._builtin(token, done, waiting)
         elif name in self.scope.known:
@@ -75,7 +94,7 @@ class Words:
             self._builtin(token, done, waiting)
         elif header := self.columns.header(token):
             self._value(self._column(token, header), done, waiting)
-        elif not self._builtin(token, done, waiting):
+        elif name in _LETTERS or not self._builtin(token, done, waiting):
             parts = self._subscripted(token) or self.runs.split(token, waiting)
             if parts:
                 waiting += parts[::-1]
@@ -83,12 +102,31 @@ class Words:
             self._check_new(token, done, after)
             self._value(token, done, waiting)
 
+    def _step(self, token: Piece, after: Piece) -> Step:
+        name = clip(token.value)
+        if after.kind not in ("(", "["):
+            self.source.refuse(f"{name} needs its arguments in brackets.", token)
+        cause = f"{name} is used before its step defines it."
+        return self.functions[token.value] or self.source.refuse(cause, token)
+
+    def _is_applied(self, token: Piece, after: Piece) -> bool:
+        name = token.value
+        if after.kind != "(":
+            return False
+        if name in self.scope.values or self._declared(name) or token.end < after.start:
+            self.source.hint(name, f"{name} is a variable here, so it multiplies its bracket.")
+            return False
+        return True
+
     def _declared(self, name: str) -> bool:
         return name in self.scope.known or bool(self.columns.candidates(name))
 
     def _subscripted(self, token: Piece) -> list[Piece]:
         """x_i is x[i] where i is an index."""
         stem, _, index = token.value.rpartition("_")
+        below, indices = token.value.partition("_")[2], self.scope.indices
+        if len(below) > 1 and indices & set(below) and set(below) <= {*indices, *"_0123456789"}:
+            self.source.refuse(f"{MATRIX} Write a position as in x[2*i].", token)
         if index not in self.scope.indices or not stem or SUBSCRIPTED.fullmatch(token.value):
             return []
         self.scope.values.add(stem)
@@ -122,6 +160,7 @@ class Words:
                     done.append(token.beside("number", number(int(base[1]))))
                 else:
                     waiting.append(token.beside("name", base[2]))
+                    self.scope.taken.add(base[2])
                 return True
         if name and (after.kind in _STARTS or after.kind == "_" or token.kind == "builtin"):
             mend = " Type only the function to minimise." * (name in ("min", "max"))
@@ -153,13 +192,7 @@ class Words:
             source.refuse(
                 f"{name} has a Cyrillic letter that looks like a Latin one.", token, latin
             )
-        if name == "E" and source.dialect == "Mathematica":
-            source.refuse(
-                "E is Euler's number in Mathematica, but a variable here unless written e.",
-                token,
-                "e",
-                "E0",
-            )
+        foreign.check_name(source, token)
         if name == "E" and after.kind == "^":
             source.hint("E", "E is a variable here. Euler's number is e.")
         if name.lower() not in _PROSE and name != "E" and not name.endswith("e"):
@@ -178,6 +211,11 @@ class Words:
         factor = name in self.scope.values or name in self.scope.known or token.kind == "column"
         if (factor or is_short(name)) and (counted or (indexed and kinds[1:2] == [")"])):
             self._element_or_product(token, waiting[-1], inside[1])
+        if factor and self.source.dialect == "MATLAB" and token.end == waiting[-1].start:
+            cause = (
+                "in MATLAB, this takes an element. Write x[0] for the first, or * for a product."
+            )
+            self.source.refuse(cause, waiting[-1])
         usual = name.rstrip("0123456789") in ("x", "y", "z") or (
             token.end < waiting[-1].start and name[0] not in "fghFGH"
         )
@@ -201,13 +239,19 @@ class Words:
         if token.value in _NOT_NUMBERS:
             self.source.refuse(INFINITE, token)
         names = sorted({*FUNCTIONS, "pow", "where", "sum", "mean", "norm", "dot"})
-        readings = get_close_matches(token.value.lower()[:30], [*names, "ln"], 2, 0.7)
-        if token.value == "lg":
+        word = token.value.lower()
+        if ELSEWHERE.get(word):
+            self.source.refuse(f"unknown function {typed}. {ELSEWHERE[word]}", token)
+        readings = (
+            [] if word in ELSEWHERE else get_close_matches(word[:30], [*names, "ln"], 2, 0.75)
+        )
+        if word == "lg":
             readings = ["log10", "log2"]
-        if token.kind != "builtin" and (is_short(token.value) or not readings):
+        if token.kind != "builtin" and is_short(token.value):
             readings.append(f"{typed}*")
         self.source.refuse(
-            f"unknown function {clip(typed)}. The functions are: {' '.join(names)}.",
+            f"unknown function {clip(typed)}. Define it in a step, as in g(u) = u^2; g(x), or "
+            f"write * for a product. The functions are: {' '.join(names)}.",
             token,
             *readings,
         )

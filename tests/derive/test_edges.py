@@ -5,12 +5,14 @@ from math import exp, inf, log, nan
 
 import numpy as np
 import pytest
+import sympy
 
 import symgd
-from symgd.derive.rules import sympy_slopes
+from symgd.derive.rules import U, V
+from symgd.derive.symbolic import to_sympy
 from symgd.driver import make
 from symgd.formula.functions import FUNCTIONS
-from symgd.formula.text import text
+from symgd.formula.graph import node
 
 CASES = [
     # Kinks take the midpoint.
@@ -101,9 +103,11 @@ def test_hessian_of_a_squared_norm_at_zero(formula):
 )
 def test_a_rows_own_slopes_equal_sympys(name):
     point = [1.7 if name == "acosh" else 0.6, -0.8]
-    for own, theirs in zip(FUNCTIONS[name].slopes, sympy_slopes(name), strict=True):
-        difference = symgd.build(f"({own}) - ({text(theirs)})", variables="u,v")
-        assert abs(difference.objective(point)) < 1e-14
+    at = dict(zip(sympy.symbols("u v", real=True), point, strict=True))
+    function = to_sympy(node(name, *(U, V)[: FUNCTIONS[name].arity]))
+    for own, symbol in zip(FUNCTIONS[name].slopes, at, strict=False):
+        got = symgd.build(own, variables="u,v").objective(point)
+        assert got == pytest.approx(float(function.diff(symbol).subs(at)), abs=1e-14)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ OPERATIONS = {
     "and": operator.and_,
     "or": operator.or_,
     "not": operator.not_,
+    "sinc": lambda u: math.sin(u) / u,
+    "acot": lambda u: math.atan(1 / u),
     "min": min,
     "max": max,
     "sign": lambda u: (u > 0) - (u < 0),

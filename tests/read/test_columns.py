@@ -116,6 +116,11 @@ def test_model(left, graph):
         ("y = a*t", "uses no column"),
         ("y = a + bx", "b*x"),
         ("y = a*exp(-(x - xc)^2) + c", "one name or several"),
+        ("note = a*x; y = b*x", "one equation"),
+        ("note = a*x; y = note + b", "one equation"),
+        ("z = a*x; y = b*x", "never used"),
+        ("lg(y) = a*x", "lg is no known function"),
+        ("y = a*norm(x)", "no sum"),
         ("y = 2*x", "no variable"),
         ("y = a*(x - mean(x))", "no sum"),
         ("y = a*x[0]", "whole columns"),
@@ -123,6 +128,11 @@ def test_model(left, graph):
 )
 def test_model_refusal(typed, cause, refusal):
     assert cause in refusal(typed, XY, reader=read_model)
+
+
+@pytest.mark.parametrize("typed", ["note = lambda x: a*x", "def note(x, a):\n    return a*x"])
+def test_a_function_named_for_a_column_models_it(typed):
+    assert read_model(typed, XY).left is cell("note")
 
 
 def test_nist_models(shared_cases):

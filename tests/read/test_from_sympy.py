@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 import sympy as sp
 
+import symgd
 from symgd.formula.text import reading
 from symgd.read import read, read_expressions
 
@@ -17,7 +18,14 @@ x, y = sp.symbols("x y", real=True)
         sp.E**x * sp.pi + sp.E + sp.GoldenRatio * sp.atan2(y, x) - 0.25 * sp.erf(x),
         sp.Max(x, y, 1) + sp.Min(x, y) + sp.Abs(x - y) * sp.sign(x - y) + sp.ceiling(y),
         sp.Piecewise((x, x > y), (y**2, (x < 1) & ~sp.Eq(y, 2)), (0, True)),
-        sp.Piecewise((x, x < y)) + sp.Heaviside(x) + sp.sech(y) + sp.log(y, 3),
+        sp.Piecewise((x, x < y))
+        + sp.Heaviside(x)
+        + sp.sinc(x)
+        + sp.acot(-y)
+        + sp.asech(x)
+        + sp.acsch(y)
+        + sp.sech(y)
+        + sp.log(y, 3),
     ],
     ids=str,
 )
@@ -48,6 +56,26 @@ def test_variables_and_params_may_be_symbols():
     assert (formula.variables, formula.params) == (("y", "x"), {"a": 2})
 
 
+def test_the_sign_of_a_symbol_bounds_it():
+    p, q = sp.Symbol("p", positive=True), sp.Symbol("q", nonpositive=True)
+    bowl = (p + 50) ** 2 + (q - 3) ** 2
+    assert list(symgd.build(bowl).minimize([1, -1]).x) == [0, 0]
+    narrower = symgd.build(bowl, bounds={"p": (-9, 9), "q": (None, -1)})
+    assert list(narrower.minimize([1, -2]).x) == [0, -1]
+    with pytest.raises(symgd.SymgdError, match="rule out"):
+        symgd.build(bowl, bounds={"p": (-9, -1)})
+    with pytest.raises(symgd.SymgdError, match="assumptions"):
+        symgd.build(bowl, params={p: -1})
+
+
+def test_an_integer_symbol_is_not_minimised_over():
+    k = sp.Symbol("k", integer=True)
+    with pytest.raises(symgd.SymgdError, match="integer"):
+        symgd.build((x - k) ** 2)
+    assert symgd.build((x - k) ** 2, params={k: 3}).objective([1]) == 4
+    assert symgd.check(x**k, "k*x^(k - 1)", wrt="x").correct
+
+
 def test_depth_is_no_limit():
     expression = x
     for _ in range(3000):
@@ -64,6 +92,7 @@ def test_a_matrix_of_answers():
     [
         (sp.gamma(x), "gamma"),
         (sp.Function("g")(x), "g is not supported"),
+        (sp.Symbol("z", imaginary=True) ** 2, "not real"),
         (sp.I * x, "ImaginaryUnit"),
         (sp.Integral(x, x), "doit"),
         (sp.Matrix([x, y]), "Matrix"),

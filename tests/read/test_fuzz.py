@@ -17,6 +17,7 @@ SCRAPS = r"""
     x y x y a e pi n i j t x1 x_i xy sinx θ 1 2 0 0.5 1e3 + - * / ^ ** // ( ) ( ) [ ] { } | || ‖ ,
     ; : = == < >= & ! ~ @ _ . ... ' " ` $ # ² ⁻¹ ₁ ᵢ ½ √ ∑ ⌊ ⌋ sin log exp Log max where if else
     and not sum mean norm dot len range for in zip lambda def return array np. \frac \sqrt \sum
+    softmax g
     \left( \right) \left| \right| \hat \log_ \\ \ [] [i] [1:] (x) f(x)=
 """
 SEEDS = [
@@ -28,6 +29,8 @@ SEEDS = [
     "d = x[1:] - x[:-1]; sum((d - mean(d))^2) + dot(x, x) + ‖x‖₁ + x[n//2]",
     r"\sum_{i=1}^{n} (x_i - i)^2 + sum(u*v for u, v in zip(x, y))",
     "r = y - a*`t`; mean(r^2) + sum(y[i]*w[j] for i in range(len(y)) for j in range(n))",
+    "g(u, c) = sum(u*x[i] - c for i in range(n)); h = softmax(x); \\sum_i g(h[i], 2y)",
+    "g(u) = 3xy^2 + sinx/u; σ(g(g(1/2 x))) + softmax([x, y])[0]",
     "log(y) = a*exp(-b*t) + c",
     "def f(x, y):\n    return =IF(x>0;Log[2,x];√y²)",
 ]

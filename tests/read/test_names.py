@@ -35,6 +35,7 @@ def test_canonical(name, spellings):
         ("weight*w + i + g + h + t", "g h i t w weight"),
         ("xy + lr*bias", "bias lr x y"),
         ("f(xy, x, y) = xy + x + y", "xy x y"),
+        ("w1[0] + w[10]", "w1_0 w10"),
         ("return - risk", "return risk"),
         ("f(y, x, z) = x*y", "y x z"),
         ("f(X) = x_1^2 + x_0^2", "x0 x1"),
@@ -92,6 +93,47 @@ def test_steps(refusal):
     assert "already has a meaning" in refusal("a = 2; a*x", params={"a": 1})
 
 
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        (
+            "peak(u, c) = 1/(1 + (u - c)^2); peak(x, 1)*peak(2y, x)",
+            "(1/(1 + (x - 1)^2))*(1/(1 + (2y - x)^2))",
+        ),
+        ("g(x, y) = x - y; g(y, x + y)", "y - (x + y)"),
+        ("g(u) = a*u; h(a, e) = g(a + e); h(x, y)^2", "(a*(x + y))^2"),
+        ("r = x + 1; g(u) = r*u; g(g(r))", "(x + 1)*((x + 1)*(x + 1))"),
+        ("g(u) = u^2\n-g(x)", "-x^2"),
+        ("g = lambda u: u**2; g(x)", "x^2"),
+        ("g[u_] := u^2; g[x]", "x^2"),
+        ("relu(u) = u/2; relu(x)", "x/2"),
+        ("g(v) = sum(v[i]^2 for i in range(n)); g(x)", "sum(x^2)"),
+        ("g(v) = sum(v^2); g(x - 1)", "sum((x - 1)^2)"),
+        (
+            "g(u) = sum(u*x[i] for i in range(n)); sum(g(x[i]) for i in range(n))",
+            "sum(x[i]*x[j] for i in range(n) for j in range(n))",
+        ),
+    ],
+)
+def test_a_step_with_arguments(typed, plain):
+    formula = read(typed)
+    assert (formula.root, formula.variables) == (read(plain).root, read(plain).variables)
+
+
+def test_a_step_with_arguments_misused(refusal):
+    assert "before its step" in refusal("g(u) = g(u) + 1; g(x)")
+    assert "takes 1 argument, not 2" in refusal("g(u) = u; g(x, y)")
+    assert "in brackets" in refusal("g(u) = u; g + x")
+    doubling = "".join(f"g{k + 1}(u) = g{k}(u) + g{k}(2u); " for k in range(60))
+    assert "limit of 500,000" in refusal(f"g0(u) = u; {doubling} g60(x)")
+
+
+def test_sigma_is_the_sigmoid_unless_it_stands_bare():
+    assert read(r"σ(2x) + \sigma(y)").root is read("sigmoid(2x) + sigmoid(y)").root
+    assert read("σ(x + 1)/σ").root is read("σ*(x + 1)/σ").root
+    assert read("σ(x + 1)", params={"σ": 2}).root.op == "mul"
+
+
 def test_chained_steps_do_not_swell():
     steps = "".join(f"u{k + 1} = u{k}*u{k} + sin(u{k}); " for k in range(200))
     assert len(walk([read(steps + "u200").root])) == 601
@@ -126,7 +168,7 @@ def test_an_answer_with_a_decimal_comma(refusal):
 
 def test_the_function_table_reads():
     for row in FUNCTIONS.values():
-        texts = filter(None, (row.means, *row.slopes))
+        texts = filter(None, (row.means, row.computed, *row.slopes))
         roots = [root for text in texts for root in read_expressions(text, ("u", "v"))]
         roots += [read_condition(row.domain)] if row.domain else []
         assert {each.value for each in walk(roots) if each.op == "variable"} <= {"u", "v"}

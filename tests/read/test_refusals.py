@@ -45,6 +45,7 @@ from symgd.read import MAX_CHARACTERS, MAX_NESTING, read
         ("a(x - 1)^2", 1, ["a*(x - 1)^2"]),
         ("a[1 - x]", 3, ["a*(1 - x)"]),
         ("sqr(x)", 1, ["sqrt(x)"]),
+        ("tahn(x)", 1, ["tan(x)", "tanh(x)"]),
         ("lg(x)", 1, ["log10(x)", "log2(x)"]),
         ("In(x)", 1, ["ln(x)"]),
         ("\u0445^2 + x", 1, ["x^2 + x"]),
@@ -89,7 +90,7 @@ def test_readings_are_ready_to_paste(typed, column, readings, refusal):
         ("x.real", "dot"),
         ("sqrt(x, y)", "takes 1 argument, not 2"),
         ("sin + x", "needs an argument"),
-        ("np.sum(x, axis=0)", "no names"),
+        ("np.clip(x, a_min=0, a_max=1)", "no names"),
         ("minimize x^2", "word"),
         (r"\min_x x^2", "only the function"),
         ("clip(x, 0, inf)", "finite"),
@@ -111,6 +112,13 @@ def test_cause_is_named(typed, cause, refusal):
     assert cause in refusal(typed)
 
 
+@pytest.mark.parametrize("name", ["erfi", "erfcx", "sind", "expi", "besselj", "round", "logb"])
+def test_a_function_that_is_missing_is_not_taken_for_another(name, refusal):
+    message = refusal(f"{name}(x) + i + c + d + b")
+    assert f"unknown function {name}." in message
+    assert len(message.splitlines()) == 3
+
+
 def test_the_place_in_a_long_line_of_several(refusal):
     cause, line, caret = refusal("u = x\n" + "u + " * 100 + "? + " + "u + " * 100).split("\n")
     assert cause.startswith("Line 2, column 401:")
@@ -125,7 +133,6 @@ def test_the_place_in_a_long_line_of_several(refusal):
         ("e^-x/2", "e^(-x/2)"),
         ("ax^2", "a*x"),
         ("ab + a + b", "read as a*b"),
-        ("u = y; x", "u is never"),
     ],
 )
 def test_hint(typed, hint):

@@ -71,15 +71,15 @@ def _value(each: Node, args: list[Any], arithmetic: Arithmetic) -> Any:
         return not args[0]
     if op == "ne" and each.args[0] is each.args[1]:  # The test for NaN.
         return isinstance(args[0], Undefined)
+    if op in FUNCTIONS and FUNCTIONS[op].means and not arithmetic.knows(op):
+        definition, inner = in_u_and_v(FUNCTIONS[op].means), dict(zip((U, V), args, strict=False))
+        evaluate([definition], inner, arithmetic)
+        return inner[definition]
     reasons = [arg for arg in args if isinstance(arg, NoValue)]
     if reasons:
         if op in ("where", "and", "or"):
             return reasons[0]
         return next((r for r in reasons if isinstance(r, Undefined)), reasons[0])
-    if op in FUNCTIONS and FUNCTIONS[op].means and not arithmetic.knows(op):
-        definition, inner = in_u_and_v(FUNCTIONS[op].means), dict(zip((U, V), args, strict=False))
-        evaluate([definition], inner, arithmetic)
-        return inner[definition]
     return arithmetic.apply(op, *args)
 
 

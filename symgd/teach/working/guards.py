@@ -19,8 +19,8 @@ def guards(roots: Iterable[Node], kinks_only: bool = False) -> list[Node]:
 
 
 def _guards(each: Node, kinks_only: bool) -> list[Node]:
-    if each.op in (*COMPARISONS, "min", "max"):
-        return [_difference(*each.args)]
+    if each.op in (*COMPARISONS, "min", "max", "fmin", "fmax"):
+        return [] if each.args[0] is each.args[1] else [_difference(*each.args)]
     if each.op in ("floor", "ceil"):
         return [node("sin", node("mul", _PI, each.args[0]))]
     if each.op == "div":

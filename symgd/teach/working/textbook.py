@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from symgd.derive.algebra import add, exact, mul, neg, power, sub, where
+from symgd.derive.ranges import Ranges
 from symgd.derive.rules import sympy_slopes
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, ONE, TWO, ZERO, Node, node, substitute, walk
@@ -98,6 +99,12 @@ def rule(each: Node, d: Slope) -> Rule:
             u, v, du, dv = (v, u, dv, du) if du is ZERO else (u, v, du, dv)
             wins = node("gt" if each.op == "max" else "lt", u, v)
             return Rule("each case on its own", where(wins, du, dv))
+        case "fmax" | "fmin":
+            both = rule(node(each.op[1:], u, v), d)
+            for side, other in ((v, du), (u, dv)):
+                if Ranges()[side].restricted:
+                    both = both._replace(result=where(node("ne", side, side), other, both.result))
+            return both
         case "pow" if dv is ZERO:
             return _chain("power rule", outer_slope(each, u), u, du)
         case "pow" if du is ZERO:
