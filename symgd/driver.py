@@ -6,23 +6,26 @@ text --read--> Formula --derive--> Derivatives --emit--> source --load or save--
 import gc
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from symgd.derive.derivatives import Derivatives
-from symgd.emit.load import from_source
+from symgd.emit.load import from_source, portable
 from symgd.emit.module import module
 from symgd.emit.options import Plan, check_box, plan
+from symgd.emit.render import fill
 from symgd.emit.seal import seal
+from symgd.emit.start import corners, default_starts
 from symgd.emit.store import save
 from symgd.formula.text import reading
 from symgd.read import canonical, read
 from symgd.read.declared import within_assumptions
 
 DEFAULT_OUTPUT = Path("generated", "objective.py")
+SIZES = (10, 100, 1000)  # A script with vectors runs at the first of these that suits it.
 
 
 class Made(NamedTuple):
@@ -51,9 +54,13 @@ def make(
     params: Mapping[str, float] | None = None,
     data: Any = None,
     headers: Sequence[str] = (),
+    script: bool = False,
     **options: Any,
 ) -> Made:
-    """From a formula and options to the source of its module. Of `data`, only headers are used."""
+    """From a formula and options to the source of its module. Of `data`, only headers are used.
+
+    A `script` also runs by itself, from the default start.
+    """
     options = {keyword: value for keyword, value in options.items() if value is not None}
     if isinstance(bounds := options.get("bounds"), Mapping):
         options["bounds"] = {canonical(str(name)): sides for name, sides in bounds.items()}
@@ -67,7 +74,9 @@ def make(
     chosen = plan(0 if parsed.vectors else len(parsed.variables), **options)
     derived = Derivatives(parsed)
     recipe = _recipe(derived, chosen, options)
-    return Made(derived, chosen, seal(module(derived, chosen, recipe["formula"]), recipe))
+    source = module(derived, chosen, recipe["formula"])
+    source += _main(derived, chosen, source) if script else ""
+    return Made(derived, chosen, seal(source, recipe))
 
 
 def build(formula: Any, **options: Any) -> ModuleType:
@@ -76,7 +85,9 @@ def build(formula: Any, **options: Any) -> ModuleType:
     The options are those of `symgd generate`, such as method="adam", lr=0.1, stop="step=1e-6",
     max_iter=5000, variables="x,y", params={"a": 1}, bounds={"x": (0, 1)} and maximize=True.
     """
-    return from_source(make(formula, **options).source)
+    return portable(
+        from_source(make(formula, **{"inline": not options.get("plain")} | options).source)
+    )
 
 
 def generate(
@@ -86,8 +97,21 @@ def generate(
 
     A file already there is replaced only if symgd wrote it and it is unedited, or if forced.
     """
-    save(Path(output), make(formula, **options).source, force)
+    save(Path(output), make(formula, script=True, **options).source, force)
     return Path(output)
+
+
+def _main(derived: Derivatives, chosen: Plan, source: str) -> str:
+    formula, start = derived.formula, None
+    if chosen.backend == "numba":  # Finding a start is not worth compiling for.
+        source = module(derived, plan(stop="none", backend="numpy"))
+    made = None if formula.columns else from_source(source)
+    for size in SIZES[: None if formula.vectors else 1] if made else ():
+        box = corners(formula, chosen.bounds, len(derived.scalars) + size * len(formula.vectors))
+        with suppress(ValueError):  # A position is out of range.
+            start = next(default_starts(derived, box, made.objective, made.gradient), None)
+            break
+    return fill("main.py.jinja", formula=formula, start=start if start is None else start.tolist())
 
 
 def _recipe(derived: Derivatives, chosen: Plan, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def parse_number(text: str, flag: str) -> float:
     try:
         return float(text.replace("−", "-"))
     except ValueError:
-        from symgd.emit.constants import constant_values
+        from symgd.formula.constants import constant_values
         from symgd.formula.graph import walk
         from symgd.read import read_expressions
 

@@ -19,6 +19,12 @@ def generate(
     hessian: Annotated[
         bool, typer.Option("--hessian", help="Add exact second derivatives.")
     ] = False,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="The version for a slide: one short numpy loop.")
+    ] = False,
+    inline: Annotated[
+        bool, typer.Option("--inline", help="Copy the formula into the loop, for speed.")
+    ] = False,
     force: ForceFlag = False,
     json: JsonFlag = False,
     **flags: Any,
@@ -32,7 +38,8 @@ def generate(
     from symgd.formula.text import reading
     from symgd.show.report import clipped, field, gradient_lines, show_formula
 
-    made = make(formula_text(formula), hessian=hessian or None, **build_options(flags))
+    forms = {"hessian": hessian or None, "plain": plain or None, "inline": inline or None}
+    made = make(formula_text(formula), script=True, **forms, **build_options(flags))
     replaced = save(output, made.source, force)
     read = made.derived.formula
     line = import_line(output, made.plan.hessian)

@@ -2,17 +2,14 @@
 
 from functools import cached_property, reduce
 
-from symgd.derive.algebra import add, mul, total, where
-from symgd.derive.ranges import Ranges, has_poles, kinks, whole
+from symgd.derive.algebra import add, mul, total
+from symgd.derive.ranges import Ranges, has_poles, kinks
 from symgd.derive.stable import stabilise_all
 from symgd.derive.sweep import partials, sweep
 from symgd.formula.graph import (
-    COMPARISONS,
-    ONE,
     ZERO,
     Formula,
     Node,
-    fold,
     nest,
     node,
     variable,
@@ -32,47 +29,12 @@ class Derivatives:
         self.value = stable[formula.root]
         self.steps = {stable[step]: name for step, name in formula.steps.items() if step in stable}
         self.scalars = [variable(name) for name in formula.variables if name not in formula.vectors]
-        self.gradient = sweep(self.value, _is_unknown)
+        self.gradient = sweep(self.value, is_unknown)
         self.has_sums = any(each.op in ("index", "element", "size") for each in stable)
         ranges = Ranges()
         self.restricted = ranges[formula.root].restricted
         self.has_poles = has_poles(list(stable), ranges)
         self.kinks = kinks(list(stable), ranges)
-
-    @cached_property
-    def kinks_follow_axes(self) -> bool:
-        """Does each kink, jump or edge of the domain depend on one variable alone?"""
-
-        def sole(each: Node, below: list[Node | None]) -> Node | None:
-            """The one unknown under `each`: None if there is none, and ZERO if there are more."""
-            found = {each} if _is_unknown(each) else set(filter(None, below))
-            return (
-                ZERO
-                if len(found) > 1 or (found and each.op in ("sum", "mean"))
-                else next(iter(found), None)
-            )
-
-        tests = [each for each in walk(self.kinks) if each.op in COMPARISONS]
-        places = [*tests, *(each for each in self.kinks if each.op != "where")]
-        unknowns = fold(places, sole)
-        return all(unknowns[place] is not ZERO for place in places)
-
-    @cached_property
-    def side(self) -> Node:
-        """How many divisors are negative. It changes when a step jumps over a pole."""
-        ranges = Ranges()
-        divisors = {
-            each.args[each.op == "div"]: None
-            for each in walk([self.value])
-            if each.op == "div" or (each.op == "pow" and (whole(each.args[1]) or 0) < 0)
-        }
-        varies = fold(divisors, lambda each, below: _is_unknown(each) or any(below))
-        terms = (
-            reduce(total, nest(each.loop), where(node("lt", each, ZERO), ONE))
-            for each in divisors
-            if varies[each] and ranges[each].low < 0 < ranges[each].high
-        )
-        return reduce(add, terms, ZERO)
 
     @cached_property
     def hessian(self) -> dict[tuple[int, int], Node] | None:
@@ -100,8 +62,8 @@ class Derivatives:
             reduce(total, nest(leaf.loop), mul(slope, tangent(leaf)))
             for leaf, slope in self.gradient.items()
         )
-        return sweep(reduce(add, terms, ZERO), _is_unknown)
+        return sweep(reduce(add, terms, ZERO), is_unknown)
 
 
-def _is_unknown(each: Node) -> bool:
+def is_unknown(each: Node) -> bool:
     return each.op in ("variable", "element") and not each.value.endswith("'")

@@ -74,10 +74,10 @@ def has_poles(nodes: list[Node], ranges: Ranges) -> bool:
 
 
 @cache
-def _domain(op: str) -> tuple[float, float]:
+def domain(op: str) -> tuple[float, float]:
     """The ends of a function's domain."""
     low, high = -inf, inf
-    for test in walk([read_condition(FUNCTIONS[op].domain)]):
+    for test in walk([read_condition(FUNCTIONS[op].domain)] if FUNCTIONS[op].domain else []):
         if test.op in ("lt", "le", "gt", "ge"):
             less, more = map(exact, test.args if test.op in ("lt", "le") else test.args[::-1])
             low = float(less.value) if less.op == "number" else low
@@ -89,7 +89,7 @@ def _leaves_domain(each: Node, args: list[Range]) -> bool:
     if each.op == "pow":
         return args[0].low < 0 and whole(each.args[1]) is None
     if each.op in FUNCTIONS and FUNCTIONS[each.op].domain:
-        low, high = _domain(each.op)
+        low, high = domain(each.op)
         return args[0].low < low or args[0].high > high
     return False
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
 from symgd.derive import algebra
-from symgd.derive.algebra import div, exact, mul, power, sub, where
+from symgd.derive.algebra import div, exact, mul, power, sub
 from symgd.derive.ranges import Ranges, whole
 from symgd.disk.files import cache_folder, write_atomically
 from symgd.errors import SymgdError
@@ -17,7 +16,6 @@ from symgd.read import read_expressions
 from symgd.version import VERSION
 
 U, V = variable("u"), variable("v")
-HALF = number(Fraction(1, 2))
 
 _TIDY: dict[str, Callable[..., Node]] = {"mul": mul, "div": div, "neg": algebra.neg}
 
@@ -89,9 +87,11 @@ def _links(each: Node, ranges: Ranges) -> list[Link]:
         case "where":
             return [Link(v, ONE, u), Link(each.args[2], ONE, node("not", u))]
         case "max" | "min":
-            wins = "ge" if each.op == "max" else "le"
-            share = where(node("eq", u, v), HALF, ONE)
-            return [Link(u, share, node(wins, u, v)), Link(v, share, node(wins, v, u))]
+            lead = node("sign", sub(u, v) if each.op == "max" else sub(v, u))
+            return [
+                Link(u, node("div", node("add", ONE, lead), TWO), node("gt", lead, number(-1))),
+                Link(v, node("div", node("sub", ONE, lead), TWO), node("lt", lead, ONE)),
+            ]
         case "hypot":
             guard = _nonzero(each, ranges)
             return [Link(u, div(u, each), guard), Link(v, div(v, each), guard)]

@@ -1,19 +1,20 @@
 """Print graphs as straight-line Python. What is used once is inlined; the rest gets a name.
 
-There are three forms. `arrays` is numpy and broadcasts. `floats` is plain Python, and raises where
-numpy would give inf or NaN. `numba` is written for floats but, once compiled, behaves as numpy.
+There are four forms. `arrays` is numpy and broadcasts. `floats` is plain Python, and raises where
+numpy would give inf or NaN. `shared` is numpy that also runs on floats, given another `np`.
+`numba` is written for floats but, once compiled, behaves as numpy.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from symgd.emit.constants import constant_values, literal
 from symgd.emit.names import Names
+from symgd.formula.constants import constant_values, literal
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, ONE, Node, fold, node, walk
 
-Form = Literal["arrays", "floats", "numba"]
+Form = Literal["arrays", "floats", "shared", "numba"]
 Conditions = frozenset[tuple[Node, bool]]
 
 # How tightly an expression binds.
@@ -34,6 +35,7 @@ class Code(NamedTuple):
     lines: list[str]  # statements, to run first
     results: list[str]  # an expression for each output
     raises: bool = False  # it may raise where numpy would not
+    calls: frozenset[str] = frozenset()  # the functions that it calls
 
 
 def straight(
@@ -83,7 +85,8 @@ class Printer:
         self.form, self.steps, self.book = form, steps, book
         self.lines: list[str] = []
         self.indent = ""
-        self.raises = False
+        self.raises, self.arrays = False, form in ("arrays", "shared")
+        self.calls: set[str] = set()
         self.known = {leaf: Text(name) for leaf, name in names.items()}
         self.order = walk(outputs, skip=self)
         self.values = constant_values(self.order)
@@ -97,7 +100,12 @@ class Printer:
 
     def code(self, outputs: Sequence[Node]) -> Code:
         results = [self.text(output).code for output in outputs]
-        return Code(self.lines, results, self.raises)
+        return Code(self.lines, results, self.raises, frozenset(self.calls))
+
+    def call(self, function: str, *args: str) -> Text:
+        self.calls.add(function)
+        self.raises |= function.startswith("math.") or self.form == "shared"
+        return Text(f"{function}({', '.join(args)})")
 
     def text(self, root: Node) -> Text:
         """An expression for `root`, after adding the lines that it needs."""
@@ -142,7 +150,7 @@ class Printer:
         return [self.known[arg] for arg in each.args]
 
     def operation(self, each: Node) -> Text:
-        op, args, arrays = each.op, self.operands(each), self.form == "arrays"
+        op, args, arrays = each.op, self.operands(each), self.arrays
         a, b = args[0], args[-1]
         match op:
             case "add" | "sub":
@@ -155,9 +163,11 @@ class Printer:
             case "neg":
                 return Text(f"-{a.within(POWER)}", SIGN)
             case "pow" if self.form == "floats":  # ** would turn complex, where this raises.
-                self.raises = True
-                return Text(f"math.pow({a.code}, {b.code})")
+                return self.call("math.pow", a.code, b.code)
+            case "pow" if self.form == "shared" and self.values.get(each.args[1], 0.5) % 1:
+                return self.call("np.pow", a.code, b.code)
             case "pow":
+                self.raises |= self.form == "shared"
                 return Text(f"{a.within(ATOM)}**{b.within(SIGN)}", POWER)
             case "frozen":
                 return a
@@ -166,7 +176,7 @@ class Printer:
                     literal(self.values[arg]) if arg in self.values else text.code
                     for arg, text in zip(each.args[1:], args[1:], strict=True)
                 )
-                return Text(f"np.where({a.code}, {then}, {otherwise})")
+                return self.call("np.where", a.code, then, otherwise)
             case "where":
                 return Text(f"{args[1].within(OR)} if {a.within(OR)} else {b.code}", CHOICE)
             case "and" | "or" if arrays:
@@ -176,26 +186,23 @@ class Printer:
             case "and" | "or":
                 rank = AND if op == "and" else OR
                 return Text(f"{a.within(rank)} {op} {b.within(rank)}", rank)
+            case "not" if arrays:
+                return self.call("np.logical_not", a.code)
             case "not":
-                return (
-                    Text(f"np.logical_not({a.code})")
-                    if arrays
-                    else Text(f"not {a.within(NOT)}", NOT)
-                )
+                return Text(f"not {a.within(NOT)}", NOT)
             case _ if op in COMPARISONS:
                 return Text(f"{a.within(SUM)} {COMPARISONS[op]} {b.within(SUM)}", COMPARE)
         row = FUNCTIONS[op]
         compiled = self.form == "numba" and row.arrays.startswith("np.")
         function = row.arrays if arrays or compiled else row.floats
-        self.raises |= function.startswith("math.")
-        return Text(f"{function}({', '.join(arg.code for arg in args)})")
+        return self.call(function, *(arg.code for arg in args))
 
     def _length(self, each: Node) -> int:
         return len(self.known[each].code) if each in self.known else 0
 
     def _constant(self, each: Node) -> Text:
         """Its value or, for reading, a short spelling such as 2*np.pi where that cannot raise."""
-        value, arrays = self.values[each], self.form == "arrays"
+        value, arrays = self.values[each], self.arrays
         plain = "0" if arrays and str(value) == "0.0" else literal(value, whole=arrays)
         if arrays and each.op == "constant":
             return Text(f"np.{each.value}")

@@ -1,14 +1,24 @@
 """Turn the source of a generated module into a module."""
 
+import functools
 import importlib.abc
 import importlib.util
 import sys
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
+from typing import Any
 
 from symgd.disk.files import cache_folder, write_atomically
 from symgd.emit.seal import FORMAT, checksum, unseal
 from symgd.errors import SymgdError
+
+
+# A worker runs a module's own text once, and so needs only what the module needs.
+_ON_A_WORKER = """(
+    scope := vars((sys := __import__("sys")).modules.setdefault(name, type(sys)(name))),
+    scope.get("__loader__") or (exec(source, scope), scope.update(__loader__=True)),
+    scope["minimize"](start, **options),
+)[-1]"""
 
 
 class _Loader(importlib.abc.InspectLoader):
@@ -38,6 +48,23 @@ def from_source(source: str) -> ModuleType:
     module.__file__ = str(origin)
     sys.modules[name] = module
     spec.loader.exec_module(module)
+    return module
+
+
+def portable(module: ModuleType) -> ModuleType:
+    """Let `minimize_many` reach workers that cannot import this module, which has no file."""
+    many = getattr(module, "minimize_many", None)
+
+    def minimize_many(starts: Any, *, executor: Any = None, **options: Any) -> Any:
+        def sent(_: Any, rows: Any, chunksize: int) -> Any:
+            given = {"name": module.__name__, "source": source_of(module), "options": options}
+            job = functools.partial(eval, _ON_A_WORKER, given)
+            return executor.map(job, [{"start": row} for row in rows], chunksize=chunksize)
+
+        return many(starts, executor=executor and SimpleNamespace(map=sent), **options)  # type: ignore[misc]
+
+    if many:
+        vars(module)["minimize_many"] = functools.wraps(many)(minimize_many)
     return module
 
 

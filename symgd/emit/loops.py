@@ -36,7 +36,7 @@ class LoopPrinter(Printer):
     ) -> None:
         roots = [*outputs, *(scatter.amount for scatter in scatters)]
         super().__init__(roots, names, form, steps, book)
-        self.arrays = arrays
+        self.vectors = arrays
         everything = walk([*roots, *(scatter.element for scatter in scatters)])
         self.nested = {nest(each)[-1] for each in everything if each.op == "index" and outer(each)}
         self.levels: dict[Node, int] = fold(
@@ -105,7 +105,7 @@ class LoopPrinter(Printer):
         name = self.indices[index] = spare.pop() if spare else self.book.claim(index.value)
         counts = f"range({self.limits(index)})"
         if self.form != "numba":
-            counts = f"blocks({counts}, {self.width(index, roots, scatters)})"
+            counts = self.call("blocks", counts, self.width(index, roots, scatters)).code
         self.line(f"for {name} in {counts}:")
         self.indent += "    "
         self.block(index, terms, scatters)
@@ -133,7 +133,7 @@ class LoopPrinter(Printer):
     def scatter(self, target: str, element: Node, amount: Node) -> None:
         text = self.lifted(self.text(amount), amount.loop, element.loop)
         place = self.subscript(element)
-        if place.startswith("inside("):
+        if place.startswith("in_range("):
             self.line(f"np.add.at({target}, {place}, {text.code})")
         else:
             self.line(f"{target}{f'[{place}]' * (place != ':')} += {text.code}")
@@ -146,10 +146,10 @@ class LoopPrinter(Printer):
             return f"{start * (start != '0')}:{stop * (stop != size)}{f':{step}' * (step != '1')}"
         text = str(self.integer(position, position.loop))
         if self.form == "numba" or not position.loop:
-            return text if span else f"checked({text}, {size})"
+            return text if span else self.call("checked", text, size).code
         if self.counter(position.loop) not in text:
             text += f" + 0*{self.counter(position.loop)}"
-        return f"inside({text}, {size})"
+        return self.call("in_range", text, size).code
 
     def integer(self, position: Node, loop: Node | None) -> Linear:
         def spelled(index: Node) -> Linear:
@@ -169,7 +169,8 @@ class LoopPrinter(Printer):
             if around := outer(index):
                 limits = ", ".join(str(self.integer(arg, around)) for arg in index.args[:3])
                 self.owners[index] = self.book.claim(f"of_{name}")
-                self.line(f"{name}, {self.owners[index]} = pairs({self.counter(around)}, {limits})")
+                every = self.call("pairs", self.counter(around), limits)
+                self.line(f"{name}, {self.owners[index]} = {every.code}")
             else:
                 self.line(f"{name} = np.arange({self.limits(index)})")
             self.indices[index] = name
@@ -192,7 +193,7 @@ class LoopPrinter(Printer):
         if each.op == "size":
             return Text(f"np.float64({each.value})")
         place = self.subscript(each)
-        return Text(self.arrays[each.value] + f"[{place}]" * (place != ":"))
+        return Text(self.vectors[each.value] + f"[{place}]" * (place != ":"))
 
     def operands(self, each: Node) -> list[Text]:
         return [self.lifted(self.text(arg), arg.loop, each.loop) for arg in each.args]
@@ -210,7 +211,7 @@ class LoopPrinter(Printer):
             terms = self.lifted(text, term.loop, index).code
             terms = terms if term.loop else f"np.full(len({name}), {terms}, float)"
             function = "np.bincount" if each.op == "sum" else "peaks"
-            return Text(f"{function}({self.owners[index]}, {terms}, {size})")
+            return self.call(function, self.owners[index], terms, size)
         if each.op == "largest":
             return Text(f"{text.within(ATOM)}.max(initial=-np.inf)")
         if term.loop is not index:

@@ -1,96 +1,119 @@
-"""Lay out the minimiser's module: choose its form, and hand the templates what they print."""
+"""Lay out the minimiser's module: the printed formula, and the solver that was chosen for it."""
 
-import re
 import textwrap
-from typing import Any
+from string import Template
 
 from symgd.derive.derivatives import Derivatives
-from symgd.emit.kernels import Kernels
-from symgd.emit.options import RULES, Plan
-from symgd.emit.render import render
-from symgd.emit.unroll import fuse, unroll
+from symgd.derive.traits import Traits
+from symgd.emit.choices import Choices, choose
+from symgd.emit.code import Form
+from symgd.emit.kernels import Body, Kernels
+from symgd.emit.options import Plan
+from symgd.emit.render import fill, import_lines, linked
 from symgd.errors import SymgdError
-from symgd.formula.graph import ZERO, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import walk
 
-MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
-MOST_INLINE = 1000  # Past this many nodes, a call costs too little to be worth avoiding.
-MOST_TWICE = 20_000  # Past this many nodes, a float copy of the formula takes too long to build.
-MOST_DENSE = 200  # Past this many variables, the auto rule forms no Hessian.
+MOST_IN_LOOP = 1000  # Past this many nodes, a call costs too little to be worth avoiding.
 MOST_NEWTON = 3_000
 MOST_GRID = 10**9
 MOST_NEIGHBORS = 2**20
+# What stands for each function of arrays when the formula is run on floats.
+ON_FLOATS = {row.arrays: row.floats for row in FUNCTIONS.values()} | {
+    "np.pow": "math.pow",
+    "np.where": "where",
+    "np.logical_not": "negation",
+}
 
 
 def module(derived: Derivatives, plan: Plan, reading: str = "...") -> str:
     """The source, less its header. `reading` is the formula as text."""
     _refuse_misfits(derived, plan)
-    formula, numba = derived.formula, plan.backend == "numba"
-    count = 0 if formula.vectors else len(formula.variables)
-    floats = plan.backend != "numpy" and plan.method.unrolls and 0 < count <= MOST_FLOATS
-    if plan.name == "neighbors" and not numba and neighbor_count(plan, count) > 32:
-        floats = False
-    size = len(walk(derived.gradient.values()))
-    kernels = Kernels(derived, plan.maximize)
-    header = (
-        f"f({', '.join(name + '[]' * (name in formula.vectors) for name in formula.variables)})"
+    formula, traits = derived.formula, Traits(derived)
+    choices, kernels = (
+        choose(traits, plan),
+        Kernels(derived, plan.maximize, "batch_size" in plan.settings, plan.plain),
     )
-    source = render(
-        "module.py.jinja",
-        **survey_context(derived, bounded=bool(plan.bounds), floats=floats),
-        formula=formula,
-        derived=derived,
-        plan=plan,
-        kernels=kernels,
-        coverage=kernels.coverage,
-        statement=_wrapped(f"{header} = {reading}"),
-        wrapped=_wrapped,
-        literal=_literal,
-        numba=numba,
-        fenced=plan.name in ("adaptive", "lbfgs", "newton") and derived.side is not ZERO,
-        jit="@compiled\n" * numba,
-        inline=floats and size <= MOST_INLINE and not derived.has_sums,
-        by_numpy=plan.backend == "numpy" or size > MOST_TWICE,
-        needs_value=any(RULES[rule].needs_value for rule in plan.rules),
-        tolerances=[RULES[rule].keyword for rule in plan.rules if RULES[rule].keyword],
-        by_name=lambda names: ", ".join(f"{name}={name}" for name in names),
-        at_start=[c for c in plan.clauses if all(RULES[rule].at_start for rule in c)],
-        fuse=fuse,
-        unroll=lambda caller: unroll(caller(), count * floats, numba),
-        most={"newton": MOST_NEWTON, "grid": MOST_GRID},
-    )
-    return _pruned(source) if derived.has_sums else source
-
-
-def _pruned(source: str) -> str:
-    """Without the lengths and views that a function of sums names, but does not use."""
-    kept: list[str] = []
-    used: set[str] = set()
-    for line in reversed(source.split("\n")):
-        named = re.fullmatch(r"    (\w+) = \(?(?:len\(|point\b|grad\[|along\[).*", line)
-        if not named or named[1] in used:
-            kept.append(line)
-            used = set() if line.startswith("def ") else used
-            used.update(re.findall(r"\w+", line))
-    return "\n".join(reversed(kept))
-
-
-def survey_context(derived: Derivatives, bounded: bool, floats: bool) -> dict[str, Any]:
-    """What the test for a minimum must be ready for."""
-    formula = derived.formula
-    return {
-        "bounded": bounded,
-        "floats": floats,
-        "count": len(formula.variables),
-        "dense": not formula.vectors and len(formula.variables) <= MOST_DENSE,
-        "kinks": bool(derived.kinks),
-        "kinks_follow_axes": derived.kinks_follow_axes,
-        "restricted": derived.restricted,
-        "poles": derived.has_poles,
+    bodies = _bodies(kernels, traits, plan, choices.flags)
+    if plan.plain and "check_positions" in bodies:
+        raise SymgdError(
+            "--plain has no room to check this formula's positions against its length."
+        )
+    compiled = {name for name, (form, _) in bodies.items() if form == "numba"}
+    shared = {call for form, body in bodies.values() if form == "shared" for call in body.calls}
+    swaps = {call: ON_FLOATS[call] for call in sorted(shared)}
+    more = {
+        "RAISES": "gradient" in bodies and bodies["gradient"][1].raises,
+        "BORROWS": swaps,
+        "COVERS": "check_positions" in bodies,
     }
+    choices = choices._replace(flags=(*choices.flags, *filter(more.__getitem__, more)))
+    solver = linked("solver", choices)
+    code = {name: text for name, _, text, _ in solver["definitions"]}
+    code["minimize"] = Template(code["minimize"]).substitute(plan.settings)
+    if "minimize_all" in code:
+        code["minimize_all"] = Template(code["minimize_all"]).substitute(plan.settings)
+    if _fits_in_loop(derived, choices):
+        from symgd.emit.passes.copy_in import copy_in
+
+        code["descend"] = copy_in(code["descend"], kernels, "COMPILED" in choices.flags)
+        bodies.pop("slope_at", None)
+    calls = {*swaps.values()}.union(*(body.calls for _, body in bodies.values()))
+    jitted = set().union(*(bodies[name][1].calls for name in compiled & bodies.keys()))
+    helpers = linked("helpers", tuple(sorted(calls)), tuple(sorted(jitted)))
+    definitions = [*solver["definitions"], *helpers["definitions"]]
+    imports = {line for *_, lines in definitions for line in lines}
+    imports |= {"import math" for call in calls if call.startswith("math.")}
+    imports |= {"import numba" for _ in compiled} | {"import numpy as np"}
+    header = ", ".join(name + "[]" * (name in formula.vectors) for name in formula.variables)
+    return fill(
+        "plain.py.jinja" if plan.plain else "module.py.jinja",
+        **{"formula": formula, "plan": plan, "traits": traits, "solver": solver, "swaps": swaps},
+        flags=choices.flags,
+        endings=dict(choices.clauses),
+        statement=f"f({header}) = {reading}",
+        imports=import_lines(imports),
+        bodies={name: body.lines for name, (_, body) in bodies.items()},
+        compiled=compiled,
+        code=[(name, file, code.get(name, text)) for name, file, text, _ in definitions],
+    )
 
 
-def neighbor_count(plan: Plan, count: int) -> int:
-    return int({"corners": 2**count, "axes": 2 * count, "all": 3**count - 1}[plan.neighborhood])
+def _bodies(
+    kernels: Kernels, traits: Traits, plan: Plan, flags: tuple[str, ...]
+) -> dict[str, tuple[Form, Body]]:
+    """Each function that holds the formula, with the form in which it is printed."""
+    sums, floats, inline = kernels.derived.has_sums, "FLOATS" in flags, "INLINE" in flags
+    quick: Form = "numba" if "COMPILED" in flags else "floats" if "ON_FLOATS" in flags else "arrays"
+    public: Form = "arrays" if inline else "shared" if quick == "floats" else quick
+    second: Form = (
+        "numba" if quick == "numba" and (plan.name == "newton" or not inline) else "arrays"
+    )
+    found: dict[str, tuple[Form, Body | None]] = {
+        "objective": (public, kernels.objective(public)),
+        "gradient": (public, kernels.gradient(public, floats if public == "numba" else not sums)),
+        "check_positions": ("arrays", kernels.positions()),
+    }
+    if plan.hessian:
+        found["hessian"] = second, (listed := kernels.hessian(second))
+        found["hessian_times"] = second, None if listed else kernels.hessian_times(second)
+    if inline:
+        as_tuple = floats and quick != "arrays"
+        found["evaluate"] = quick, kernels.descent(quick, as_tuple, value=True)
+        if not plan.method.searches and ("NEEDS_VALUE" not in flags or "BATCHES" in flags):
+            found["slope_at"] = quick, kernels.descent(quick, as_tuple, value=False)
+    if "FENCED" in flags:
+        found["side"] = quick, kernels.side(traits.side, quick)
+    return {name: (form, body) for name, (form, body) in found.items() if body}
+
+
+def _fits_in_loop(derived: Derivatives, choices: Choices) -> bool:
+    small = "INLINE" in choices.flags and choices.count and not derived.has_sums
+    return bool(
+        small
+        and "SEARCHES" not in choices.flags
+        and len(walk(derived.gradient.values())) <= MOST_IN_LOOP
+    )
 
 
 def _refuse_misfits(derived: Derivatives, plan: Plan) -> None:
@@ -105,9 +128,9 @@ def _refuse_misfits(derived: Derivatives, plan: Plan) -> None:
         raise SymgdError(f"newton takes {MOST_NEWTON:,} variables, not {count:,}. Use lbfgs.")
     if plan.name in ("grid", "neighbors") and formula.vectors:
         raise SymgdError(f"{plan.name} needs a fixed number of variables, not a vector.")
-    if plan.name == "neighbors" and neighbor_count(plan, count) * count > 20 * MOST_NEIGHBORS:
+    if plan.name == "neighbors" and plan.neighbor_count(count) * count > 20 * MOST_NEIGHBORS:
         raise SymgdError(
-            f"{count} variables have {_large(neighbor_count(plan, count))} neighbours "
+            f"{count} variables have {_large(plan.neighbor_count(count))} neighbours "
             f"({plan.neighborhood}), too many to try. Use --neighborhood axes, or --method gd."
         )
     if plan.name == "grid":
@@ -126,24 +149,3 @@ def _large(count: int) -> str:
     from decimal import Decimal
 
     return f"{count:,}" if count < 10**24 else f"{Decimal(count):.3g}"
-
-
-def _wrapped(line: str, indent: str = "    ") -> str:
-    """A long line broken at spaces, so that it fits the page."""
-    if len(line) < 96:
-        return line
-    lines: list[list[str]] = [[]]
-    width = 0
-    for word in line.split(" "):
-        if width + len(word) > 90 and width:
-            lines.append([])
-            width = 0
-        lines[-1].append(word)
-        width += len(word) + 1
-    return f"\n{indent}".join(map(" ".join, lines))
-
-
-def _literal(value: object) -> str:
-    """Python for plain data. Text stays text, whatever it holds."""
-    text = repr(value)
-    return text if '"' in text or "\\" in text else text.replace("'", '"')

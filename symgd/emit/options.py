@@ -13,7 +13,7 @@ Box = Mapping[str, tuple[float | None, float | None]]
 
 
 class Method(NamedTuple):
-    """Its code is templates/methods/NAME.jinja."""
+    """Its code is templates/methods/NAME.py."""
 
     settings: dict[str, float]  # with their defaults
     searches: bool = False  # it only moves to points that it has tried; otherwise the rate is fixed
@@ -22,11 +22,12 @@ class Method(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """Its code is templates/stops/NAME.jinja."""
+    """Its code is templates/stops/NAME.py."""
 
     keyword: str = ""  # the setting that holds its number
     needs_value: bool = False  # it reads f or the exact gradient at each iterate
     at_start: bool = False  # it can be met before any step
+    idles: bool = False  # it counts iterations in which nothing moves
 
 
 class Setting(NamedTuple):
@@ -34,6 +35,16 @@ class Setting(NamedTuple):
     high: float = math.inf
     from_low: bool = False  # `low` itself is allowed
     whole: bool = False
+
+    @property
+    def kind(self) -> str:
+        return "int" if self.whole else "float"
+
+    def test(self, name: str) -> str:
+        """Python that is true if the setting of this name is within these limits."""
+        low, high = (str(end).replace("inf", "math.inf") for end in (self.low, self.high))
+        whole = f" and {name} % 1 == 0" * self.whole
+        return f"{low} {'<=' if self.from_low else '<'} {name} < {high}{whole}"
 
     @property
     def wording(self) -> str:
@@ -75,9 +86,9 @@ RULES = {
     "change": Rule("change_tol", needs_value=True),
     "relative-change": Rule("relative_change_tol", needs_value=True),
     "target": Rule("target", needs_value=True, at_start=True),
-    "patience": Rule("patience", needs_value=True),
-    "time": Rule("time_limit"),
-    "none": Rule(),
+    "patience": Rule("patience", needs_value=True, idles=True),
+    "time": Rule("time_limit", idles=True),
+    "none": Rule(idles=True),
 }
 # A setting that is not listed must be positive.
 SETTINGS = {
@@ -93,6 +104,7 @@ SETTINGS = {
 NEIGHBORHOODS = ("corners", "axes", "all")
 BACKENDS = ("auto", "numpy", "numba")
 MAX_ITER = 100_000
+PLAIN_STOP = "gradient=1e-6"
 
 
 @dataclass(frozen=True)
@@ -109,10 +121,15 @@ class Plan:
     maximize: bool
     backend: str
     hessian: bool
+    inline: bool = False
+    plain: bool = False
 
     @property
     def rules(self) -> list[str]:
         return [rule for clause in self.clauses for rule in clause]
+
+    def neighbor_count(self, count: int) -> int:
+        return int({"corners": 2**count, "axes": 2 * count, "all": 3**count - 1}[self.neighborhood])
 
     def limits(self, keyword: str) -> Setting:
         if keyword == "decay" and self.schedule != "inverse-time":
@@ -125,7 +142,7 @@ def plan(
     /,
     *,
     method: str = "gd",
-    stop: str = "auto",
+    stop: str | None = None,
     max_iter: int = MAX_ITER,
     line_search: str | None = None,
     schedule: str | None = None,
@@ -134,6 +151,8 @@ def plan(
     maximize: bool = False,
     backend: str = "auto",
     hessian: bool = False,
+    inline: bool = False,
+    plain: bool = False,
     **numbers: float,
 ) -> Plan:
     """Check the options against each other.
@@ -142,10 +161,10 @@ def plan(
     """
     if isinstance(maximize, str):
         raise SymgdError(f"maximize is True or False, not {maximize!r}.")
-    name = choose("method", method, METHODS)
+    name, stop = choose("method", method, METHODS), stop or (PLAIN_STOP if plain else "auto")
     if line_search and name != "gd":
         raise SymgdError(f"{flag('line_search')} is for gd, not {name}. Leave it out.")
-    if name == "gd" and (line_search or "lr" not in numbers):
+    if name == "gd" and (line_search or not ("lr" in numbers or plain)):
         name = choose("line_search", line_search or "adaptive", LINE_SEARCHES)
     row = (METHODS | LINE_SEARCHES)[name]
     title = f"gd with the {name} line search" if line_search else method
@@ -181,12 +200,30 @@ def plan(
         choose("neighborhood", neighborhood or "corners", NEIGHBORHOODS),
         check_box(bounds or {}),
         bool(maximize),
-        choose("backend", backend, BACKENDS),
+        choose("backend", "numpy" if plain and backend == "auto" else backend, BACKENDS),
         bool(hessian) or name == "newton",
+        bool(inline),
+        bool(plain),
     )
+    if plain:
+        _refuse_unless_plain(chosen, title)
     for keyword, value in chosen.settings.items():
         chosen.settings[keyword] = _checked(keyword, value, chosen.limits(keyword))
     return chosen
+
+
+def _refuse_unless_plain(chosen: Plan, title: str) -> None:
+    misfits = {
+        title: chosen.method.searches,
+        "--stop auto": "auto" in chosen.rules,
+        "--stop time": "time" in chosen.rules,
+        "--batch-size": "batch_size" in chosen.settings,
+        "--backend numba": chosen.backend == "numba",
+        "--hessian": chosen.hessian,
+        "--inline": chosen.inline,
+    }
+    for what in filter(misfits.__getitem__, misfits):
+        raise SymgdError(f"--plain is one short loop at a fixed rate, with no room for {what}.")
 
 
 NUMBERS = {

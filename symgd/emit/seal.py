@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from symgd.version import VERSION
 
-FORMAT = 1
+FORMAT = 2
 
 _STAMP = re.compile(r"# Written by symgd \S+ \(format (\d+), checksum (\w+)\)\.\n")
 _RECIPE = re.compile(r"^# recipe: (\{.*\})$", re.MULTILINE)

@@ -8,7 +8,7 @@ from symgd.disk.files import write_atomically
 from symgd.emit.seal import unseal
 from symgd.errors import SymgdError
 
-IMPORTED = ("numpy", "numba", "math", "inspect", "types", "functools")
+IMPORTED = ("numpy", "numba", "math", "inspect", "types", "functools", "itertools", "time", "os")
 
 
 def replaceable(path: Path, force: bool = False) -> str | None:

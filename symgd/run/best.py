@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symgd.emit.load import from_source
-from symgd.emit.module import module
-from symgd.emit.options import plan
 from symgd.run.entry import Entry, length
+from symgd.run.examiner import examiner
 from symgd.run.problem import Array, Problem
 from symgd.run.verdict import curvatures, stable_rate
 
@@ -38,12 +36,7 @@ def best_point(entries: Sequence[Entry]) -> Best | None:
     sure = bool(ends and ends[0].success and math.isfinite(getattr(ends[0], "distance", math.nan)))
     if sure and len(ends[0].x) > 10_000:  # Confirming it again would take long, and add little.
         return Best(ends[0].x, ends[0].fun, True)
-    finish = plan(
-        method="lbfgs", stop="auto or time=1", bounds=problem.plan.bounds, maximize=sign < 0
-    )
-    finisher = Problem(
-        from_source(module(problem.derived, finish)), problem.derived, finish, problem.inputs
-    )
+    finisher = examiner(problem)
     for point in [*(end.x for end in ends[:3]), entries[0].start]:
         result = finisher.minimize(point)
         if result.success:

@@ -14,6 +14,7 @@ from symgd.driver import make
 from symgd.emit.load import from_file, from_source, source_of
 from symgd.emit.options import Plan, flag, plan
 from symgd.emit.seal import unseal
+from symgd.emit.start import corners, spread
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
 from symgd.read import canonical, read
@@ -54,17 +55,11 @@ class Problem:
 
     def spread(self, values: list[float], length: int) -> Array:
         """One value for each variable, as a point of this length."""
-        formula = self.formula
-        n = (length - len(self.derived.scalars)) // max(len(formula.vectors), 1)
-        places = [n if name in formula.vectors else 1 for name in formula.variables]
-        return np.repeat(np.array(values, float), places)
+        return spread(self.formula, values, length)
 
     def box(self, length: int) -> tuple[Array, Array]:
         """The lowest and highest point that the bounds allow."""
-        sides = [self.plan.bounds.get(name, (None, None)) for name in self.formula.variables]
-        low = [-np.inf if low is None else low for low, _ in sides]
-        high = [np.inf if high is None else high for _, high in sides]
-        return self.spread(low, length), self.spread(high, length)
+        return corners(self.formula, self.plan.bounds, length)
 
     def labels(self, length: int) -> list[str]:
         """The name of each place in a point."""
@@ -91,7 +86,7 @@ def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Pro
     if isinstance(target, ModuleType):
         problem = _stored(target, options)
     else:
-        made = make(target, headers=data.headers if data else (), **options)
+        made = make(target, headers=data.headers if data else (), inline=True, **options)
         problem = Problem(from_source(made.source), made.derived, made.plan)
     columns = problem.formula.columns
     if bool(columns) != bool(data):
@@ -110,6 +105,10 @@ def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
     recipe = dict(found.recipe)
     if recipe.get("fit"):
         raise SymgdError("this module fits a curve. Import it and call its fit(data).")
+    if recipe.get("plain"):
+        raise SymgdError(
+            "a --plain module makes no report. Run it with python, or run its formula."
+        )
     columns = recipe.pop("columns", {})
     formula = read(
         recipe.pop("formula"),

@@ -1,14 +1,14 @@
 """Where runs begin: the user's start, a repeatable random one, or many spread over a region."""
 
-import math
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from symgd.emit.options import Box, check_box
+from symgd.emit.start import default_starts as guessed_starts
 from symgd.errors import SymgdError
-from symgd.formula.graph import walk
 from symgd.read import canonical
 from symgd.run.problem import Array, Problem
 
@@ -26,7 +26,7 @@ def start_point(problem: Problem, start: Any = None, size: int | None = None) ->
             raise SymgdError("grid searches the whole of the bounds, and has no use for --start.")
         return problem.box(len(variables))[0]
     if start is None:
-        return _random_start(problem, point_length(problem, size))
+        return next(default_starts(problem, size))
     if isinstance(start, Mapping):
         named = {canonical(name): value for name, value in start.items()}
         if named.keys() != set(variables):
@@ -62,48 +62,16 @@ def _few(names: tuple[str, ...]) -> str:
     return ", ".join(names if len(names) <= 8 else (*names[:3], "...", names[-1]))
 
 
-def _random_start(problem: Problem, length: int) -> Array:
-    """The first of a fixed run of guesses at which f and its gradient are finite."""
-    low, high = problem.box(length)
-    closed = np.isfinite(low) & np.isfinite(high)
-    random = np.random.default_rng(0)
-    with np.errstate(all="ignore"):
-        for guess in _guesses(problem, length, random):
-            inside = np.where(guess < low, low + abs(guess), guess)
-            inside = np.where(guess > high, high - abs(guess), inside)
-            share = random.uniform(0.1, 0.9, length)
-            point = np.where(closed, low + share * (high - low), inside)
-            for digits in (2, 5, 15):  # Short numbers are easier to type again.
-                short = point.round(digits)
-                if ((low <= short) & (short <= high)).all() and _defined(problem, short):
-                    return short
-    raise SymgdError("found no point at which the formula is defined. Give one with --start.")
-
-
-def _defined(problem: Problem, point: Array) -> bool:
+def default_starts(problem: Problem, size: int | None) -> Iterator[Array]:
+    box = problem.box(point_length(problem, size))
+    starts = guessed_starts(problem.derived, box, problem.objective, problem.gradient)
     try:
-        return (
-            math.isfinite(problem.objective(point))
-            and np.isfinite(problem.gradient(point)).all().item()
-        )
+        first = next(starts, None)
     except ValueError as error:
         raise SymgdError(str(error)) from None
-
-
-def _guesses(problem: Problem, length: int, random: np.random.Generator) -> Iterator[Array]:
-    if not problem.derived.has_poles:  # What is divided by is mostly meant to be positive.
-        yield random.uniform(-2, 2, length)
-    yield random.uniform(0.1, 0.9, length)
-    yield random.uniform(0.1, 0.9, length) / length
-    nodes = walk([problem.formula.root])
-    marks = [0.0, *(float(each.value) for each in nodes if each.op == "number")]
-    marks += problem.formula.params.values()
-    for attempt in range(max(20, min(3000, 10**7 // (length + 10 * len(nodes))))):
-        # Domains end at the formula's own numbers, so look beside those as well as around 0.
-        shape = length if attempt % 2 else 1
-        centre = random.choice(marks, shape) * random.choice([-1, 1], shape) * (attempt % 3 > 0)
-        side = random.choice([-1, 1], shape) * 10 ** random.uniform(-3, 1 + attempt / 200, shape)
-        yield centre + side * random.uniform(0.1, 1, length)
+    if first is None:
+        raise SymgdError("found no point at which the formula is defined. Give one with --start.")
+    return chain([first], starts)
 
 
 def region_of(problem: Problem, length: int, region: Box | None) -> tuple[Array, Array]:

@@ -1,18 +1,19 @@
 """What kind of point a run ended at, whatever rule stopped it."""
 
 import math
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from symgd.emit.load import from_source
-from symgd.emit.module import survey_context
-from symgd.emit.render import render
+from symgd.run.entry import length
+from symgd.run.examiner import examiner, survey
 from symgd.run.problem import Array, Problem
 
 # A minimum counts as reached when it is nearer than this share of the way travelled.
 NEAR = 0.01
+AROUND = 1e-3  # of a variable's size, which the survey needs to look at in any case
+OVERSHOOT = 4  # Its searches may go this many times as far as the minimum.
+MOST_MOVES = 10
 
 
 class Verdict(NamedTuple):
@@ -34,17 +35,17 @@ def judge(problem: Problem, result: Any, start: Array) -> Verdict:
         return Verdict("inconclusive")
     box = problem.box(len(x))
     start = start.clip(*box)
-    surveyor = _surveyor(problem)
-    survey = surveyor(x, start, 1e-8, box)
-    size, way = survey.scale, np.linalg.norm(x - start)
-    near = np.minimum(NEAR * way + 1e-6 * size, NEAR * (size + np.abs(x - start).clip(max=10)))
-    for _ in range(max(1, min(100, 30_000 // len(x)))):  # Follow lower points while they stay near.
-        ending, point = survey.verdict()
-        if ending == "auto":
-            return Verdict(sought, float(np.linalg.norm(point - x)) + survey.distance)
-        if ending or (np.abs(point - x) > near).any():
-            break
-        survey = surveyor(point.clip(*box), start, 1e-8, box)
+    size = np.abs(x) + np.abs(x - start).clip(max=1)
+    size = size.clip(1e-4 * min(size.max() or 1, 1))
+    near = np.minimum(
+        NEAR * length(x - start) + 1e-6 * size, NEAR * (size + np.abs(x - start).clip(max=10))
+    )
+    if result.reason == "stalled" and "auto" in problem.plan.rules and problem.plan.method.searches:
+        ending, point = "stalled", x  # The same test has spoken.
+    else:
+        ending, point, distance = _nearest(problem, result, start, np.maximum(near, AROUND * size))
+        if ending == "auto" and (np.abs(point - x) <= near).all():
+            return Verdict(sought, float(length(point - x)) + distance)
     if ending == "unbounded":
         return Verdict("not-stationary")
     least, most = curvatures(problem, x)
@@ -58,17 +59,30 @@ def judge(problem: Problem, result: Any, start: Array) -> Verdict:
     return Verdict("inconclusive" if (still_near or level) and not pressed else "not-stationary")
 
 
-def _surveyor(problem: Problem) -> Any:
-    """The auto rule's Survey class, looking at this problem through its public functions."""
-    context = survey_context(problem.derived, bounded=True, floats=False)
-    module = from_source(render("judge.py.jinja", **context))
-    sign = -1 if problem.plan.maximize else 1
-    plain = problem.module.gradient.__wrapped__
-    vars(module).update(
-        evaluate=lambda x: (sign * float(problem.objective(x)), sign * problem.gradient(x)),
-        gradient=SimpleNamespace(__wrapped__=lambda x: plain(x, **problem.inputs)),
-    )
-    return module.Survey
+class _Away(Exception):
+    """A survey has found a lower point, the argument, too far off for any minimum to be near."""
+
+
+def _nearest(problem: Problem, result: Any, start: Array, reach: Array) -> tuple[str, Array, float]:
+    """The survey's ending, after following any lower points that it finds within reach."""
+    judge, point = examiner(problem), result.x
+    evaluate, height = judge.module.evaluate, result.fun * (-1 if problem.plan.maximize else 1)
+
+    def watched(x: Array, *inputs: Any) -> Any:
+        f, g = evaluate(x, *inputs)
+        if f < height and (np.abs(x - result.x) > OVERSHOOT * reach).any():
+            raise _Away(x)
+        return f, g
+
+    vars(judge.module)["evaluate"] = watched
+    try:
+        for _ in range(MOST_MOVES):
+            ending, point, distance = survey(judge, point, start)
+            if ending:
+                break
+    except _Away as away:
+        return "", away.args[0], math.nan
+    return ending, point, distance
 
 
 @np.errstate(all="ignore")

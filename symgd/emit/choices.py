@@ -1,0 +1,124 @@
+"""From a formula's traits and a plan to the choices that the templates ask about."""
+
+from typing import NamedTuple
+
+from symgd.derive.traits import Traits
+from symgd.emit.options import RULES, Plan
+from symgd.emit.render import fill
+from symgd.formula.graph import ZERO, walk
+
+MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
+MOST_FLOAT_MOVES = 32  # The same for a point's neighbours.
+MOST_TWICE = 20_000  # Past this many nodes, a second copy of the formula takes too long to build.
+MOST_DENSE = 120  # Past this many variables, the survey may have to use conjugate gradients.
+
+
+class Choices(NamedTuple):
+    """All that a solver's code depends on. No number that a user gives is among it."""
+
+    flags: tuple[str, ...]  # the templates' constants that are true
+    count: int  # type: ignore[assignment]  # of the floats in a vector, or 0 for arrays
+    method: str
+    schedule: str
+    clauses: tuple[tuple[str, tuple[str, ...]], ...]  # each ending, and the rules that lead to it
+    keywords: tuple[str, ...]
+    checks: str  # the source of `check_settings`
+
+
+def choose(traits: Traits, plan: Plan) -> Choices:
+    derived, formula, rules = traits.derived, traits.derived.formula, plan.rules
+    compiled, searches, auto = (
+        plan.backend == "numba",
+        plan.method.searches,
+        "auto_tol" in plan.settings,
+    )
+    count = 0 if formula.vectors else len(formula.variables)
+    floats = plan.backend != "numpy" and plan.method.unrolls and 0 < count <= MOST_FLOATS
+    if plan.name == "neighbors" and not compiled and plan.neighbor_count(count) > MOST_FLOAT_MOVES:
+        floats = False
+    on_floats = plan.backend == "auto" and not derived.has_sums
+    # Corners are confirmed on the formula in numpy, so compiled code needs a copy of its own.
+    inline = plan.inline or (compiled and auto and traits.corners)
+    inline &= compiled or (
+        plan.backend == "auto" and len(walk(derived.gradient.values())) <= MOST_TWICE
+    )
+    bowl = (
+        not plan.bounds
+        and (auto or plan.name == "adaptive")
+        and traits.is_clear_bowl(plan.maximize)
+    )
+    clear = auto and bowl and not (plan.inline or compiled)
+    batches, edges = "batch_size" in plan.settings, auto and bool(traits.edges)
+    at_start = any(all(RULES[rule].at_start for rule in clause) for clause in plan.clauses)
+    needs_value = not searches and (
+        any(RULES[rule].needs_value for rule in rules)
+        or (derived.restricted and not batches)
+        or (batches and (derived.restricted or "gradient" in rules))
+    )
+    facts = {
+        "HAS_VECTORS": formula.vectors,
+        "HAS_PARAMS": formula.params,
+        "HAS_DATA": formula.columns,
+        "SUMS": derived.has_sums or (compiled and not inline),
+        "RESTRICTED": derived.restricted,
+        "POLES": derived.has_poles,
+        "FENCED": (auto or searches) and plan.method.descends and traits.side is not ZERO,
+        "KINKS": derived.kinks,
+        "CORNERS": traits.corners,
+        "FADES": traits.degree == float("inf"),
+        "HAS_EDGES": edges,
+        "WAVY": traits.degree > 2,
+        "BOWL": bowl,
+        "CLEAR": clear,
+        "BOUNDED": plan.bounds,
+        "BOXED": plan.bounds or edges,
+        "MAXIMIZE": plan.maximize,
+        "SEARCHES": searches,
+        "DESCENDS": plan.method.descends,
+        "GRID": plan.name == "grid",
+        "AXES_ONLY": plan.neighborhood == "axes",
+        "DIAGONALS_ONLY": plan.neighborhood == "corners",
+        "SCHEDULED": plan.schedule,
+        "BATCHES": batches,
+        "TIMED": "time" in rules,
+        "AUTO": auto,
+        "LEAPS": auto and searches and not clear,
+        "ALONE": ("auto",) in plan.clauses,
+        "ENDLESS": "none" in rules,
+        "IDLES": any(RULES[rule].idles for rule in rules),
+        "AT_START": at_start,
+        "EARLY": at_start or (searches and not {"auto", "none"} >= {*rules}),
+        "NEEDS_VALUE": needs_value,
+        "PLAIN": plan.plain,
+        "INLINE": inline,
+        "FLOATS": floats,
+        "ON_FLOATS": on_floats,
+        "HOT": searches or needs_value or auto or plan.maximize,
+        "COMPILED": compiled,
+        "SWIFT": compiled and floats and "time" not in rules and not batches,
+        "DIRECT": auto and floats and (inline or compiled),
+        "FEW": 0 < count <= MOST_FLOATS,
+        "MANY": not 0 < count <= MOST_DENSE,
+        "QUIET": not (floats and (on_floats or compiled)),
+    }
+    return Choices(
+        tuple(name for name, holds in facts.items() if holds),
+        count * floats,
+        plan.name,
+        plan.schedule or "",
+        tuple((_ending(clause), clause) for clause in plan.clauses),
+        tuple(plan.settings),
+        _checks(plan),
+    )
+
+
+def _ending(clause: tuple[str, ...]) -> str:
+    """Its first word is the result's `reason`."""
+    return " and ".join(sorted(clause, key=lambda rule: (rule != "auto", rule == "time")))
+
+
+def _checks(plan: Plan) -> str:
+    alike: dict[object, list[str]] = {}
+    for name in plan.settings:
+        alike.setdefault(plan.limits(name), []).append(name)
+    return fill("settings.py.jinja", alike=alike, names=[*plan.settings], plan=plan)

@@ -1,0 +1,77 @@
+"""Where a run begins when no start is given: repeatable guesses at which the formula is defined."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symgd.derive.derivatives import Derivatives
+from symgd.emit.options import Box
+from symgd.formula.graph import Formula, walk
+
+Array = NDArray[np.float64]
+
+FARTHER = (-1, 3, -3, 10, -10)  # Later starts are such multiples of a first one.
+
+
+def spread(formula: Formula, values: Sequence[Any], length: int) -> Array:
+    """One value for each variable, as a point of this length."""
+    n = (length - len(formula.variables) + len(formula.vectors)) // max(len(formula.vectors), 1)
+    places = [n if name in formula.vectors else 1 for name in formula.variables]
+    return np.repeat(np.array(values, float), places)
+
+
+def corners(formula: Formula, bounds: Box, length: int) -> tuple[Array, Array]:
+    """The lowest and highest point that the bounds allow."""
+    sides = [bounds.get(name, (None, None)) for name in formula.variables]
+    low = [-np.inf if low is None else low for low, _ in sides]
+    high = [np.inf if high is None else high for _, high in sides]
+    return spread(formula, low, length), spread(formula, high, length)
+
+
+def default_starts(
+    derived: Derivatives,
+    box: tuple[Array, Array],
+    objective: Callable[[Array], Any],
+    gradient: Callable[[Array], Any],
+) -> Iterator[Array]:
+    """The first of a fixed run of guesses at which f and its gradient are finite, then a few more."""
+    (low, high), random = box, np.random.default_rng(0)
+    closed = np.isfinite(low) & np.isfinite(high)
+
+    @np.errstate(all="ignore")
+    def usable(guess: Array) -> Array | None:
+        inside = np.where(guess < low, low + abs(guess), guess)
+        inside = np.where(guess > high, high - abs(guess), inside)
+        point = np.where(closed, low + random.uniform(0.1, 0.9, len(low)) * (high - low), inside)
+        for digits in (2, 5, 15):  # Short numbers are easier to type again.
+            short = point.round(digits)
+            fits = ((low <= short) & (short <= high)).all()
+            if fits and math.isfinite(objective(short)) and np.isfinite(gradient(short)).all():
+                return short
+        return None
+
+    guesses = map(usable, _guesses(derived, len(low), random))
+    for first in islice((each for each in guesses if each is not None), 1):
+        yield first
+        farther = (k * np.sign(first) * random.uniform(0.5, 1, len(low)) for k in FARTHER)
+        yield from (each for each in map(usable, farther) if each is not None)
+
+
+def _guesses(derived: Derivatives, length: int, random: np.random.Generator) -> Iterator[Array]:
+    if not derived.has_poles:  # What is divided by is mostly meant to be positive.
+        yield random.uniform(-2, 2, length)
+    yield random.uniform(0.1, 0.9, length)
+    yield random.uniform(0.1, 0.9, length) / length
+    nodes = walk([derived.formula.root])
+    marks = [0.0, *(float(each.value) for each in nodes if each.op == "number")]
+    marks += derived.formula.params.values()
+    for attempt in range(max(20, min(3000, 10**7 // (length + 10 * len(nodes))))):
+        # Domains end at the formula's own numbers, so look beside those as well as around 0.
+        shape = length if attempt % 2 else 1
+        centre = random.choice(marks, shape) * random.choice([-1, 1], shape) * (attempt % 3 > 0)
+        side = random.choice([-1, 1], shape) * 10 ** random.uniform(-3, 1 + attempt / 200, shape)
+        yield centre + side * random.uniform(0.1, 1, length)

@@ -1,0 +1,74 @@
+"""The types that the templates share, and the choices that are made when a module is generated.
+
+The generator puts each choice in as a constant, and keeps only the code that it leads to. The
+values here let the files run as they are written: on arrays, ready for any formula.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Vector = NDArray[Any]  # One entry for each variable. It may be lowered to plain floats.
+Point = Any  # A vector that is only passed on: an array, or a tuple of floats.
+Inputs = tuple[Any, ...]  # params and data, as far as the formula has them
+State = tuple[Any, ...]  # x, f and g, then what the method and the rules keep
+Evaluate = Callable[[Point], tuple[float, Vector]]
+
+# The formula.
+VARIABLES: tuple[str, ...] = ("x", "y")
+VECTORS: tuple[str, ...] = ()
+PARAMS: dict[str, float] = {}
+COLUMNS: dict[str, str] = {}
+HAS_VECTORS = False
+SUMS = False  # It takes one point at a time.
+RESTRICTED = True  # It is not real everywhere.
+POLES = True  # It may be infinite at a finite point.
+FENCED = False  # `side` tells on which side of its poles a point lies.
+KINKS = True  # Its slope may jump, or its domain end.
+CORNERS = True  # It holds abs, max or min.
+FADES = True  # It is no polynomial, so its slope may underflow.
+EDGES: dict[str, tuple[float | None, float | None]] = {}  # of its domain, along the axes
+HAS_EDGES = False
+WAVY = True  # Its Hessian is not constant.
+BOWL = False  # It is a quadratic bowl of modest proportions.
+CLEAR = False  # Such a bowl is confirmed without a survey.
+
+# The job.
+BOUNDS: dict[str, tuple[float | None, float | None]] = {}
+BOUNDED = True
+BOXED = True  # There are bounds, or edges of the domain that act as bounds.
+MAXIMIZE = False
+SEARCHES = False  # The method only moves to points that it has tried. Otherwise its rate is fixed.
+GRID = False
+SCHEDULED = False
+BATCHES = False
+TIMED = False
+AUTO = False  # The auto rule is among the rules, and has a minimum to confirm.
+ALONE = False  # It needs no other rule to be met.
+IDLES = False  # A rule counts iterations in which nothing moves.
+AT_START = False  # A rule can be met before any step.
+EARLY = False  # The rules may be read before any step.
+NEEDS_VALUE = True  # The loop reads f at each iterate.
+RULE = "step"  # how a run ends that meets it
+OUT_OF_ITERATIONS = "max-iter"
+SUCCESSES = ("step",)
+ENDINGS: dict[str, str] = {}
+
+# The form.
+FLOATS = False  # The loop's vectors are plain floats.
+ON_FLOATS = False  # The formula is run on plain floats.
+RAISES = False  # On those, its gradient may raise.
+COMPILED = False
+DIRECT = False  # A clear bowl is confirmed in floats, before any survey.
+FEW = False  # There are so few variables that lists of vectors beat matrices.
+MANY = True  # There may be too many to probe each.
+
+
+def by_name(part: Callable[..., Any]) -> Callable[..., Any]:
+    """Let a part pick, from the keywords that it is given, those that it names."""
+    wanted = inspect.signature(part).parameters
+    return lambda *kept, **names: part(*kept, **{k: v for k, v in names.items() if k in wanted})

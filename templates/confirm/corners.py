@@ -1,0 +1,142 @@
+"""The evidence at the corners of abs, max and min.
+
+Each corner |u| is rounded to the largest of m*u - width*(m - multiplier)^2/2, for -1 <= m <= 1.
+That is smooth, and nowhere above |u|. The multipliers are improved until it touches f at its own
+minimum, which is then one of f. This is the method of multipliers (Hestenes 1969, Powell 1969).
+"""
+
+import math
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..choices import MAXIMIZE, Array
+from ..formula import using
+from ..limits import DEEP, FAR, ROUNDING, TINY
+from .curvature import inside
+from .survey import FINE, KICK, PROBE, Ending, Survey, scatter
+
+# The widths to try, as shares of how much u changes over the size of x. A narrow one keeps to the
+# nearest basin, and a wide one lets Newton's method follow a steep kink that curves.
+SOFTNESS = (1e-2, 1e-5, 1e4)
+UPDATES = 40  # of the multipliers
+
+
+class Rounded:
+    """The formula with its corners rounded. They are told apart by the order of their calls."""
+
+    def __init__(self, objective: Any, gradient: Any, *inputs: Any) -> None:
+        common = vars(np) | {"abs": self.abs, "maximum": self.maximum, "minimum": self.minimum}
+        self.objective = using(objective, np=SimpleNamespace(**common))
+        self.gradient = using(gradient, np=SimpleNamespace(**common | {"sign": self.sign}))
+        self.inputs = inputs
+        self.corners: list[tuple[Any, Any]] = []  # the multipliers and the widths
+        self.seen: list[Any] = []  # u at each corner, in the last evaluation
+
+    def evaluate(self, x: Any) -> tuple[float, Array]:
+        x, self.seen = np.array(x), []
+        f, g = (
+            float(self.objective(x, *self.inputs)),
+            np.array(self.gradient(x, *self.inputs), float),
+        )
+        return (-f, -g) if MAXIMIZE else (f, g)
+
+    def sign(self, u: Any) -> Any:
+        self.seen.append(u)
+        if not self.corners:
+            return np.sign(u)
+        multiplier, width = self.corners[len(self.seen) - 1]
+        return np.minimum(np.maximum(multiplier + u / width, -1), 1)
+
+    def sag(self, u: Any) -> Any:
+        """How far the rounded corner lies below |u|."""
+        m = self.sign(u)
+        multiplier, width = self.corners[len(self.seen) - 1] if self.corners else (m, 0)
+        return np.where(m == np.sign(u), 0, np.abs(u) - m * u) + width / 2 * (m - multiplier) ** 2
+
+    def abs(self, u: Any) -> Any:
+        return np.abs(u) - self.sag(u)
+
+    def maximum(self, a: Any, b: Any) -> Any:
+        return np.maximum(a, b) - self.sag(a - b) / 2
+
+    def minimum(self, a: Any, b: Any) -> Any:
+        return np.minimum(a, b) + self.sag(b - a) / 2
+
+    def open(self, x: Array, around: list[Array], softness: float) -> None:
+        """Give each corner a width, by how much u differs at the points `around`, a kick away."""
+        self.corners, seen = [], []
+        for point in (x, *around):
+            self.evaluate(point)
+            seen.append(self.seen)
+        for u, *others in zip(*seen):
+            width = np.nan_to_num(np.abs(np.array(others) - u).max(axis=0)) / KICK * softness + TINY
+            # Off centre, so that a corner that points upwards throws the search off it.
+            self.corners.append((np.clip(KICK + u / width, -1, 1), width))
+
+    def update(self, x: Array) -> float:
+        """Make each multiplier the slope that its corner has at x. Returns the largest change."""
+        self.evaluate(x)
+        arguments, self.seen = self.seen, []
+        before, self.corners = (
+            self.corners,
+            [(self.sign(u), c[1]) for u, c in zip(arguments, self.corners)],
+        )
+        changes = (np.abs(new[0] - old[0]) for new, old in zip(self.corners, before))
+        return max(np.max(change, initial=0) for change in changes)
+
+    def narrow(self) -> None:
+        self.corners = [(multiplier, width / 10) for multiplier, width in self.corners]
+
+
+def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
+    """As `survey.locate`, which has the last word wherever the rounded formula proves nothing."""
+    f, size = survey.sample(given)[0], survey.size(given)
+    kicks = KICK * size * scatter(len(given))
+    for softness in SOFTNESS:
+        rounded.open(
+            given, [inside(given + kick, survey.low, survey.high) for kick in kicks], softness
+        )
+        smooth = Survey(
+            rounded.evaluate,
+            given,
+            survey.start,
+            survey.low,
+            survey.high,
+            survey.slopes,
+            survey.fences,
+        )
+        ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
+        survey.nfev += smooth.nfev
+        zeroed = inside(np.where(np.abs(x) < 100 * FINE * size, 0.0, x), survey.low, survey.high)
+        value, noise = survey.sample(x)[0], survey.noise(x)
+        if survey.sample(zeroed)[0] <= value + noise:
+            x = zeroed
+        if not value <= f + noise:
+            continue
+        around = [inside(x + kick, survey.low, survey.high) for kick in kicks]
+        under = not any(rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around)
+        if ended == "auto" and under and rounded.evaluate(x)[0] >= value - noise:
+            return ended, x, distance
+        if value < f - noise:
+            given, f = x, value
+    return survey.locate(given)
+
+
+def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: float) -> Ending:
+    gap = math.inf
+    for _ in range(UPDATES):
+        x, f, *_ = smooth.settle(x, DEEP)
+        if not DEEP < f < math.inf or np.abs(x).max() > FAR:
+            break
+        gap, before = softness * rounded.update(x), gap
+        if gap <= ROUNDING or FINE > gap > before / 2:
+            ended, point, distance = smooth.locate(x)
+            if ended and softness * rounded.update(point) < FINE:
+                return ended, point, distance + gap * np.linalg.norm(smooth.size(x))
+            x = point
+        elif gap > before / 4 and softness > 100 * PROBE:
+            rounded.narrow()
+            softness /= 10
+    return "", x, math.nan

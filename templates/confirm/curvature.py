@@ -1,0 +1,108 @@
+"""The evidence at a smooth point: Newton's step is short, and the curvature holds across it."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..choices import BOXED, CLEAR, FEW, Inputs, Point, Vector
+from ..formula import evaluate
+from ..limits import TINY
+from ..vectors import norm
+
+SLIGHT = 1e-4  # No variable counts as smaller than this share of the largest, or of 1.
+STEADY = 0.01  # The curvature holds if it changes by less than this share.
+LONGEST = 1e7  # Where f hardly bends, Newton's step is cut to this many probes.
+
+Slope = Callable[[Point], Vector]
+
+
+def sizes(x: Vector, start: Vector) -> Vector:
+    size = np.abs(x) + np.minimum(np.abs(x - start), 1.0)  # of each variable, and of its way
+    size = np.maximum(size, SLIGHT * min(np.max(size) or 1.0, 1.0))
+    return size
+
+
+def inside(x: Vector, low: Vector, high: Vector) -> Vector:
+    return np.clip(x, low, high) if BOXED else x
+
+
+def movable(slope: Slope, x: Vector, g: Vector, probe: Vector, low: Vector, high: Vector) -> Vector:
+    # A bound holds a variable that presses on it, and still does so a little way inside.
+    way = np.where((x <= low) & (g > 0.0), 1.0, np.where((x >= high) & (g < 0.0), -1.0, 0.0))
+    inward: Vector = slope(np.clip(x + way * probe, low, high))
+    loose = (low < high) & ~(way * inward > 0.0)
+    return loose
+
+
+def newton_step(
+    slope: Slope, x: Vector, g: Vector, probe: Vector, low: Vector, high: Vector
+) -> tuple[Vector, float]:
+    """Newton's step, and its length if it ends at the bottom of a clear bowl within `probe`."""
+    d: Vector
+    s: Vector
+    y: Vector
+    bend: float
+    clear: Any
+    known: list[tuple[Vector, Vector, float]]
+    if BOXED:
+        loose = movable(slope, x, g, probe, low, high)
+        probe = np.where(loose, np.where(high - x < x - low, -probe, probe), 0.0)
+        g = np.where(loose, g, 0.0)
+    newton, drift, clear, count = np.zeros_like(x), np.zeros_like(x), True, 0
+    known = []
+    if not FEW:
+        steps, turns = np.zeros((2, len(x), len(x)))
+    for d in np.diag(probe):
+        if BOXED and not np.any(d != 0.0):
+            continue
+        if FEW:
+            for s, y, bend in known:  # Conjugate directions can be solved one by one.
+                d = d - (y @ d) / bend * s
+        else:
+            d = d - (turns[:count] @ d) @ steps[:count]  # Conjugate directions add up.
+        ahead: Vector = slope(inside(x + d, low, high))
+        behind: Vector = slope(inside(x - math.e * d, low, high))  # Unevenly, so that a kink shows.
+        if BOXED:
+            ahead, behind = np.where(loose, ahead, 0.0), np.where(loose, behind, 0.0)
+        turn, skew = ahead - g, ahead - g + (behind - g) / math.e
+        fall, curve, error = d @ g, d @ turn, abs(d @ skew)
+        if CLEAR:
+            if not (error < STEADY * curve and abs(fall) < curve):
+                return newton, math.nan
+            newton, known = newton - fall / curve * d, [*known, (d, turn, curve)]
+        else:
+            if FEW:
+                for s, _, bend in known:  # What is left of those must not pass for curvature.
+                    error += (s @ turn) / bend * (s @ turn)
+            else:  # What is left of those before must not pass for curvature.
+                error += np.square(steps[:count] @ turn).sum()
+            clear = clear and error < STEADY * curve and abs(fall) < curve
+            if curve > TINY:
+                drift = drift + skew / curve
+                if FEW:
+                    known.append((d, turn, curve))
+                else:
+                    steps[count], turns[count] = d / math.sqrt(curve), turn / math.sqrt(curve)
+                    count += 1
+            curve = max(abs(curve), abs(fall) / (LONGEST if error < abs(curve) else 1.0), TINY)
+            newton = newton - fall / curve * d
+    if CLEAR:
+        return newton, norm(newton)
+    clear = clear and abs(drift @ newton) < STEADY and np.all(np.abs(newton) <= np.abs(probe))
+    return newton, norm(newton) if clear else math.nan
+
+
+def distance_in_bowl(
+    x: Vector, g: Vector, start: Vector, auto_tol: float, box: Any, inputs: Inputs
+) -> float:
+    """The same in plain floats, which settles the usual case at a fraction of a survey's cost."""
+    low: Vector
+    high: Vector
+    low, high = box
+    size = sizes(x, start)
+    _, distance = newton_step(
+        lambda point: evaluate(point, *inputs)[1], x, g, auto_tol * size, low, high
+    )
+    return distance

@@ -1,0 +1,57 @@
+"""The same evidence for many variables, in memory that grows only as their number."""
+
+import math
+
+import numpy as np
+
+from ..choices import BOXED, Array
+from ..vectors import norm
+from .curvature import LONGEST, STEADY, Slope, inside, movable
+
+SOLVED = 1e-3  # The share of the slope that Newton's step may leave.
+WORK = 2e8  # The most numbers that one solution may go through.
+
+
+def newton_step_of_many(
+    slope_of: Slope, x: Array, g: Array, probe: Array, low: Array, high: Array
+) -> tuple[Array, float]:
+    """As `newton_step`, by conjugate gradients.
+
+    A random slope has a part along every direction. If it can be undone, f curves up along all.
+    """
+    if BOXED:
+        loose = movable(slope_of, x, g, probe, low, high)
+        probe = np.where(loose, probe, 0.0)
+
+    def slope(d: Array) -> Array:
+        """The gradient at x + d, both in units of the probe."""
+        found: Array = slope_of(inside(x + d * probe, low, high)) * probe
+        return np.where(loose, found, 0.0) if BOXED else found
+
+    def undo(rest: Array, share: float) -> tuple[Array, bool]:
+        """The step that takes the slope `rest` away, and whether the curvature held on the way."""
+        d, size = np.zeros_like(x), norm(rest)
+        rest = rest / (size or 1)
+        along, square = -rest, rest @ rest
+        for _ in range(int(min(3 * len(x), WORK / len(x) + 50))):
+            if square <= share**2:
+                return size * d, not size or holds(d / np.abs(d).max())
+            length = np.abs(along).max()
+            turn = (slope(along / length) - here) * length
+            if not (bend := along @ turn) > 0:
+                return size * d if d.any() else along / length, False
+            d, rest = d + square / bend * along, rest + square / bend * turn
+            along, square = rest @ rest / square * along - rest, rest @ rest
+        return size * d, False
+
+    def holds(d: Array) -> bool:
+        curve = d @ (slope(d) - here)
+        return bool(abs(curve - d @ (here - slope(-math.e * d)) / math.e) < STEADY * curve)
+
+    here = slope(0 * x)
+    newton, clear = undo(here, SOLVED)
+    if clear := clear and np.abs(newton).max() <= 1:
+        mixture = np.random.default_rng(0).choice([-1.0, 1.0], len(x)) * (probe > 0)
+        _, clear = undo(mixture, STEADY / math.sqrt(len(x)))
+    newton = newton / max(np.abs(newton).max() / LONGEST, 1) * probe
+    return newton, norm(newton) if clear else math.nan

@@ -1,0 +1,1 @@
+"""One file for each method. Its docstring gives the module its title and its equations."""

@@ -1,0 +1,66 @@
+"""L-BFGS (Nocedal, 1980)
+
+x <- x - t*H*g,  where H estimates the inverse Hessian
+from the last few steps s and changes y in the gradient
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..choices import BOUNDED, COMPILED, Inputs, Vector
+from ..limits import ROUNDING, TINY
+from ..searches import change_of_slope, first_step, wolfe
+
+History = list[tuple[Vector, Vector, float]]
+
+
+def prepare(x: Vector) -> tuple[float, History, float]:
+    # A pair of weight 0 does nothing, but shows numba what the list holds.
+    history = [(x, x, 0.0)] if COMPILED else []
+    rate, reach = 0.0, first_step(x)
+    return rate, history, reach
+
+
+def search(
+    rate: float,
+    history: History,
+    reach: float,
+    x: Vector,
+    f: float,
+    g: Vector,
+    push: Vector,
+    free: Vector,
+    steepness: float,
+    memory: int,
+    nfev: int,
+    home: float,
+    low: Vector,
+    high: Vector,
+    inputs: Inputs,
+) -> tuple[Any, ...]:
+    s: Vector
+    y: Vector
+    weight: float
+    rate = rate or first_step(x) / (steepness + TINY * first_step(x))
+    d = -push
+    weights = []
+    for s, y, rho in history[::-1]:
+        weight = rho * (s @ d)
+        d = d - weight * y
+        weights.append(weight)
+    d = rate * d
+    for s, y, rho in history:
+        weight = weights.pop() - rho * (y @ d)
+        d = d + weight * s
+    if BOUNDED:
+        d = np.where(free, d, 0.0)
+    trial, value, slope, step, moved, nfev, reach = wolfe(
+        d, reach, x, f, g, push, nfev, home, low, high, inputs
+    )
+    y, bend, turn = change_of_slope(step, slope, g)
+    if TINY + ROUNDING * moved * turn < bend < math.inf and turn:
+        history = (history + [(step, y, 1.0 / bend)])[-memory:]
+        rate = bend / turn / turn
+    return trial, value, slope, step, moved, nfev, rate, history, reach

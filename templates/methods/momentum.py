@@ -1,0 +1,20 @@
+"""gradient descent with momentum (Polyak, 1964)
+
+v <- momentum*v + g
+x <- x - lr*v
+"""
+
+import numpy as np
+
+from ..choices import Vector
+
+
+def prepare(x: Vector) -> tuple[Vector]:
+    v = np.zeros_like(x)
+    return (v,)
+
+
+def update(v: Vector, g: Vector, lr: float, momentum: float) -> tuple[Vector, Vector]:
+    v = momentum * v + g
+    step = lr * v
+    return step, v

@@ -1,0 +1,63 @@
+"""moving to the lowest neighbour
+
+x <- the lowest of x + lr*move, for each move in MOVES, until none is lower
+"""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from .. import formula
+from ..choices import BOUNDED, COMPILED, FLOATS, MAXIMIZE, VARIABLES, Inputs, Vector
+from ..formula import evaluate
+from ..searches import Found
+from ..vectors import norm
+
+AXES_ONLY = False
+DIAGONALS_ONLY = False
+
+
+def moves() -> Any:
+    if AXES_ONLY:
+        found = np.vstack([-np.eye(len(VARIABLES)), np.eye(len(VARIABLES))])
+    else:
+        each = (-1.0, 1.0) if DIAGONALS_ONLY else (-1.0, 0.0, 1.0)
+        found = np.array([*filter(any, itertools.product(each, repeat=len(VARIABLES)))])
+    return found.tolist() if FLOATS and not COMPILED else found
+
+
+MOVES = moves()
+
+
+def search(
+    x: Vector, f: float, g: Vector, lr: float, nfev: int, low: Vector, high: Vector, inputs: Inputs
+) -> Found:
+    move: Vector
+    trial = x
+    value, slope = f, g
+    if FLOATS or COMPILED:
+        for move in MOVES:
+            near = np.clip(x + lr * move, low, high) if BOUNDED else x + lr * move
+            height, tilt = evaluate(near, *inputs)
+            if -math.inf < height < value:
+                trial = near
+                value, slope = height, tilt
+    else:
+        around = np.clip(x + lr * MOVES, low, high) if BOUNDED else x + lr * MOVES
+        heights = (
+            -formula.objective(around, *inputs) if MAXIMIZE else formula.objective(around, *inputs)
+        )
+        best = np.where(np.isfinite(heights), heights, np.inf).argmin()
+        if -math.inf < heights[best] < value:
+            trial, value = around[best], heights[best]
+            slope = evaluate(trial, *inputs)[1]
+    step = trial - x
+    moved, nfev = norm(step), nfev + len(MOVES)
+    return trial, value, slope, step, moved, nfev
+
+
+def met(moved: float) -> bool:
+    """No neighbour is {better}"""
+    return moved == 0.0

@@ -1,0 +1,55 @@
+"""Newton's method
+
+x <- x - t*H^-1*g,  where H is the Hessian with its eigenvalues made positive
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..choices import BOUNDED, MAXIMIZE, Inputs, Vector
+from ..formula import curvature_at
+from ..limits import TINY
+from ..searches import first_step, wolfe
+from ..vectors import norm
+
+NO_BEND = 1e-13  # An eigenvalue below this share of the largest is only rounding.
+
+
+def prepare(x: Vector) -> tuple[float]:
+    reach = first_step(x)
+    return (reach,)
+
+
+def search(
+    reach: float,
+    x: Vector,
+    f: float,
+    g: Vector,
+    push: Vector,
+    free: Vector,
+    steepness: float,
+    nfev: int,
+    home: float,
+    low: Vector,
+    high: Vector,
+    inputs: Inputs,
+) -> tuple[Any, ...]:
+    hess = -curvature_at(x, *inputs) if MAXIMIZE else curvature_at(x, *inputs)
+    hess = np.where(
+        np.isfinite(hess) & np.outer(free, free) if BOUNDED else np.isfinite(hess), hess, 0.0
+    )
+    bends = np.abs(np.diag(hess))
+    # In these units, each variable has curvature 1.
+    unit = np.sqrt(np.where(bends > TINY, bends, max(bends.max(), steepness, TINY)))
+    curvatures, axes = np.linalg.eigh(hess / unit / unit.reshape(-1, 1))
+    d = -(axes @ ((push / unit) @ axes / np.maximum(np.abs(curvatures), NO_BEND))) / unit
+    if BOUNDED:
+        d = np.where(free, d, 0.0)
+    if curvatures[0] < NO_BEND and norm(x) + 1.0 < norm(d) < math.inf:
+        d = d * ((norm(x) + 1.0) / norm(d))  # The model has no minimum to leap to.
+    trial, value, slope, step, moved, nfev, reach = wolfe(
+        d, reach, x, f, g, push, nfev, home, low, high, inputs
+    )
+    return trial, value, slope, step, moved, nfev, reach

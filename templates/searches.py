@@ -1,0 +1,109 @@
+"""What the methods that choose their own steps share."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from . import formula
+from .choices import BOUNDED, FENCED, WAVY, Inputs, Vector
+from .formula import evaluate
+from .limits import DEEP, FAR, ROUNDING, TINY
+from .vectors import norm
+
+FIRST_STEP = 0.01  # as a share of the start's size
+ENOUGH = 1e-4  # of the fall that the slope promises (Armijo's condition)
+LEVELLED = 0.9  # A search goes on while the slope is still this share of what it was (Wolfe's).
+SURPRISE = 0.03  # Steps grow until f strays from a parabola by this share of its change.
+GROWTH = 8.0  # The most that a step may outgrow the last one, lest it leap over a hill.
+
+# The point that is chosen, f and g there, the step to it, its length, and the count of evaluations.
+Found = tuple[Vector, float, Vector, Vector, float, int]
+
+
+def first_step(x: Vector) -> float:
+    return FIRST_STEP * max(norm(x), 1.0)
+
+
+def attempt(
+    trial: Vector, x: Vector, nfev: int, home: float, low: Vector, high: Vector, inputs: Inputs
+) -> Found:
+    if BOUNDED:
+        trial = np.clip(trial, low, high)
+    step = trial - x
+    value, slope = evaluate(trial, *inputs)
+    moved, nfev = norm(step), nfev + 1
+    if FENCED and value < math.inf and formula.side(trial, *inputs) != home:
+        value = math.inf  # It lies beyond a pole.
+    return trial, value, slope, step, moved, nfev
+
+
+def survey_step(
+    reach: float, f: float, value: float, fall: float, end: float, moved: float
+) -> tuple[float, bool]:
+    """How far the next step may go, and whether this one may have crossed a hill.
+
+    `fall` and `end` are the slopes at the two ends of the step, times its length.
+    """
+    # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
+    stray = abs(value - f - (fall + end) / 2.0) - ROUNDING * abs(f)
+    allowed = SURPRISE * (abs(fall) + abs(end))
+    bumpy = stray > abs(end - fall) / 2.0 + allowed
+    if stray * GROWTH**2 > allowed > 0.0:
+        reach = moved * (1.0 + math.sqrt(allowed / stray))
+    else:
+        reach = max(reach, GROWTH * moved)
+    return reach, bumpy
+
+
+def wolfe(
+    d: Vector,
+    reach: float,
+    x: Vector,
+    f: float,
+    g: Vector,
+    push: Vector,
+    nfev: int,
+    home: float,
+    low: Vector,
+    high: Vector,
+    inputs: Inputs,
+) -> tuple[Any, ...]:
+    # Wolfe's search: find a t at which f is enough lower, and falls less steeply.
+    t, short, long = min(1.0, reach / (norm(d) + TINY)) if WAVY else 1.0, 0.0, math.inf
+    while True:
+        trial, value, slope, step, moved, nfev = attempt(
+            x + t * d, x, nfev, home, low, high, inputs
+        )
+        fall, end = push @ step, slope @ step
+        if not 0.0 < moved < math.inf and not short:
+            trial = x
+            value, slope = f, g
+            step = np.zeros_like(x)
+            moved = 0.0
+            break
+        if WAVY:
+            reach, bumpy = survey_step(reach, f, value, fall, end, moved)
+        if not -math.inf < value <= f + ENOUGH * fall + ROUNDING * abs(f) or (
+            WAVY and bumpy and t > short
+        ):
+            long = t
+            if short:
+                t = short if short > LEVELLED * long else (short + long) / 2.0
+            else:  # Go to the lowest point of a parabola, but from a tenth to half of the way.
+                excess = value - f - fall
+                t *= min(max(-0.5 * fall / excess, 0.1), 0.5) if 0.0 < excess < math.inf else 0.1
+        elif not end < LEVELLED * fall or t > LEVELLED * long or moved > FAR or value < DEEP:
+            break
+        elif BOUNDED and norm(x + t * d - trial) > 0.0:  # It has met a bound.
+            break
+        else:
+            short = t
+            t = min(t * min(4.0, reach / moved) if WAVY else 4.0 * t, (t + long) / 2.0)
+    return trial, value, slope, step, moved, nfev, reach
+
+
+def change_of_slope(step: Vector, slope: Vector, g: Vector) -> tuple[Vector, float, float]:
+    y = np.where(step != 0.0, slope - g, 0.0) if BOUNDED else slope - g
+    bend, turn = step @ y, norm(y)
+    return y, bend, turn

@@ -1,0 +1,26 @@
+"""The length of a vector."""
+
+import math
+
+import numpy as np
+
+from .choices import COMPILED, Point
+from .limits import TINY
+
+
+def norm(v: Point) -> float:
+    """The Euclidean length, even where its square is out of range."""
+    if COMPILED:
+        square = largest = 0.0
+        for k in range(len(v)):
+            square += v[k] * v[k]
+    else:
+        square = v @ v
+    if TINY < square < math.inf or square != square:
+        return math.sqrt(square)
+    if COMPILED:
+        for part in v:
+            largest = math.hypot(largest, part)
+        return largest
+    largest = float(np.abs(v).max())
+    return largest * norm(v / largest) if 0.0 < largest < math.inf else largest
