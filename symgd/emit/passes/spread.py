@@ -69,14 +69,20 @@ def spread(tree: N, groups: Groups) -> N:
                 return []
             case ast.Assign([ast.Tuple([])]):
                 return []
-            case ast.Lambda(ast.arguments(args=[ast.arg(name)]), ast.Call(_, [ast.Name(only)], [])):
-                return node.body.func if name == only else node
         return node
 
-    result: N = rewrite(rewrite(tree, paired), change)
+    result: N = rewrite(rewrite(rewrite(tree, paired), change), _unwrapped)
     for name in sorted(names(result) & groups.keys() - {m for g in groups.values() for m in g}):
         refuse(tree, f"{name} stands for {list(groups[name])}, and cannot be used as one value.")
     return result
+
+
+def _unwrapped(node: Any) -> Any:
+    """`lambda point: evaluate(point)` as `evaluate`."""
+    match node:
+        case ast.Lambda(ast.arguments(args=[ast.arg(name)]), ast.Call(function, [only], [])):
+            return function if getattr(only, "id", "") == name else node
+    return node
 
 
 def _parameters(args: ast.arguments, groups: Groups) -> ast.arguments:
