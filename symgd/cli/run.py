@@ -1,5 +1,6 @@
 """`symgd run`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -77,7 +78,7 @@ def run(
     """
     from symgd.run.many import check_starts, sweep_region
     from symgd.run.problem import open_problem
-    from symgd.run.starts import start_point
+    from symgd.run.starts import starts_to_try
     from symgd.show.trace import check_length, check_trace
 
     asked = _Asked(table or exact or latex, exact, latex, trace, plot, json)
@@ -95,7 +96,7 @@ def run(
     if trace:
         check_length(problem)
     if starts is None:
-        success = _one(problem, start_point(problem, parse_start(start), size), asked)
+        success = _one(problem, starts_to_try(problem, parse_start(start), size), asked)
     else:
         found, box = sweep_region(problem, starts, parse_box(region, "--region"), size)
         success = _many(problem, found, box, asked)
@@ -103,25 +104,25 @@ def run(
         raise typer.Exit(1)
 
 
-def _one(problem: "Problem", start: "Array", asked: _Asked) -> bool:
+def _one(problem: "Problem", starts: Iterator["Array"], asked: _Asked) -> bool:
     from symgd.run.verdict import judge, rate_advice
-    from symgd.run.watch import watched
+    from symgd.run.watch import first_success
     from symgd.show.report import show_result
 
-    table = None
+    start, table = next(starts), None
     if asked.exact:  # First, since it may refuse.
         from symgd.show import exact
 
         table = exact.sheet(problem, start, asked.latex)
     if not asked.quiet:
         show_problem(problem)
-        if problem.plan.name != "grid":
-            show_start(problem, start)
-    result = watched(problem, start)
+    start, result, failed = first_success(problem, start, starts)
+    if not asked.quiet and problem.plan.name != "grid":
+        show_start(problem, start, failed, result.success)
     verdict = judge(problem, result, start)
     reached = verdict.kind == ("maximum" if problem.plan.maximize else "minimum")
     rate = None if reached and result.success else rate_advice(problem, result, start)
-    report = _report(problem, result, start, verdict) | {"stable_rate": rate} if asked.json else {}
+    report = _report(problem, result, start, verdict) | {"stable_rate": rate, "failed_starts": failed} if asked.json else {}
     finished = result.reason != "interrupted"  # Tables and files would take as long again.
     if asked.table and finished:
         report |= _show_table(table, problem, start, result, asked)
@@ -196,6 +197,7 @@ def _report(problem: "Problem", result: Any, start: "Array", verdict: Any) -> di
     return describe(problem) | {
         "start": start,
         **{name: getattr(result, name) for name in FIELDS},
+        "point": problem.by_name(result.x),
         "trace": result.trace and vars(result.trace),
         "verdict": verdict.kind,
         "distance": verdict.distance,

@@ -36,12 +36,16 @@ def show_problem(problem: "Problem") -> None:
         field("Dropped", f"{counted(problem.dropped, 'row')} with a missing number", "yellow")
 
 
-def show_start(problem: "Problem", start: "Array") -> None:
+def show_start(problem: "Problem", start: "Array", failed: int = 0, success: bool = True) -> None:
     from symgd.show.report import field, point_text
 
     inside = start.clip(*problem.box(len(start)))
     moved = "  (moved inside the bounds)" * bool((inside != start).any())
     field("Start", point_text(problem, inside, 15) + moved)
+    if failed and success:
+        field("", f"It was tried after {counted(failed, 'other start')} had failed.")
+    elif failed:
+        field("", f"{counted(failed, 'other start')} did no better.")
 
 
 def describe_formula(formula: "Formula") -> dict[str, Any]:

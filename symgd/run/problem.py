@@ -61,6 +61,12 @@ class Problem:
         """The lowest and highest point that the bounds allow."""
         return corners(self.formula, self.plan.bounds, length)
 
+    def by_name(self, x: Array) -> dict[str, Any]:
+        """Each variable's part of a point."""
+        owners, formula = self.spread(list(range(len(self.formula.variables))), len(x)), self.formula
+        parts = np.split(x, np.flatnonzero(np.diff(owners)) + 1)
+        return {v: p if v in formula.vectors else p[0] for v, p in zip(formula.variables, parts, strict=True)}
+
     def labels(self, length: int) -> list[str]:
         """The name of each place in a point."""
         formula = self.formula

@@ -45,6 +45,13 @@ def start_point(problem: Problem, start: Any = None, size: int | None = None) ->
     return point
 
 
+def starts_to_try(problem: Problem, start: Any, size: int | None) -> Iterator[Array]:
+    """The user's start. Without one, a method that chooses its own steps may try a few."""
+    if start is None and problem.plan.method.searches and "auto_tol" in problem.plan.settings:
+        return default_starts(problem, size)
+    return iter([start_point(problem, start, size)])
+
+
 def point_length(problem: Problem, size: int | None) -> int:
     vectors = problem.formula.vectors
     if size is None and vectors:

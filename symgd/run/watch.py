@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from symgd.run.problem import Array, Problem
 
 QUIET_SECONDS = 0.5
+UNLUCKY = ("unbounded", "flat", "stalled")  # Another start may end otherwise.
 
 
 class Progress:
@@ -81,6 +83,16 @@ def watched(problem: Problem, start: Array, trace: bool = False) -> Any:
         watcher.progress.clear()
 
 
+def first_success(problem: Problem, first: Array, others: Iterable[Array]) -> tuple[Array, Any, int]:
+    """The first start that succeeds, or else the first of all; its result; how many others failed."""
+    result, failed = watched(problem, first), 0
+    for failed, start in enumerate(others if result.reason in UNLUCKY else (), 1):
+        again = watched(problem, start)
+        if again.success or again.reason == "interrupted":
+            return start, again, failed
+    return first, result, failed
+
+
 def watched_many(problem: Problem, starts: Array) -> Any:
     """`minimize_many`, a part at a time; if interrupted, for the starts that were finished."""
     progress = Progress()
@@ -102,5 +114,5 @@ def watched_many(problem: Problem, starts: Array) -> Any:
             raise SystemExit(1) from None
     finally:
         progress.clear()
-    names = parts[0].keys() - {"trace"}
+    names = parts[0].keys() - {"trace", "point"}
     return SimpleNamespace(**{name: np.concatenate([p[name] for p in parts]) for name in names})

@@ -15,12 +15,13 @@ from ..choices import MAXIMIZE, Array
 from ..formula import using
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from .curvature import inside
-from .survey import FINE, KICK, PROBE, Ending, Survey, scatter
+from .survey import FINE, KICK, PROBE, SPENT, Ending, Survey, scatter
 
 # The widths to try, as shares of how much u changes over the size of x. A narrow one keeps to the
 # nearest basin, and a wide one lets Newton's method follow a steep kink that curves.
-SOFTNESS = (1e-2, 1e-5, 1e4)
+SOFTNESS = (0.1, 1e-4, 1e4)
 UPDATES = 40  # of the multipliers
+SETBACKS = 4  # descents that do not arrive, or arrive at no minimum
 
 
 class Rounded:
@@ -71,9 +72,9 @@ class Rounded:
             self.evaluate(point)
             seen.append(self.seen)
         for u, *others in zip(*seen):
-            width = np.nan_to_num(np.abs(np.array(others) - u).max(axis=0)) / KICK * softness + TINY
+            change = np.nan_to_num(np.abs(np.array(others) - u).max(axis=0)) + TINY
             # Off centre, so that a corner that points upwards throws the search off it.
-            self.corners.append((np.clip(KICK + u / width, -1, 1), width))
+            self.corners.append((np.clip(KICK + u / change, -1, 1), change / KICK * softness))
 
     def update(self, x: Array) -> float:
         """Make each multiplier the slope that its corner has at x. Returns the largest change."""
@@ -92,51 +93,49 @@ class Rounded:
 
 def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
     """As `survey.locate`, which has the last word wherever the rounded formula proves nothing."""
-    f, size = survey.sample(given)[0], survey.size(given)
-    kicks = KICK * size * scatter(len(given))
+
+    def around(x: Array) -> list[Array]:
+        kicks = KICK * survey.size(x) * scatter(len(x))
+        return [inside(x + kick, survey.low, survey.high) for kick in kicks]
+
+    rounded.open(given, around(given), 1)
+    if not any(np.any(np.abs(multiplier) < 1) for multiplier, _ in rounded.corners):
+        given, _, _, distance, _ = survey.settle(given, DEEP)  # No corner is near, as yet.
+        rounded.open(given, around(given), 1)
+        if distance < math.inf or not any(np.any(np.abs(m) < 1) for m, _ in rounded.corners):
+            return survey.locate(given)
+    f = survey.sample(given)[0]
     for softness in SOFTNESS:
-        rounded.open(
-            given, [inside(given + kick, survey.low, survey.high) for kick in kicks], softness
-        )
-        smooth = Survey(
-            rounded.evaluate,
-            given,
-            survey.start,
-            survey.low,
-            survey.high,
-            survey.slopes,
-            survey.fences,
-        )
+        rounded.open(given, around(given), softness)
+        smooth = Survey(rounded.evaluate, given, survey.start, survey.low, survey.high, survey.slopes, survey.fences)
         ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
         survey.nfev += smooth.nfev
-        zeroed = inside(np.where(np.abs(x) < 100 * FINE * size, 0.0, x), survey.low, survey.high)
-        value, noise = survey.sample(x)[0], survey.noise(x)
-        if survey.sample(zeroed)[0] <= value + noise:
-            x = zeroed
+        value, noise = survey.sample(x)[0], survey.noise(x, FINE)
         if not value <= f + noise:
             continue
-        around = [inside(x + kick, survey.low, survey.high) for kick in kicks]
-        under = not any(rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around)
-        if ended == "auto" and under and rounded.evaluate(x)[0] >= value - noise:
-            return ended, x, distance
-        if value < f - noise:
-            given, f = x, value
+        # The rounded formula must touch f at x, and lie under it nearby.
+        touches = ended == "auto" and rounded.evaluate(x)[0] >= value - noise
+        if touches and not any(rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around(x)):
+            zeroed = inside(np.where(np.abs(x) < SPENT * PROBE * survey.size(x), 0.0, x), survey.low, survey.high)
+            return ended, zeroed if survey.sample(zeroed)[0] <= value + noise else x, distance
+        given, f = x, value
     return survey.locate(given)
 
 
 def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: float) -> Ending:
-    gap = math.inf
+    gap, setbacks = math.inf, 0
     for _ in range(UPDATES):
-        x, f, *_ = smooth.settle(x, DEEP)
-        if not DEEP < f < math.inf or np.abs(x).max() > FAR:
+        x, f, _, left, _ = smooth.settle(x, DEEP)
+        setbacks += left == math.inf
+        if not DEEP < f < math.inf or np.abs(x).max() > FAR or setbacks > SETBACKS:
             break
         gap, before = softness * rounded.update(x), gap
         if gap <= ROUNDING or FINE > gap > before / 2:
-            ended, point, distance = smooth.locate(x)
-            if ended and softness * rounded.update(point) < FINE:
-                return ended, point, distance + gap * np.linalg.norm(smooth.size(x))
-            x = point
-        elif gap > before / 4 and softness > 100 * PROBE:
+            ended, x, distance = smooth.examine(x)
+            if ended and softness * rounded.update(x) < FINE:
+                return ended, x, distance + gap * np.linalg.norm(smooth.size(x))
+            setbacks += 1
+        elif gap > before / 4 and softness > PROBE / SPENT:
             rounded.narrow()
             softness /= 10
     return "", x, math.nan

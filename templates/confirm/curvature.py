@@ -20,7 +20,8 @@ Slope = Callable[[Point], Vector]
 
 def sizes(x: Vector, start: Vector) -> Vector:
     size = np.abs(x) + np.minimum(np.abs(x - start), 1.0)  # of each variable, and of its way
-    size = np.maximum(size, SLIGHT * min(np.max(size) or 1.0, 1.0))
+    most = min(np.max(size) or 1.0, 1.0)
+    size = np.where(size > 0.0, np.maximum(size, SLIGHT * most), most)
     return size
 
 
@@ -37,7 +38,7 @@ def movable(slope: Slope, x: Vector, g: Vector, probe: Vector, low: Vector, high
 
 
 def newton_step(
-    slope: Slope, x: Vector, g: Vector, probe: Vector, low: Vector, high: Vector
+    slope: Slope, x: Vector, g: Vector, probe: Vector, low: Vector, high: Vector, blind: float = 1.0
 ) -> tuple[Vector, float]:
     """Newton's step, and its length if it ends at the bottom of a clear bowl within `probe`."""
     d: Vector
@@ -86,7 +87,7 @@ def newton_step(
                 else:
                     steps[count], turns[count] = d / math.sqrt(curve), turn / math.sqrt(curve)
                     count += 1
-            curve = max(abs(curve), abs(fall) / (LONGEST if error < abs(curve) else 1.0), TINY)
+            curve = max(abs(curve), abs(fall) / (LONGEST if error < abs(curve) else blind), TINY)
             newton = newton - fall / curve * d
     if CLEAR:
         return newton, norm(newton)
@@ -103,6 +104,6 @@ def distance_in_bowl(
     low, high = box
     size = sizes(x, start)
     _, distance = newton_step(
-        lambda point: evaluate(point, *inputs)[1], x, g, auto_tol * size, low, high
+        lambda point: evaluate(point, *inputs)[1], x, g, auto_tol * size, low, high, 1.0
     )
     return distance

@@ -13,7 +13,7 @@ WORK = 2e8  # The most numbers that one solution may go through.
 
 
 def newton_step_of_many(
-    slope_of: Slope, x: Array, g: Array, probe: Array, low: Array, high: Array
+    slope_of: Slope, x: Array, g: Array, probe: Array, low: Array, high: Array, blind: float
 ) -> tuple[Array, float]:
     """As `newton_step`, by conjugate gradients.
 
@@ -39,7 +39,7 @@ def newton_step_of_many(
             length = np.abs(along).max()
             turn = (slope(along / length) - here) * length
             if not (bend := along @ turn) > 0:
-                return size * d if d.any() else along / length, False
+                return size * d if d.any() else along / length * blind, False
             d, rest = d + square / bend * along, rest + square / bend * turn
             along, square = rest @ rest / square * along - rest, rest @ rest
         return size * d, False

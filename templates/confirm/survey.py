@@ -8,7 +8,7 @@ import numpy as np
 
 from ..choices import BOXED, FADES, FENCED, FLOATS, KINKS, MANY, POLES, Array, Evaluate
 from ..formula import packed
-from ..limits import DEEP, FAR, ROUNDING
+from ..limits import DEEP, FAR, ROUNDING, TINY
 from ..vectors import norm
 from .curvature import SLIGHT, inside, newton_step, sizes
 from .sparse import newton_step_of_many
@@ -18,6 +18,8 @@ PROBE = 1e-7  # near enough to measure the curvature, yet not lost in rounding
 FINE = 1e-11  # too short to matter
 SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
 ROUNDS = 100  # Newton's steps in one descent
+SHRINKS = 0.9  # What is less than this share of the last is shrinking.
+RUN = 3  # A descent fades if its falls shrink more often than this in a row, but not its steps.
 FADED = 1e9  # A fall is all but over when it is less than this many times the rounding.
 LOOKS = 10  # each a thousand times closer than the last
 ABRUPT = 5.0  # Beside a minimum, even a cusp, f rises by less than this times slope times way.
@@ -68,96 +70,81 @@ class Survey:
         """How the run ends ("" if it goes on), where, and how far from there the minimum may be."""
         x, f, g, distance, _ = self.settle(given, DEEP)
         if f < DEEP or norm(x) > FAR:  # x ran away. Did f go with it?
-            levels = (
-                np.abs(g) @ np.abs(x) < SLIGHT * (self.sample(self.start)[0] - f) < math.sqrt(FAR)
-            )
-            return "flat" if levels else "unbounded", given, math.nan
+            fall = SLIGHT * (self.sample(self.start)[0] - f)
+            return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
         if not math.isnan(distance):
             return "auto" if distance < math.inf else "", x, distance
-        noise, distance, level = self.noise(x), FINE * norm(self.size(x)), False
+        noise, distance, level = self.noise(x, FINE), FINE * norm(self.size(x)), False
         for kick in KICK * self.size(x) * scatter(len(x)):
             kicked = inside(x + kick, self.low, self.high)
             if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kicked)):
                 if POLES or doubt != "edge":
                     return "pole" if doubt == "pole" else "stalled", x, math.nan
                 continue
-            end, value, _, left, _ = self.settle(kicked, f - noise)
-            if value < f - noise:
+            end, value, _, left, _ = self.settle(kicked, f - noise - abs(self.sample(kicked)[0] - f))
+            undone = np.all(np.abs(end - x) <= SPENT * np.abs(kick))
+            if not undone and value < f - self.noise(x, ROUNDING):
                 return "", end, math.nan
-            if np.all(np.abs(end - x) <= SPENT * np.abs(kick)):
+            if undone:
                 distance = max(distance, norm(end - x))
-            elif (
-                left == math.inf
-                or not value <= f + noise + self.noise(end)
-                or (KINKS and self.is_rough(end, kick))
-            ):
+            elif left == math.inf or not value <= f + noise + self.noise(end, FINE):
                 return "stalled", x, math.nan
-            elif (FADES or KINKS) and (
-                lower := self.beyond_plateau(end, kick, f - noise)
-            ) is not None:
+            elif KINKS and self.is_rough(end, kick):
+                return "stalled", x, math.nan
+            elif (FADES or KINKS) and (lower := self.beyond(end, kick, f - noise)) is not None:
                 return "", lower, math.nan
             elif FADES and self.underflows(kicked):
                 return "flat", given, math.nan
             else:
                 level = True
-        # A valley that is level may only seem so. Then a descent into it fades, and never arrives.
-        if level and any(
-            self.settle(x + back * (self.start - x), f - noise, 1)[-1] for back in (0.1, 0.5, 1)
-        ):
-            return "flat", given, math.nan
+        # A valley may only seem level. Then a descent into it fades, and never arrives.
+        for share in (0.9, 0.5, 0.0) if level else ():
+            if self.settle(self.start + share * (x - self.start), f - noise, 1)[-1]:
+                return "flat", given, math.nan
         return "auto", given if level and self.sample(given)[0] <= f + noise else x, distance
 
     def settle(
         self, x: Array, until: float, most: float = math.inf
     ) -> tuple[Array, float, Array, float, bool]:
-        """Newton's method, until f is below `until`: x, f, g, the distance left, and if it faded."""
-        (f, g), fall, moved, steady, faded = self.sample(x), math.inf, 0.0, 0, False
+        """Newton's method, until f is below `until`: x, f, g, the way left, and whether it faded."""
+        (f, g), last, fell, steady, faded = self.sample(x), 0 * x, math.inf, 0, False
         for _ in range(ROUNDS):
             if f < until or norm(x) > FAR:
                 break
             if BOXED:
                 x, f, g = self.onto_bounds(x, f, g)
+            size = self.size(x)
+            # The probes keep well within the last step, and a blind step may be twice as long.
+            probe = min(max(SPENT * norm(last / size), FINE), PROBE) if last.any() else PROBE
+            given = x, g, probe * size, self.low, self.high, max(2 * norm(last / size) / probe, 1)
             if MANY:
-                step = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
-                newton, distance = step(
-                    lambda p: self.sample(p)[1], x, g, PROBE * self.size(x), self.low, self.high
-                )
+                solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
+                d, left = solve(lambda p: self.sample(p)[1], *given)
             else:
-                newton, distance = newton_step(
-                    lambda p: self.sample(p)[1], x, g, PROBE * self.size(x), self.low, self.high
-                )
-            (point, value, slope), before = self.slide(x, f, g, newton, most), (fall, moved)
-            fall, moved = along(g, x - point), norm(point - x)
-            steady = steady + 1 if fall < 0.9 * before[0] and moved > 0.9 * before[1] else 0
-            faded = faded or (steady > 3 and fall < FADED * self.noise(x))
-            idle = value >= f - ROUNDING * abs(f) and not fall < 0.9 * before[0]
-            if idle or np.all(
-                np.abs(point - x) <= (SPENT * PROBE if distance >= 0 else FINE) * self.size(x)
-            ):
-                return point, value, slope, distance, faded
-            x, f, g = point, value, slope
+                d, left = newton_step(lambda p: self.sample(p)[1], *given)
+            point, value, slope = self.slide(x, f, g, d, most)
+            step, fall = point - x, along(g, x - point)
+            steady = steady + 1 if fall < SHRINKS * fell and norm(step) > SHRINKS * norm(last) else 0
+            faded = faded or (steady > RUN and fall < FADED * self.noise(x, FINE))
+            wanders = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell and step @ last <= 0
+            if wanders or np.all(np.abs(step) <= (SPENT * PROBE if left >= 0 else FINE) * size):
+                return point, value, slope, left, faded
+            x, f, g, last, fell = point, value, slope, step, fall
         return x, f, g, math.inf, faded
 
     def slide(
         self, x: Array, f: float, g: Array, d: Array, most: float
     ) -> tuple[Array, float, Array]:
         """Go along d to where f stops falling, but at most this many times d."""
-        best, short, t, long = (x, f, g), 0.0, 1.0, math.inf
-        while (
-            long - short > KICK * short
-            and short < most
-            and ROUNDING < t * norm(d / self.size(x)) < FAR
-        ):
+        best, short, t, long, span = (x, f, g), 0.0, 1.0, math.inf, norm(d / self.size(x))
+        while long - short > KICK * short and short < most and ROUNDING < t * span < FAR:
             point = inside(x + t * d, self.low, self.high)
             value, slope = self.sample(point)
-            tilt = along(slope, np.where(point == x + t * d, d, 0) if BOXED else d) / abs(
-                along(g, d)
-            )
+            tilt = along(slope, np.where(point == x + t * d, d, 0) if BOXED else d) / abs(along(g, d))
             if FENCED and self.fences(packed(point)) != self.fences(packed(x)):
                 value = math.inf
-            if tilt < SPENT and (
-                -math.inf < value <= best[1] or abs(value - best[1]) <= self.noise(x)
-            ):
+            rise = value - best[1]
+            if tilt < SPENT and (-math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE)):
                 best, short = (point, value, slope), t
                 if tilt > -SPENT or value < DEEP:
                     break
@@ -166,17 +153,14 @@ class Survey:
             t = min(2 * t, (short + long) / 2)
         return best
 
-    def noise(self, x: Array) -> float:
-        """How much f wavers over steps that are too short to matter."""
-        (f, g), steps = self.sample(x), 10 * FINE * self.size(x) * scatter(len(x))
+    def noise(self, x: Array, share: float) -> float:
+        """How much f wavers over steps of a few times this share of x."""
+        (f, g), steps = self.sample(x), 8 * share * self.size(x) * scatter(len(x))
         if BOXED:
-            steps = np.where(
-                (self.low < x + steps) & (x + steps < self.high) & np.isfinite(g), steps, 0
-            )
+            is_free = (self.low < x + steps) & (x + steps < self.high) & np.isfinite(g)
+            steps = np.where(is_free, steps, 0)
         strays = [abs(self.sample(x + step)[0] - f - along(g, x + step - x)) for step in steps]
-        return 4 * max(
-            [ROUNDING * abs(f), *(filter(math.isfinite, strays) if KINKS or POLES else strays)]
-        )
+        return 4 * max(TINY, ROUNDING * abs(f), *filter(math.isfinite, strays))
 
     def onto_bounds(self, x: Array, f: float, g: Array) -> tuple[Array, float, Array]:
         """Put each variable on the bound that it is pressing towards and has all but reached."""
@@ -196,7 +180,7 @@ class Survey:
                 return ""  # The divisor cancels, as in sin(x)/x.
             if value < f:
                 return "jump"
-        if value - f <= ABRUPT * np.abs(slope) @ np.abs(kicked - x) + self.noise(kicked):
+        if value - f <= ABRUPT * np.abs(slope) @ np.abs(kicked - x) + self.noise(kicked, FINE):
             return ""
         return "pole" if POLES and np.abs(g).max() * SPENT > np.abs(slope).max() else "jump"
 
@@ -216,7 +200,7 @@ class Survey:
         )
         return not abs(near) <= SPENT * abs(far)
 
-    def beyond_plateau(self, x: Array, kick: Array, until: float) -> Array | None:
+    def beyond(self, x: Array, kick: Array, until: float) -> Array | None:
         """A lower point, found by moving ever farther the variables that f does not feel."""
         g = self.sample(x)[1]
         while 0 < np.abs(kick).max() < (1 + np.abs(x).max()) / PROBE:
