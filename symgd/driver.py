@@ -50,6 +50,8 @@ def make(
     variables: str | Sequence[str] | None = None,
     params: Mapping[str, float] | None = None,
     data: Any = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
     headers: Sequence[str] = (),
     **options: Any,
 ) -> Made:
@@ -60,7 +62,7 @@ def make(
     if data is not None:
         from symgd.table import load
 
-        headers = load(data, expect=re.findall(r"\w+", str(formula))).headers
+        headers = load(data, re.findall(r"\w+", str(formula)), decimal, sheet).headers
     parsed = read(formula, variables=variables, params=params, columns=headers)
     if parsed.assumed:
         options["bounds"] = within_assumptions(parsed, check_box(options.get("bounds", {})))

@@ -31,6 +31,13 @@ BoundsOption = Annotated[
     list[str] | None,
     typer.Option("--bounds", metavar="x=0:1", help="A box; an empty side is open. Repeatable."),
 ]
+DecimalOption = Annotated[
+    str | None,
+    typer.Option("--decimal", metavar="MARK", help="The table's decimal mark: a point or a comma."),
+]
+SheetOption = Annotated[
+    str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of an .xlsx workbook.")
+]
 
 
 def formula_text(argument: str) -> str:

@@ -7,8 +7,10 @@ import typer
 
 from symgd.cli.common import (
     BoundsOption,
+    DecimalOption,
     ForceFlag,
     JsonFlag,
+    SheetOption,
     formula_text,
     parse_box,
     parse_values,
@@ -20,7 +22,7 @@ from symgd.cli.start import DropMissingFlag, parse_start
 _REPORTED = (
     *("model", "columns", "parameters", "fixed", "rows", "dropped", "params", "stderr"),
     *("intervals", "covariance", "correlation", "rss", "r_squared", "dof", "loss", "loss_scale"),
-    *("success", "reason", "message", "hints"),
+    *("success", "reason", "message", "hints", "left_out"),
 )
 
 
@@ -29,7 +31,9 @@ def fit(
         str,
         typer.Argument(metavar="MODEL", help='Such as "y = a*exp(-b*x)". - reads standard input.'),
     ],
-    data: Annotated[Path, typer.Argument(metavar="DATA.csv", help="A table with a header row.")],
+    data: Annotated[
+        Path, typer.Argument(metavar="DATA.csv", help="A table: text, or an .xlsx workbook.")
+    ],
     start: Annotated[
         list[str] | None,
         typer.Option(metavar="a=1,b=2", help="Starting values, for all or some parameters."),
@@ -54,6 +58,8 @@ def fit(
         typer.Option(metavar="SIZE", help="Where outliers begin. By default it is estimated."),
     ] = None,
     drop_missing: DropMissingFlag = False,
+    decimal: DecimalOption = None,
+    sheet: SheetOption = None,
     no_search: Annotated[
         bool, typer.Option("--no-search", help="Go downhill from --start, and look nowhere else.")
     ] = False,
@@ -101,13 +107,18 @@ def fit(
         loss=loss,
         loss_scale=loss_scale,
         drop_missing=drop_missing,
+        decimal=decimal,
+        sheet=sheet,
         search=not no_search,
         max_iter=max_iter,
     )
-    if not json:
-        print(result)
+    try:
+        if not json:
+            print(result, flush=True)
+    finally:  # The module is kept even if the report cannot be shown.
+        if output:
+            result.save(output, force)
     if output:
-        result.save(output, force)
         wrote(output, json)
     if plot:
         result.plot(plot, force)

@@ -7,7 +7,15 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from symgd.cli.common import BoundsOption, ParamOption, VarsOption, parse_box, parse_values
+from symgd.cli.common import (
+    BoundsOption,
+    DecimalOption,
+    ParamOption,
+    SheetOption,
+    VarsOption,
+    parse_box,
+    parse_values,
+)
 from symgd.emit.options import BACKENDS, METHODS, NEIGHBORHOODS, SCHEDULES
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -35,6 +43,8 @@ FLAGS = {
         Path | None,
         typer.Option("--data", metavar="FILE", help="A table whose columns the formula names."),
     ],
+    "decimal": DecimalOption,
+    "sheet": SheetOption,
     "method": _flag(str, "--method", "NAME", "Method", f"{', '.join(METHODS)}. Default gd."),
     "lr": _flag(float, "--lr", "RATE", "Method", "A fixed rate. Without it gd chooses each step."),
     "stop": _flag(str, "--stop", "RULE", "Method", STOP_HELP),

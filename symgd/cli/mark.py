@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from symgd.cli.common import ForceFlag, HintFlag, JsonFlag, print_json
+from symgd.cli.common import ForceFlag, HintFlag, JsonFlag, SheetOption, print_json
 from symgd.cli.showing import wrote
 from symgd.wording import counted
 
@@ -31,6 +31,7 @@ def mark(
             help="By default ANSWERS-marks.csv, beside the input.",
         ),
     ] = None,
+    sheet: SheetOption = None,
     hint: HintFlag = False,
     force: ForceFlag = False,
     json: JsonFlag = False,
@@ -42,16 +43,19 @@ def mark(
     from symgd.teach.marking.class_file import ClassFile
     from symgd.teach.marking.mark import VERDICTS
 
-    sheet = ClassFile(answers)
+    file = ClassFile(answers, sheet)
     output = output or answers.with_name(f"{answers.stem}-marks.csv")
-    sheet.check_output(output, force)
-    marks = list(_with_progress(sheet.marks(hint), len(sheet.table.rows)))
-    sheet.save(output, marks, force)
-    questions = sheet.summary(marks)
+    file.check_output(output, force)
+    marks = list(_with_progress(file.marks(hint), len(file.table.rows)))
+    file.save(output, marks, force)
+    questions = file.summary(marks)
     totals = {key: sum(q[key] for q in questions) for key in ("answers", *VERDICTS)}
     if json:
-        print_json({"path": str(output), **totals, "questions": questions})
+        report = {"path": str(output), **totals, "questions": questions}
+        print_json(report | {"left_out": file.table.left_out})
         return
+    for part in file.table.left_out:
+        print(f"Left out {part}\n")
     for question in questions:
         by = f"  (with respect to {question['wrt'][:40]})" if question["wrt"] else ""
         print(_printable((question["formula"][:100] or "(no formula)") + by))

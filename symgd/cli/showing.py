@@ -34,6 +34,7 @@ def show_problem(problem: "Problem") -> None:
     show_formula(problem.formula)
     if problem.dropped:
         field("Dropped", f"{counted(problem.dropped, 'row')} with a missing number", "yellow")
+    field("Left out", problem.left_out, "yellow")
 
 
 def show_start(problem: "Problem", start: "Array") -> None:
@@ -52,8 +53,8 @@ def describe_formula(formula: "Formula") -> dict[str, Any]:
 
 
 def describe(problem: "Problem") -> dict[str, Any]:
-    dropped = {"dropped": problem.dropped} if problem.formula.columns else {}
-    return describe_formula(problem.formula) | dropped
+    unread = {"dropped": problem.dropped, "left_out": problem.left_out}
+    return describe_formula(problem.formula) | (unread if problem.formula.columns else {})
 
 
 def wrote(path: Path, quiet: bool, caveat: str = "") -> None:

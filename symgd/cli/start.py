@@ -40,15 +40,18 @@ def parse_start(text: str | None) -> list[float] | dict[str, float] | None:
 
 
 def _start_file(path: Path) -> list[float]:
-    """One row or one column of numbers, as text or in numpy's .npy format."""
+    """One row or one column of numbers, as text, a workbook or numpy's .npy format."""
     import numpy as np
 
-    try:
-        if path.suffix == ".npy":
+    from symgd.table.opening import open_grids
+
+    if path.suffix == ".npy":
+        try:
             return [float(value) for value in np.atleast_1d(np.load(path).squeeze())]
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, ValueError, TypeError, EOFError) as error:
-        raise SymgdError(f"--start: cannot read {path}: {error}") from None
+        except (OSError, ValueError, TypeError, EOFError) as error:
+            raise SymgdError(f"--start: cannot read {path}: {error}") from None
+    grid = open_grids(path)[0]
+    lines = map(grid.line, range(1, grid.height + 1))
     rows = [row for line in lines if (row := re.sub("# .*", "", line).strip("[]\t ,;"))]
     if not rows:
         raise SymgdError(f"--start: {path} holds no numbers.")

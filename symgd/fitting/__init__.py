@@ -30,6 +30,8 @@ def fit(
     loss: str | None = None,
     loss_scale: float | None = None,
     drop_missing: bool = False,
+    decimal: str | None = None,
+    sheet: str | None = None,
     search: bool = True,
     max_iter: int = MAX_ITER,
 ) -> FitResult:
@@ -39,8 +41,9 @@ def fit(
     some or none of them. Other starts are tried as well, unless `search` is False.
     `sigma` is the column of each row's standard deviation, or those numbers themselves. They are
     relative weights unless `absolute_sigma`. `loss` is "huber", "soft_l1" or "cauchy".
+    `decimal` settles the table's decimal mark, and `sheet` picks a workbook's sheet.
     """
-    table = load(data, expect=re.findall(r"\w+", str(model)))
+    table = load(data, re.findall(r"\w+", str(model)), decimal, sheet)
     recipe = read_recipe(
         model,
         table.headers,
@@ -81,7 +84,13 @@ def fit(
         )
     file = os.path.abspath(data) if isinstance(data, str | os.PathLike) else None
     return FitResult(
-        **vars(found), recipe=recipe, dropped=read.dropped, data=values, file=file, source=text
+        **vars(found),
+        recipe=recipe,
+        dropped=read.dropped,
+        left_out=list(table.left_out),
+        data=values,
+        file=file,
+        source=text,
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import InitVar, dataclass
 from itertools import combinations
@@ -38,6 +39,7 @@ class FitResult:
     reason: str  # converged, undetermined, unsettled or max-iter
     message: str
     dropped: int
+    left_out: list[str]  # the parts of the file that are not in the table
     data: dict[str, Floats]  # the rows that were fitted, by header
     file: str | None  # that they came from
     source: str  # of the standalone module
@@ -51,10 +53,16 @@ class FitResult:
         self.sigma, self.absolute_sigma = recipe.sigma, recipe.absolute_sigma
         self.loss, self.rows = recipe.loss, len(self.residuals)
 
-    def predict(self, data: Any) -> Any:
-        """The right side of the model at the fitted values, for a file or columns by name."""
-        if isinstance(data, str | os.PathLike):
-            data, _ = load(data, self.inputs).numbers(self.columns[name] for name in self.inputs)
+    def predict(self, data: Any, *, decimal: str | None = None, sheet: str | None = None) -> Any:
+        """The right side of the model at the fitted values, for any data that `fit` takes.
+
+        A row that lacks a number gives NaN.
+        """
+        columns = {name: self.columns[name] for name in self.inputs}
+        table = load(data, [*columns, *columns.values()], decimal, sheet)
+        for part in table.left_out:
+            warnings.warn(f"Left out {part}", stacklevel=2)
+        data = table.inputs(columns)
         try:
             return from_source(self.source).predict(data, self.params)
         except (TypeError, ValueError) as error:
@@ -92,6 +100,7 @@ class FitResult:
             ("Columns", columns_text(self.columns)),
             ("Parameters", ", ".join(self.parameters)),
             ("Rows", f"{self.rows:,}{dropped}"),
+            *(("Left out", part) for part in self.left_out),
         ]
         if self.sigma:
             kind = "standard deviations" if self.absolute_sigma else "relative errors"

@@ -11,13 +11,16 @@ from symgd.read.vocabulary import needs_no_brackets
 class Columns:
     def __init__(self, source: Source, headers: Iterable[str]) -> None:
         self.source = source
-        self.headers = [str(header) for header in headers]
+        given = list(headers)
+        self.headers = [str(header) for header in given]
         self.used: dict[str, str] = {}  # a header: its name in the graph
         self._exact: dict[str, list[str]] = {}
         self._loose: dict[str, list[tuple[str, str]]] = {}
-        for header in self.headers:
+        for header, original in zip(self.headers, given, strict=True):
             self._exact.setdefault(plain(header).strip(), []).append(header)
-            without_unit = re.split(r"[(\[]| / ", header)[0]
+            if alias := getattr(original, "alias", ""):  # x or y, in a table with no header
+                self._loose[alias] = [(alias, header)]
+            without_unit = re.split(r"[(\[/]", header)[0]
             for label in {header, without_unit}:
                 if any(c.isalpha() for c in label) and not needs_no_brackets(label):
                     name = identifier(label)

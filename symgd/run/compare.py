@@ -19,7 +19,7 @@ from symgd.run.verdict import judge
 
 MOST_ENTRIES = 200
 LINE_UP = ("gd", "momentum", "adam", "lbfgs")  # when nothing is chosen
-_SHARED = ("variables", "params", "data", "bounds", "maximize")
+_SHARED = ("variables", "params", "data", "decimal", "sheet", "bounds", "maximize")
 _DECIDING = ("lr", "line_search", "schedule", "batch_size")  # These let other options apply.
 
 
@@ -90,7 +90,7 @@ def _problems(
     for choice in choices:
         problem = open_problem(formula, drop_missing, **shared, **choice)
         if "data" in shared:
-            shared = shared | {"data": problem.inputs["data"]}
+            shared = shared | {"data": problem.inputs["data"], "sheet": None}
         for earlier in problems:
             rate = {"lr": problem.plan.settings["lr"]} if "lr" in problem.plan.settings else {}
             if problem.plan == replace(earlier.plan, settings=earlier.plan.settings | rate):

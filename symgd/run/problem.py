@@ -1,6 +1,7 @@
 """A generated module together with what it needs to run: its settings, parameters and data."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
@@ -29,6 +30,7 @@ class Problem:
     inputs: dict[str, Any] = field(default_factory=dict)  # params and data, for every function
     settings: dict[str, Any] = field(default_factory=dict)  # for `minimize` alone
     dropped: int = 0  # rows of data left out for a missing value
+    left_out: Sequence[str] = ()  # what else of the data's file was not read
 
     @property
     def formula(self) -> Formula:
@@ -82,12 +84,12 @@ def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Pro
     options = {keyword: value for keyword, value in options.items() if value is not None}
     if isinstance(target, Path) or (isinstance(target, str) and target.endswith(".py")):
         target = from_file(Path(target))
-    data = None
+    data, how = None, {key: options.pop(key, None) for key in ("decimal", "sheet")}
     if "data" in options:
         from symgd.table import load
 
         words = getattr(target, "COLUMNS", {}).values() or re.findall(r"\w+", str(target))
-        data = load(options.pop("data"), expect=words)
+        data = load(options.pop("data"), expect=words, **how)
     if isinstance(target, ModuleType):
         problem = _stored(target, options)
     else:
@@ -99,6 +101,7 @@ def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Pro
         raise SymgdError(f"this module {needs if columns else 'has no use for --data'}.")
     if data:
         problem.inputs["data"], problem.dropped = data.numbers(list(columns.values()), drop_missing)
+        problem.left_out = data.left_out
     return problem
 
 

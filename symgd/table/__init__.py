@@ -6,9 +6,15 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from symgd.table.data import Columns, Data, load
-from symgd.table.layout import filled, find_named, find_regular, read_lines
+from symgd.errors import SymgdError
+from symgd.table.data import Columns, Data
+from symgd.table.file import File
+from symgd.table.grid import filled
+from symgd.table.layout import find_named, find_text
+from symgd.table.memory import InMemory
+from symgd.table.opening import open_grids
 
 __all__ = ["Columns", "Data", "Table", "load", "read_table"]
 
@@ -21,15 +27,45 @@ class Table:
     rows: list[list[str]]
     line_numbers: list[int]
     delimiter: str
+    encoding: str  # in which to write a table for the same spreadsheet
+    left_out: list[str]
 
 
-def read_table(path: str | os.PathLike[str], expect: Collection[str] = ()) -> Table:
+def read_table(
+    path: str | os.PathLike[str], expect: Collection[str] = (), sheet: str | None = None
+) -> Table:
     """Read a file's cells as text. `expect` holds headers to look for, in any letter case."""
-    lines = read_lines(Path(path))
-    layout = find_named(lines, expect) or find_regular(lines, Path(path))
+    grids = open_grids(Path(path), sheet)
+    layout = find_named(grids, expect) or find_text(grids)
     numbered = list(layout.rows())
     widest = max((filled(cells) for _, cells in numbered), default=0)
     headers = layout.headers[: max(filled(layout.headers), widest)]
-    width = len(headers)
+    width, grid = len(headers), layout.grid
     rows = [(cells + [""] * width)[: max(width, filled(cells))] for _, cells in numbered]
-    return Table(headers, rows, [line for line, _ in numbered], layout.delimiter[0])
+    lines = [line for line, _ in numbered]
+    return Table(headers, rows, lines, grid.delimiter[0], grid.encoding, layout.left_out(grids))
+
+
+def load(
+    data: Any, expect: Collection[str] = (), decimal: str | None = None, sheet: str | None = None
+) -> Data:
+    """Open a path, or a mapping of columns such as a DataFrame or a structured array.
+
+    `expect` holds words that may be headers. It settles which of several rows is the header.
+    `decimal` is the decimal mark, "." or ",", and `sheet` names a workbook's sheet.
+    """
+    if decimal not in (None, ".", ","):
+        raise SymgdError(f"--decimal is the decimal mark, . or , and not {decimal!r}.")
+    if isinstance(data, Data):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return File(open_grids(Path(data), sheet), expect, decimal)
+    if sheet is not None:
+        raise SymgdError("sheet picks a part of a workbook, but the data is not a file.")
+    if hasattr(data, "keys"):
+        return InMemory(data, data.keys(), decimal)
+    if names := getattr(data, "columns", None) or getattr(getattr(data, "dtype", 0), "names", None):
+        return InMemory(data, names, decimal)
+    raise SymgdError(
+        f'data must be a path or named columns, like {{"x": x, "y": y}}, not {type(data).__name__}.'
+    )

@@ -6,7 +6,11 @@ of it shows which convention the column follows.
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +19,36 @@ from symgd.errors import SymgdError
 
 SEPARATOR = "\0"
 Floats = NDArray[np.float64]
+Place = Callable[[int, str], str]
 
 _OTHER = {".": ",", ",": "."}
 _SPELLINGS = str.maketrans("−–dD’\u00a0\u202f\u2009", "--ee'   ")
 _GROUPS = r"[1-9]\d{0,2}"
+_REAL = (float, int, np.floating, Decimal, Fraction)
+_WHOLE = re.compile(r"\0 *[-+]?\d+ *\0")
 _UNCLEAR = re.compile(rf"[-+]?{_GROUPS}([.,])\d{{3}}")
 _GROUPED = re.compile(rf"([-+]?{_GROUPS}([.,' ])\d{{3}}(?:\2\d{{3}})*)((?!\2)[.,]\d*)?")
 
 
+def parse_values(
+    columns: Mapping[str, Sequence[Any]], place: Place, decimal: str | None
+) -> dict[str, Floats]:
+    """As `parse_columns`, for cells of any type. One that is a number already stays that number."""
+    texts = {}
+    for header, cells in columns.items():
+        words = ("nan" if isinstance(c, _REAL) else str(c).replace(SEPARATOR, "?") for c in cells)
+        texts[header] = SEPARATOR.join(["", *words, ""])
+    numbers = parse_columns(texts, place, decimal)
+    for header, cells in columns.items():
+        real = [at for at, cell in enumerate(cells) if isinstance(cell, _REAL)]
+        numbers[header][real] = [cells[at] for at in real]
+    return numbers
+
+
 def parse_columns(
     columns: Mapping[str, str],
-    place: Callable[[int, str], str],
+    place: Place,
+    decimal: str | None,
     delimiter: str = "",
     others: str = "",
 ) -> dict[str, Floats]:
@@ -34,59 +57,68 @@ def parse_columns(
     `others` holds more cells of the same table, which may show its convention.
     """
     texts = {header: text.translate(_SPELLINGS) for header, text in columns.items()}
-    everything = "".join([*texts.values(), others])
     numbers = {}
     for header, text in texts.items():
-        roles = {mark: _role(mark, text, everything, delimiter) for mark in ".," if mark in text}
+        marks = [mark for mark in ".," if mark in text]
+        if decimal:
+            roles = {mark: "decimal" if mark == decimal else "thousands" for mark in marks}
+            if stray := _shows("decimal", _OTHER[decimal], text):
+                raise SymgdError(
+                    f"{place(text.count(SEPARATOR, 0, stray.start()), header)}: "
+                    f"{stray[0].strip(SEPARATOR + ' ')} does not agree with --decimal {decimal}"
+                )
+        else:
+            roles = {m: _role(m, text, [*texts.values()], others, delimiter) for m in marks}
         if list(roles.values()) == ["decimal"]:
-            text = text.replace(",", ".")
+            text, roles = text.replace(",", "."), {".": "decimal"}
         cells = text.split(SEPARATOR)[1:-1]
-        try:
+        with suppress(ValueError):
             if "_" not in text and roles.get(".", "decimal") == "decimal":
                 numbers[header] = np.fromiter(map(float, cells), float, len(cells))
                 continue
-        except ValueError:
-            pass
-        if list(roles.values()) == ["decimal"]:
-            roles = {".": "decimal"}
-        values = []
-        for row, cell in enumerate(cells):
-            value = _parse(cell.strip(), roles)
-            if value is None:
-                raise SymgdError(
-                    f"{place(row, header)}: {cell.strip()} may mean "
-                    f"{cell.strip().replace(',', '.')} or {re.sub('[.,]', '', cell.strip())}. "
-                    "Save the table with one decimal mark and no thousands separators."
-                )
-            values.append(value)
+        values = [_parse(cell.strip(), roles) for cell in cells]
+        if None in values:
+            cell = cells[row := values.index(None)].strip()
+            raise SymgdError(
+                f"{place(row, header)}: {cell} may mean {cell.replace(',', '.')} or "
+                f"{re.sub('[.,]', '', cell)}. Give the decimal mark, with --decimal . or "
+                '--decimal , (decimal="." or ",").'
+            )
         numbers[header] = np.array(values, float)
     return numbers
 
 
-def _shows(role: str, mark: str, text: str) -> bool:
-    """Is there a cell in which `mark` can only have this role?"""
+def _shows(role: str, mark: str, text: str) -> re.Match[str] | None:
+    """A cell in which `mark` can only have this role."""
     if mark not in text:
-        return False
+        return None
     this, other = re.escape(mark), re.escape(_OTHER[mark])
     if role == "decimal":
-        cell = rf"(?!{_GROUPS}{this}\d{{3}} *\0)[\d{other}' ]*{this}\d+([eE][-+]?\d+)?"
+        cell = rf"(?!{_GROUPS}{this}\d{{3}} *\0)[\d{other}' ]*{this}(\d+|(?=[eE]))([eE][-+]?\d+)?"
     else:
         cell = rf"{_GROUPS}(({this}\d{{3}}){{2,}}|({this}\d{{3}})+{other}\d+)"
-    return bool(re.search(rf"\0 *[-+]?{cell} *\0", text))
+    return re.search(rf"\0 *[-+]?{cell} *\0", text)
 
 
-def _role(mark: str, column: str, everything: str, delimiter: str) -> str:
+def _role(mark: str, column: str, used: list[str], others: str, delimiter: str) -> str:
     """What the mark in 1,234 or 1.234 stands for here: decimal, thousands or unclear."""
     other = _OTHER[mark]
-    for text in (column, everything):
-        decimal, thousands = (_shows(role, mark, text) for role in ("decimal", "thousands"))
+    for texts in ([column], used if delimiter == "," else [*used, others]):
+        text = "".join(texts)
+        decimal, thousands = (bool(_shows(role, mark, text)) for role in ("decimal", "thousands"))
         if mark == "," and delimiter == "," and not decimal:
-            thousands = thousands or _shows("decimal", other, text)
+            thousands = thousands or bool(_shows("decimal", other, text))
         if decimal != thousands:
             return "decimal" if decimal else "thousands"
-        if decimal or (other in text and _shows("decimal", other, text)):
+        if decimal or _shows("decimal", other, text):
             return "unclear"
-    return "decimal" if mark == "." or delimiter == ";" else "unclear"
+    if mark == "." and delimiter == "," and _shows("decimal", mark, others):
+        return "decimal"
+    # Three decimals throughout are a fixed format, if the mark is the one that goes with the
+    # separator. Every language uses tabs, so there all of the columns must have that format.
+    usual = mark == ("," if delimiter == ";" else ".")
+    whole = any(_WHOLE.search(text) for text in (used if delimiter == "\t" else [column]))
+    return "decimal" if usual and not whole else "unclear"
 
 
 def _parse(cell: str, roles: Mapping[str, str]) -> float | None:

@@ -1,6 +1,5 @@
 """A class's file of answers, and saving its marks without losing anyone's work."""
 
-import codecs
 import csv
 import hashlib
 import io
@@ -24,9 +23,9 @@ _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 
 
 class ClassFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, sheet: str | None = None) -> None:
         self.path = path
-        self.table = read_table(path, expect=("formula", "answer", "wrt"))
+        self.table = read_table(path, ("formula", "answer", "wrt"), sheet)
         headers = [header.strip().casefold() for header in self.table.headers]
         for name in ("formula", "answer", "wrt"):
             if headers.count(name) > 1:
@@ -90,9 +89,7 @@ class ClassFile:
         for row, added in [(headers, Mark._fields), *zip(table.rows, marks, strict=True)]:
             cells = [*row, *[""] * (width - len(row)), *added]
             writer.writerow(_as_text(cell, k in self.columns) for k, cell in enumerate(cells))
-        with self.path.open("rb") as file:
-            marked = file.read(3) == codecs.BOM_UTF8
-        content = written.getvalue().encode("utf-8-sig" if marked else "utf-8")
+        content = written.getvalue().encode(table.encoding)
         self.check_output(output, force)
         write_atomically(output, content)
         with suppress(SymgdError):
