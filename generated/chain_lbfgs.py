@@ -1,16 +1,13 @@
-# Written by symgd 0.1.0 (format 1, checksum 64dd6b21ae22f0c2).
+# Written by symgd 0.1.0 (format 2, checksum 44d3c3dd14236f90).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
-"""Minimise a formula by L-BFGS (Nocedal, 1980).
-
-    f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))
-
-Call minimize(start); its result has x, fun, jac, nit, nfev, success, reason and message.
-The formula is in `objective` and `gradient`, and the method in `descend`.
+"""Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
+L-BFGS (Nocedal, 1980).
 """
 
-import inspect
+import functools
 import math
+from inspect import isbuiltin, signature
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,12 +16,23 @@ VARIABLES = ("x",)
 VECTORS = ("x",)  # Each takes n places in a point.
 
 
-@np.errstate(all="ignore")
+def on_points(formula):
+    """Let a formula take a list of numbers, or an array with a point along its last axis."""
+    @functools.wraps(formula)
+    def at(point):
+        point = np.asarray(point, float)
+        places(point.shape[-1] if point.ndim else 0)
+        with np.errstate(all="ignore"):
+            if point.ndim > 1:
+                found = np.apply_along_axis(formula, -1, point)
+            else:
+                found = np.asarray(formula(point), float)[()]
+        return found
+    return at
+
+
+@on_points
 def objective(point):
-    """f at a point, or at each of an array of points."""
-    point = coordinates(point)
-    if point.ndim > 1:
-        return np.apply_along_axis(objective, -1, point)
     n = len(point)
     x = point
     t1 = x[1:] - x[:n - 1]*x[:n - 1]
@@ -32,76 +40,100 @@ def objective(point):
     return (100*(t1*t1) + t2*t2).sum()
 
 
-@np.errstate(all="ignore")
+@on_points
 def gradient(point):
-    """The exact gradient of f, in the shape of `point`."""
-    point = coordinates(point)
-    if point.ndim > 1:
-        return np.apply_along_axis(gradient, -1, point)
     n = len(point)
     x = point
-    grad = np.zeros(np.shape(point))
+    grad = np.zeros(len(point))
     t1 = x[1:] - x[:n - 1]*x[:n - 1]
     grad[1:] += 200*t1
     grad[:n - 1] += -400*t1*x[:n - 1] - 2*(1 - x[:n - 1])
     return grad
 
 
-def coordinates(point):
-    """A point, or an array of points, as floats."""
-    point = np.asarray(point, float)
-    n = point.shape[-1] if point.ndim else 0
-    if n < 1:
-        raise ValueError(f"A point has length n, not shape {point.shape}.")
-    return point
+def quiet(function):
+    """Without numpy's warnings, since a run expects to meet overflow."""
+    @functools.wraps(function)
+    def quietly(*args, **named):
+        with np.errstate(all="ignore"):
+            return function(*args, **named)
+    return quietly
 
 
-@np.errstate(all="ignore")
-def evaluate(point):
-    """f and its gradient together, for the loop."""
-    n = len(point)
-    x = point
-    grad = np.zeros(len(point))
-    t1 = x[1:] - x[:n - 1]*x[:n - 1]
-    grad[1:] += 200*t1
-    t2 = 1 - x[:n - 1]
-    grad[:n - 1] += -400*t1*x[:n - 1] - 2*t2
-    return float((100*(t1*t1) + t2*t2).sum()), grad
+ENDINGS = {
+    "gradient": "The gradient rule was met: gradient norm {gradient_now:.3g} (tolerance "
+    "{gradient_tol:g}).",
+    "max-iter": "Out of iterations ({max_iter}). It ended with gradient norm {gradient_now:.3g} "
+    "(tolerance {gradient_tol:g}). Raise max_iter.",
+    "undefined start": "f is not a finite real number at the start. Start somewhere else.",
+    "unbounded": "f falls without limit. Check the formula's signs, or set bounds.",
+    "stalled": "No step improves f, and the rule is not met. It ended with gradient norm "
+    "{gradient_now:.3g} (tolerance {gradient_tol:g}). Loosen it, or start elsewhere.",
+    "callback": "The callback raised StopIteration.",
+}
+FAR = 1e100  # A run that gets this far has run away. Its squares are still in range.
+DEEP = -1e250  # So has one that falls this low.
+TINY = 1e-300  # About the least that can be divided by.
+ROUNDING = 1e-15  # The share of a value that a few operations may lose.
+FIRST_STEP = 0.01  # as a share of the start's size
+ENOUGH = 1e-4  # of the fall that the slope promises (Armijo's condition)
+LEVELLED = 0.9  # A search goes on while the slope is still this share of what it was (Wolfe's).
+SURPRISE = 0.03  # Steps grow until f strays from a parabola by this share of its change.
+GROWTH = 8.0  # The most that a step may outgrow the last one, lest it leap over a hill.
+STRETCH = 4096  # The most iterations that the loop runs unwatched.
+bare_objective, bare_gradient = objective.__wrapped__, gradient.__wrapped__  # These check nothing.
+
+
+def evaluate(x):
+    """What is minimised, and its gradient."""
+    return float(bare_objective(x)), bare_gradient(x)
 
 
 def norm(v):
     """The Euclidean length, even where its square is out of range."""
     square = v @ v
-    if 1e-280 < square < 1e280:
+    if TINY < square < math.inf or square != square:
         return math.sqrt(square)
-    largest = np.abs(v).max()
-    return largest*np.linalg.norm(v/largest) if 0 < largest < np.inf else largest
+    largest = float(np.abs(v).max())
+    return largest*norm(v/largest) if 0.0 < largest < math.inf else largest
 
 
-def begin(start):
-    """The state of a run, before any step."""
-    x = start
-    f, g = evaluate(x)
-    rate = 0.0
-    history = []
-    return x, f, g, rate, history
+def survey_step(reach, f, value, fall, end, moved):
+    """How far the next step may go, and whether this one may have crossed a hill.
+
+    `fall` and `end` are the slopes at the two ends of the step, times its length.
+    """
+    # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
+    stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
+    allowed = SURPRISE*(abs(fall) + abs(end))
+    bumpy = stray > abs(end - fall)/2.0 + allowed
+    if stray*GROWTH**2 > allowed > 0.0:
+        reach = moved*(1.0 + math.sqrt(allowed/stray))
+    else:
+        reach = max(reach, GROWTH*moved)
+    return reach, bumpy
 
 
-def descend(state, nit, last, memory, gradient_tol):
+def descend(state, nit, last, nfev, memory, gradient_tol):
     """Iterate from `nit` up to `last`, unless the run ends sooner.
 
     x <- x - t*H*g,  where H estimates the inverse Hessian
     from the last few steps s and changes y in the gradient
     """
-    x, f, g, rate, history = state
-    ended, nfev = "", 0
-    moved = 1.0
+    x, f, g, rate, history, reach = state
+    ended = ""
+    step = np.zeros_like(x)
+    moved = math.inf
     if nit == 0 and norm(g) < gradient_tol:
         last, ended = 0, "gradient"
     for nit in range(nit + 1, last + 1):
-        if not rate:
-            steepness = norm(g)
-            rate = min(0.01*max(norm(x), 1.0)/steepness, 1e300) if steepness else 1.0
+        steepness = norm(g)
+        if not steepness < math.inf:  # There is no direction to take.
+            moved, ended = 0.0, "stalled"
+            break
+        rate = (
+            rate or FIRST_STEP*max(norm(x), 1.0)/(steepness + TINY*(FIRST_STEP*max(norm(x), 1.0)))
+        )
         d = -g
         weights = []
         for s, y, rho in history[::-1]:
@@ -112,42 +144,41 @@ def descend(state, nit, last, memory, gradient_tol):
         for s, y, rho in history:
             weight = weights.pop() - rho*(y @ d)
             d = d + weight*s
-        # Wolfe search: find a t at which f is enough lower, and falls less steeply.
-        t, short, long = 1.0, 0.0, math.inf
+        # Wolfe's search: find a t at which f is enough lower, and falls less steeply.
+        t, short, long = min(1.0, reach/(norm(d) + TINY)), 0.0, math.inf
         while True:
             trial = x + t*d
             step = trial - x
-            moved = norm(step)
             value, slope = evaluate(trial)
-            nfev += 1
-            fall = g @ step
+            moved, nfev = norm(step), nfev + 1
+            fall, end = g @ step, slope @ step
             if not 0.0 < moved < math.inf and not short:
                 trial = x
-                slope = g
+                value, slope = f, g
                 step = np.zeros_like(x)
-                value, moved = f, 0.0
+                moved = 0.0
                 break
-            if not -math.inf < value <= f + 1e-4*fall + 1e-15*abs(f):
+            reach, bumpy = survey_step(reach, f, value, fall, end, moved)
+            if not -math.inf < value <= f + ENOUGH*fall + ROUNDING*abs(f) or (bumpy and t > short):
                 long = t
                 if short:
-                    t = short if short > 0.9*long else (short + long)/2.0
-                else:  # The lowest point of a parabola through what is known.
+                    t = short if short > LEVELLED*long else (short + long)/2.0
+                else:
                     excess = value - f - fall
                     t *= min(max(-0.5*fall/excess, 0.1), 0.5) if 0.0 < excess < math.inf else 0.1
-            elif not slope @ step < 0.9*fall or t > 0.9*long or moved > 1e150 or value < -1e250:
+            elif not end < LEVELLED*fall or t > LEVELLED*long or moved > FAR or value < DEEP:
                 break
             else:
                 short = t
-                t = min(4.0*t, (t + long)/2.0)
+                t = min(t*min(4.0, reach/moved), (t + long)/2.0)
         y = slope - g
         bend, turn = step @ y, norm(y)
-        if 1e-300 + 1e-14*moved*turn < bend < math.inf and turn:
+        if TINY + ROUNDING*moved*turn < bend < math.inf and turn:
             history = (history + [(step, y, 1.0/bend)])[-memory:]
             rate = bend/turn/turn
         x = trial
-        g = slope
-        f = value
-        if f < -1e250 or moved > 1e150:
+        f, g = value, slope
+        if f < DEEP or moved > FAR:
             ended = "unbounded"
             break
         if norm(g) < gradient_tol:
@@ -156,115 +187,105 @@ def descend(state, nit, last, memory, gradient_tol):
         if moved == 0.0:
             ended = "stalled"
             break
-    if moved == 0.0:  # Staying put is no update.
-        nit -= 1
-    return (x, f, g, rate, history), nit, ended, nfev, (norm(g),)
+    gradient_now = norm(g)
+    nit -= moved == 0.0  # Staying put is no update.
+    return (x, f, g, rate, history, reach), nit, ended, nfev, gradient_now
 
 
-ENDINGS = {
-    "gradient": "The gradient rule was met: gradient norm {0:.3g} (tolerance {gradient_tol:g}).",
-    "max-iter": "Out of iterations ({max_iter}). It ended with gradient norm {:.3g} (tolerance "
-    "{gradient_tol:g}). Raise max_iter.",
-    "start": "f is not a finite real number at the start. Start somewhere else.",
-    "unbounded": "f falls without limit. Check the formula's signs, or set bounds.",
-    "stalled": "No step improves f, and the rule is not met. It ended with gradient norm {:.3g} "
-    "(tolerance {gradient_tol:g}). Loosen it, or start elsewhere.",
-    "callback": "The callback raised StopIteration.",
-}
-REASONS = {"start": "undefined"}
-SUCCESSES = ["gradient"]
-
-
-class Result(SimpleNamespace):
-    def __getitem__(self, name):
-        return getattr(self, name)
-
-    def __repr__(self):
-        return "\n".join(f"{name:>8}: {value}" for name, value in vars(self).items())
-
-    def __reduce__(self):  # Unpickling then needs only the standard library.
-        return SimpleNamespace, (), vars(self)
-
-
-def watcher(path, callback):
-    """A function that records an iterate and shows it to the callback. It returns True to stop."""
-    try:
-        wants_result = "intermediate_result" in inspect.signature(callback).parameters
-    except (TypeError, ValueError):
-        wants_result = False
-
-    def watch(state, nit):
-        if path:
-            path.append(state[:3])
-        try:
-            if wants_result:
-                callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
-            elif callback:
-                callback(np.array(state[0]))
-        except StopIteration:
-            return True
-
-    return watch
-
-
-@np.errstate(all="ignore")
-def minimize(start, *, memory=10, gradient_tol=1e-08, max_iter=100000, trace=False, callback=None):
+@quiet
+def minimize(
+    start, *, memory=10, gradient_tol=1e-08, max_iter=100000, trace=False,
+    callback=None,
+):
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
-    x = np.array(start, float, ndmin=1)
-    if x.ndim > 1 or not np.isfinite(coordinates(x)).all():
-        raise ValueError("start must be one list of finite numbers.")
-    if not 1 <= memory < math.inf or memory % 1:
-        raise ValueError(f"memory must be a whole number, at least 1, not {memory}.")
+    start_ = start
+    start_ = np.hstack([*map(start_.get, VARIABLES)]) if isinstance(start_, dict) else start_
+    x = np.array(start_, float, ndmin=1)
+    if x.ndim > 1 or not np.isfinite(x).all():
+        raise ValueError(f"start must be one list of finite numbers, for {VARIABLES}.")
+    places(len(x))
+    if not (
+        1 <= memory < math.inf and memory % 1 == 0 and 1 <= max_iter < math.inf
+        and max_iter % 1 == 0
+    ):
+        raise ValueError(
+            f"memory and max_iter must be a whole number, at least 1, not {memory} and {max_iter}."
+        )
     if not 0 < gradient_tol < math.inf:
         raise ValueError(f"gradient_tol must be positive and finite, not {gradient_tol}.")
-    if not 1 <= max_iter < math.inf or max_iter % 1:
-        raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter}.")
-    memory, max_iter = int(memory), int(max_iter)
-    settings = (memory, float(gradient_tol))
-    state, nit, measures, stride = begin(x), 0, (), 4096
-    nfev = 1
-    path = [state[:3]] if trace else None
-    watch = (trace or callback) and watcher(path, callback)
-    ended = "" if math.isfinite(state[1]) else "start"
-    while not ended:
-        # The loop runs in stretches, so that it need not check whether anyone is watching.
-        stretch = 1 if trace else getattr(callback, "every", 1) if callback else stride
+    memory, gradient_tol, max_iter = int(memory), float(gradient_tol), int(max_iter)
+    f_, g_ = evaluate(x)
+    # A pair of weight 0 does nothing, but shows numba what the list holds.
+    history = []
+    rate, reach = 0.0, FIRST_STEP*max(norm(x), 1.0)
+    state = x, f_, g_, rate, history, reach
+    nit, nfev, path, gradient_now = 0, 1, [state], math.nan
+    asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
+    ended = "" if math.isfinite(state[1]) else "undefined start"
+    while not ended:  # The loop runs in stretches, so that it need not check who is watching.
+        stretch = 1 if trace else STRETCH if callback is None else getattr(callback, "every", 1)
         last = min(nit + stretch, max_iter)
-        ahead, reached, ended, spent, measures = descend(state, nit, last, *settings)
-        nfev += spent
-        if reached > nit and watch and watch(ahead, reached):
-            ended = "callback"
+        ahead, reached, ended, nfev, gradient_now = descend(
+            state, nit, last, nfev, memory, gradient_tol,
+        )
+        if reached == nit:
+            break
         state, nit = ahead, reached
-        if not ended and nit == max_iter:
-            ended = "max-iter"
-    if trace:
-        x, f, g = map(np.array, zip(*path, strict=True))
-        path = Result(x=x, fun=f, jac=g)
+        path.extend([state] if trace else [])
+        try:
+            if asks == ["intermediate_result"]:
+                callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
+            elif callback is not None:
+                callback(np.array(state[0]))
+        except StopIteration:
+            ended = "callback"
+        ended = ended or ("max-iter" if nit == max_iter else "")
     x, f, g = state[:3]
-    message = ENDINGS[ended].format(*measures, max_iter=max_iter, gradient_tol=gradient_tol)
+    trace = Result(**dict(zip(("x", "fun", "jac"), map(np.array, zip(*path))))) if trace else None
     return Result(
-        x=np.array(x), fun=float(f), jac=np.array(g), nit=nit, nfev=nfev,
-        success=ended in SUCCESSES, reason=REASONS.get(ended, ended), message=message, trace=path,
+        x=np.array(x), point=by_variable(x), fun=float(f), jac=np.array(g), nit=nit, nfev=nfev,
+        success=ended in ["gradient"], reason=ended.split()[0], trace=trace,
+        message=ENDINGS[ended].format(
+            gradient_now=gradient_now, gradient_tol=gradient_tol, max_iter=max_iter,
+        ),
     )
 
 
-SOURCE = __spec__ and __spec__.loader.get_source(__spec__.name)  # As it was when imported.
+class Result(dict):  # Its entries are attributes too, as in SciPy.
+    def __init__(self, **fields):
+        super().__init__(fields)
+        self.__dict__ = fields
+
+    def __repr__(self):
+        return "\n".join(f"{name:>8}: {value}" for name, value in self.items())
+
+    def __reduce__(self):  # Unpickling then needs only the standard library.
+        return SimpleNamespace, (), dict(self)
+
+
+def places(length):
+    """How many places each variable takes in a point of this length."""
+    n, spare = divmod(length - len(VARIABLES) + len(VECTORS), len(VECTORS))
+    if n < 1 or spare:
+        wanted = f"{len(VECTORS)}*n + {len(VARIABLES) - len(VECTORS)}"
+        raise ValueError(f"A point has length {wanted} for some n of at least 1, not {length}.")
+    return [n if name in VECTORS else 1 for name in VARIABLES]
+
+
+def by_variable(x):
+    parts = zip(VARIABLES, np.split(x, np.cumsum(places(len(x)))[:-1]))
+    return {name: part if name in VECTORS else float(part[0]) for name, part in parts}
 
 
 def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
-    starts = np.array(starts, float, order="C")
-    if starts.ndim != 2 or not len(starts) or not np.isfinite(starts).all():
-        raise ValueError("starts must have a row for each start, and hold only finite numbers.")
-    if executor:  # Each worker is sent the text of this file, so it needs only numpy.
-        job = "exec(source, globals()) or minimize_many(part, **options)"
-        given = {"source": SOURCE, "options": options}
-        parts = np.array_split(starts, min(len(starts), 64))
-        futures = [executor.submit(eval, job, {**given, "part": part}) for part in parts]
-        results, join = [future.result() for future in futures], np.concatenate
-    else:
-        results, join = [minimize(start, **options) for start in starts], np.array
-    fields = {name: [getattr(each, name) for each in results] for name in vars(results[0])}
-    traces = fields.pop("trace")
-    traces = (sum(traces, []) if executor else traces) if options.get("trace") else None
-    return Result(**{name: join(rows) for name, rows in fields.items()}, trace=traces)
+    run, starts = functools.partial(minimize, **options), np.array(starts, float)
+    if starts.ndim != 2 or not len(starts):
+        raise ValueError("starts must have a row for each start.")
+    each = functools.partial(executor.map, chunksize=math.isqrt(len(starts))) if executor else map
+    runs = [vars(result) for result in each(run, starts)]
+    return Result(**{name: np.array([run[name] for run in runs]) for name in runs[0]})
+
+
+if __name__ == "__main__":
+    print(minimize([0.55, -0.92, -1.84, -1.93, 1.25, 1.65, 0.43, 0.92, 0.17, 1.74]))

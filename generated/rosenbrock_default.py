@@ -1,17 +1,13 @@
-# Written by symgd 0.1.0 (format 1, checksum 8c818d62df3bf6aa).
+# Written by symgd 0.1.0 (format 2, checksum ea4a8fd8091674ee).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
-"""Minimise a formula by gradient descent with its own choice of rate (Barzilai and Borwein, 1988).
-
-    f(x, y) = (1 - x)^2 + 100*(y - x^2)^2
-
-Call minimize(start); its result has x, fun, jac, nit, nfev, success, reason and message.
-The formula is in `objective` and `gradient`, and the method in `descend`.
-The test for a minimum comes last.
+"""Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
+rate.
 """
 
-import inspect
+import functools
 import math
+from inspect import isbuiltin, signature
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,430 +15,345 @@ import numpy as np
 VARIABLES = ("x", "y")
 
 
-@np.errstate(all="ignore")
+def on_points(formula):
+    """Let a formula take a list of numbers, or an array with a point along its last axis."""
+    @functools.wraps(formula)
+    def at(point):
+        point = np.asarray(point, float)
+        if point.shape[-1:] != (len(VARIABLES),):
+            raise ValueError(f"A point lists a value for each of {VARIABLES}, unlike {point}.")
+        with np.errstate(all="ignore"):
+            found, zero = formula(point.T), np.zeros(point.T.shape[1:])[()]
+        return (
+            np.array([part + zero for part in found]) if type(found) is tuple else found + zero
+        ).T
+    return at
+
+
+@on_points
 def objective(point):
-    """f at a point, or at each of an array of points."""
-    x, y = coordinates(point)
+    x, y = point
     return (1 - x)**2 + 100*(y - x**2)**2
 
 
-@np.errstate(all="ignore")
+@on_points
 def gradient(point):
-    """The exact gradient of f, in the shape of `point`."""
-    x, y = coordinates(point)
-    grad = np.zeros(np.shape(point))
-    t1 = y - x**2
-    grad[..., 0] = -2*(1 - x) - 400*t1*x
-    grad[..., 1] = 200*t1
-    return grad
-
-
-def coordinates(point):
-    """The variables one by one. They lie along the last axis."""
-    point = np.asarray(point, float)
-    if point.shape[-1:] != (2,):
-        raise ValueError(f"A point has 2 values, one for each variable, not shape {point.shape}.")
-    return point.T if point.ndim < 3 else np.moveaxis(point, -1, 0)
-
-
-def evaluate(point):
-    """f and its gradient in plain floats, which are quicker than arrays for one point."""
     x, y = point
-    t1 = 1.0 - x
-    t2 = y - x*x
-    return t1*t1 + 100.0*(t2*t2), (-2.0*t1 - 400.0*t2*x, 200.0*t2)
-
-
-def begin(start):
-    """The state of a run, before any step."""
-    x0, x1 = start
-    f, (g0, g1) = evaluate((x0, x1))
-    rate = 0.0
-    recent = (f, f, f, f, f, f, f, f, f, f)
-    last_short = math.inf
-    travelled = math.hypot(x0, x1)
-    return (x0, x1), f, (g0, g1), rate, recent, last_short, travelled
-
-
-def descend(state, nit, last, settled):
-    """Iterate from `nit` up to `last`, unless the run ends sooner.
-
-    x <- x - rate*g
-    rate <- s.s/s.y,  where s is the last step and y the change it made in g
-    Where s and y point different ways, the smaller rate s.y/y.y is safer.
-    """
-    (x0, x1), f, (g0, g1), rate, recent, last_short, travelled = state
-    ended, nfev = "", 0
-    moved = 1.0
-    for nit in range(nit + 1, last + 1):
-        steepness = math.hypot(g0, g1)
-        if not steepness < math.inf:  # No direction to take.
-            nit, ended = nit - 1, "auto"
-            break
-        if not rate:
-            rate = min(0.01*max(math.hypot(x0, x1), 1.0)/steepness, 1e300) if steepness else 1.0
-        while True:  # Shorten the step until f is below its recent values.
-            trial0, trial1 = x0 - rate*g0, x1 - rate*g1
-            step0, step1 = trial0 - x0, trial1 - x1
-            moved = math.hypot(step0, step1)
-            value, (slope0, slope1) = evaluate((trial0, trial1))
-            nfev += 1
-            fall = g0*step0 + g1*step1
-            if -math.inf < value <= max(recent) + 1e-4*fall:
-                break
-            rate *= 0.25
-        recent = (value,) + recent[:-1]
-        y0, y1 = slope0 - g0, slope1 - g1
-        bend, turn = step0*y0 + step1*y1, math.hypot(y0, y1)
-        if 0.0 < bend < math.inf and turn:
-            long, short = moved/bend*moved, bend/turn/turn
-            rate = min(short, last_short) if short < 0.5*long else long
-            last_short = short
-        elif moved:  # f does not curve upwards here, so try a step up to four times as long.
-            rate *= 4.0/(1.0 + min(turn/steepness, 1e100))
-        rate = min(rate, 1e300)
-        x0, x1 = trial0, trial1
-        g0, g1 = slope0, slope1
-        f = value
-        if f < -1e250 or moved > 1e150:
-            ended = "unbounded"
-            break
-        travelled += moved
-        if moved <= settled*travelled or nit % 1000 == 0:
-            ended = "auto"
-            break
-    if moved == 0.0:  # Staying put is no update.
-        nit -= 1
-    return ((x0, x1), f, (g0, g1), rate, recent, last_short, travelled), nit, ended, nfev
+    t1 = y - x**2
+    return -2*(1 - x) - 400*t1*x, 200*t1
 
 
 ENDINGS = {
     "auto": "The auto rule confirmed a local minimum: estimated distance {distance:.2g} (relative "
     "tolerance {auto_tol:g}).",
     "max-iter": "Out of iterations ({max_iter}). Raise max_iter, or try lbfgs.",
-    "start": "f is not a finite real number at the start. Start somewhere else.",
+    "undefined start": "f is not a finite real number at the start. Start somewhere else.",
     "unbounded": "f falls without limit. Check the formula's signs, or set bounds.",
     "flat": "f flattens out with no minimum in sight. Set bounds, or start elsewhere.",
     "stalled": "The steps died away where no minimum can be confirmed: perhaps in a very narrow "
     "valley. Set bounds, or start elsewhere.",
     "callback": "The callback raised StopIteration.",
 }
-REASONS = {"start": "undefined"}
-SUCCESSES = ["auto"]
+FAR = 1e100  # A run that gets this far has run away. Its squares are still in range.
+DEEP = -1e250  # So has one that falls this low.
+TINY = 1e-300  # About the least that can be divided by.
+ROUNDING = 1e-15  # The share of a value that a few operations may lose.
+FIRST_STEP = 0.01  # as a share of the start's size
+ENOUGH = 1e-4  # of the fall that the slope promises (Armijo's condition)
+SURPRISE = 0.03  # Steps grow until f strays from a parabola by this share of its change.
+GROWTH = 8.0  # The most that a step may outgrow the last one, lest it leap over a hill.
+STRETCH = 4096  # The most iterations that the loop runs unwatched.
+FIRST_LOOK = 1000  # A run this long is surveyed, and again each time it doubles, in case it crawls.
+MOST_LOOKS = 100  # A run that stops this often short of a minimum has stalled.
+MARGIN = 100  # The steps must be this many times shorter than the tolerance, for a first look.
+SLIGHT = 1e-4  # No variable counts as smaller than this share of the largest, or of 1.
+STEADY = 0.01  # The curvature holds if it changes by less than this share.
+KICK = 1e-3  # of a variable's size: far enough to feel the shape of a flat bottom
+PROBE = 1e-7  # near enough to measure the curvature, yet not lost in rounding
+FINE = 1e-11  # too short to matter
+SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
+ROUNDS = 100  # Newton's steps in one descent
+SHRINKS = 0.9  # What is less than this share of the last is shrinking.
+RUN = 3  # A descent fades if this many of its last falls shrink, but not their steps.
+bare_objective, bare_gradient = objective.__wrapped__, gradient.__wrapped__  # These check nothing.
 
 
-class Result(SimpleNamespace):
-    def __getitem__(self, name):
-        return getattr(self, name)
-
-    def __repr__(self):
-        return "\n".join(f"{name:>8}: {value}" for name, value in vars(self).items())
-
-    def __reduce__(self):  # Unpickling then needs only the standard library.
-        return SimpleNamespace, (), vars(self)
-
-
-def watcher(path, callback):
-    """A function that records an iterate and shows it to the callback. It returns True to stop."""
+def evaluate(x):
+    """What is minimised, and its gradient."""
     try:
-        wants_result = "intermediate_result" in inspect.signature(callback).parameters
-    except (TypeError, ValueError):
-        wants_result = False
+        return bare_objective(x), bare_gradient(x)
+    except (ArithmeticError, ValueError):  # Floats raise where numpy gives inf or NaN.
+        return float(objective(x)), gradient(x).tolist()
 
-    def watch(state, nit):
-        if path:
-            path.append(state[:3])
-        try:
-            if wants_result:
-                callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
-            elif callback:
-                callback(np.array(state[0]))
-        except StopIteration:
-            return True
 
-    return watch
+def survey_step(reach, f, value, fall, end, moved):
+    """How far the next step may go, and whether this one may have crossed a hill.
+
+    `fall` and `end` are the slopes at the two ends of the step, times its length.
+    """
+    # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
+    stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
+    allowed = SURPRISE*(abs(fall) + abs(end))
+    bumpy = stray > abs(end - fall)/2.0 + allowed
+    if stray*GROWTH**2 > allowed > 0.0:
+        reach = moved*(1.0 + math.sqrt(allowed/stray))
+    else:
+        reach = max(reach, GROWTH*moved)
+    return reach, bumpy
+
+
+def descend(state, nit, last, nfev, settled):
+    """Iterate from `nit` up to `last`, unless the run ends sooner:  x <- x - rate*g"""
+    (x0, x1), f, (g0, g1), rate, recent, last_short, reach, travelled = state
+    ended = ""
+    for nit in range(nit + 1, last + 1):
+        steepness = math.hypot(g0, g1)
+        if not steepness < math.inf:  # There is no direction to take.
+            moved, ended = 0.0, "auto"
+            break
+        rate = min(rate or math.inf, reach/(steepness + TINY*reach))
+        while True:  # Shorten the step until f is below its recent values.
+            trial0, trial1 = x0 - rate*g0, x1 - rate*g1
+            step0, step1 = trial0 - x0, trial1 - x1
+            value, (slope0, slope1) = evaluate((trial0, trial1))
+            moved, nfev = math.hypot(step0, step1), nfev + 1
+            fall = g0*step0 + g1*step1
+            reach, bumpy = survey_step(reach, f, value, fall, slope0*step0 + slope1*step1, moved)
+            if (-math.inf < value <= max(recent) + ENOUGH*fall and not bumpy) or not rate > 0.0:
+                break
+            rate /= 4.0
+        recent = (value,) + recent[:-1]
+        y0, y1 = slope0 - g0, slope1 - g1
+        bend, turn = step0*y0 + step1*y1, math.hypot(y0, y1)
+        if 0.0 < bend < math.inf and turn:
+            # Both are 1/curvature along the step. Where they differ much, the smaller is safer.
+            long, short = moved/bend*moved, bend/turn/turn
+            rate, last_short = min(short, last_short) if short < long/2.0 else long, short
+        elif moved:  # f does not curve upwards here, so try a step up to four times as long.
+            rate *= 4.0*steepness/(steepness + turn)
+        x0, x1 = trial0, trial1
+        f, (g0, g1) = value, (slope0, slope1)
+        if f < DEEP or moved > FAR:
+            ended = "unbounded"
+            break
+        travelled += moved
+        if moved <= settled*travelled:
+            ended = "auto"
+            break
+    return ((x0, x1), f, (g0, g1), rate, recent, last_short, reach, travelled), nit, ended, nfev
 
 
 def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=None):
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
-    x = np.array(start, float, ndmin=1)
-    if x.shape != (2,) or not all(map(math.isfinite, x.tolist())):
-        raise ValueError(f"start must be 2 finite numbers, one for each variable, not {x}.")
+    x = np.array([*map(start.get, VARIABLES)] if isinstance(start, dict) else start, float, ndmin=1)
+    if x.shape != (len(VARIABLES),) or not all(map(math.isfinite, x.tolist())):
+        raise ValueError(f"start must be a finite number for each of {VARIABLES}, not {start}.")
     if not 0 < auto_tol < 1:
         raise ValueError(f"auto_tol must be above 0 and below 1, not {auto_tol}.")
-    if not 1 <= max_iter < math.inf or max_iter % 1:
+    if not (1 <= max_iter < math.inf and max_iter % 1 == 0):
         raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter}.")
-    max_iter = int(max_iter)
-    state, nit, stride = begin(tuple(x.tolist())), 0, 4096
-    nfev = 1
-    start, settled, distance = x, auto_tol/1000, math.nan
-    origin = state[0]
-    first = surveyed = state[1]
-    moves, leap = 0, 0.0
-    path = [state[:3]] if trace else None
-    watch = (trace or callback) and watcher(path, callback)
-    ended = "" if math.isfinite(state[1]) else "start"
-    while not ended:
-        # The loop runs in stretches, so that it need not check whether anyone is watching.
-        stretch = 1 if trace else getattr(callback, "every", 1) if callback else stride
-        last = min(nit + stretch, max_iter)
-        ahead, reached, ended, spent = descend(state, nit, last, settled)
-        nfev += spent
-        if reached > nit and watch and watch(ahead, reached):
+    auto_tol, max_iter = float(auto_tol), int(max_iter)
+    x = x.tolist()
+    f_, g_ = evaluate(x)
+    rate, recent = 0.0, (f_, f_, f_, f_, f_, f_, f_, f_, f_, f_)
+    last_short, reach = math.inf, FIRST_STEP*max(math.hypot(*x), 1.0)
+    travelled = math.hypot(*x)
+    state = x, f_, g_, rate, recent, last_short, reach, travelled
+    nit, nfev, path, distance = 0, 1, [state], math.nan
+    origin, settled, looks = x, auto_tol/MARGIN, 0
+    asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
+    ended = "" if math.isfinite(state[1]) else "undefined start"
+    while not ended:  # The loop runs in stretches, so that it need not check who is watching.
+        stretch = 1 if trace else STRETCH if callback is None else getattr(callback, "every", 1)
+        last = min(nit + stretch, max_iter, FIRST_LOOK*2**looks)
+        state, nit, ended, nfev = descend(state, nit, last, nfev, settled)
+        if ended == "auto" or (ended == "unbounded" or (not ended and nit == FIRST_LOOK*2**looks)):
+            found, point, distance, nfev = survey(state, origin, nfev)
+            ended = found
+            state = point.tolist(), *evaluate(point.tolist()), *state[3:]
+            ended, looks = ended or ("stalled" if looks == MOST_LOOKS else ""), looks + 1
+        path.extend([state] if trace else [])
+        try:
+            if asks == ["intermediate_result"]:
+                callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
+            elif callback is not None:
+                callback(np.array(state[0]))
+        except StopIteration:
             ended = "callback"
-        state, nit = ahead, reached
-        if ended == "auto":
-            distance = distance_in_bowl(state[:3], origin, auto_tol)
-            nfev += 4
-        if ended == "auto" and distance == math.inf:
-            survey = Survey(np.array(state[0]), start, auto_tol)
-            verdict, x = survey.verdict()
-            falling, surveyed = survey.f < surveyed - 1e-12*abs(surveyed), survey.f
-            if verdict == "auto" and nit % 1000 == 0 and falling and not survey.trusted:
-                verdict = ""  # Only a routine look: the descent is still going.
-            if not verdict:
-                leap = max(leap, np.abs(x - survey.x).max())
-            elif leap and min(leap, survey.width)*200 > np.abs(x).max() > 10*(np.abs(start).max() + 1):
-                verdict = "flat"  # Led far down a valley, which goes on while f levels off.
-            distance = survey.distance if verdict == "auto" else math.nan
-            ended, nfev = verdict, nfev + survey.nfev
-            if not ended and (moves := moves + 1) > 1000:
-                ended = "stalled"
-            elif not ended and nit < max_iter:  # Go on from the lower point that it found.
-                state, nit = begin(tuple(x.tolist())), nit + 1
-                ended = "callback" if watch and watch(state, nit) else ""
-        if ended == "unbounded":  # x ran away. Did f go with it?
-            fading = math.hypot(*state[2])*math.hypot(*state[0]) < 1e-4*(first - state[1])
-            ended = "flat" if fading and math.hypot(*state[0]) > 1e100 > first - state[1] else ended
-        if not ended and nit == max_iter:
-            ended = "max-iter"
-    if trace:
-        x, f, g = map(np.array, zip(*path, strict=True))
-        path = Result(x=x, fun=f, jac=g)
+        ended = ended or ("max-iter" if nit == max_iter else "")
     x, f, g = state[:3]
-    message = ENDINGS[ended].format(max_iter=max_iter, distance=distance, auto_tol=auto_tol)
+    trace = Result(**dict(zip(("x", "fun", "jac"), map(np.array, zip(*path))))) if trace else None
     return Result(
-        x=np.array(x), fun=float(f), jac=np.array(g), nit=nit, nfev=nfev,
-        success=ended in SUCCESSES, reason=REASONS.get(ended, ended), message=message, trace=path,
-        distance=distance,
+        x=np.array(x), point=dict(zip(VARIABLES, x)), fun=float(f), jac=np.array(g), nit=nit,
+        nfev=nfev, success=ended in ["auto"], reason=ended.split()[0], trace=trace,
+        distance=distance if ended in ["auto"] else math.nan,
+        message=ENDINGS[ended].format(distance=distance, auto_tol=auto_tol, max_iter=max_iter),
     )
 
 
-SOURCE = __spec__ and __spec__.loader.get_source(__spec__.name)  # As it was when imported.
+class Result(dict):  # Its entries are attributes too, as in SciPy.
+    def __init__(self, **fields):
+        super().__init__(fields)
+        self.__dict__ = fields
+
+    def __repr__(self):
+        return "\n".join(f"{name:>8}: {value}" for name, value in self.items())
+
+    def __reduce__(self):  # Unpickling then needs only the standard library.
+        return SimpleNamespace, (), dict(self)
 
 
 def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
-    starts = np.array(starts, float, order="C")
-    if starts.ndim != 2 or not len(starts) or not np.isfinite(starts).all():
-        raise ValueError("starts must have a row for each start, and hold only finite numbers.")
-    if executor:  # Each worker is sent the text of this file, so it needs only numpy.
-        job = "exec(source, globals()) or minimize_many(part, **options)"
-        given = {"source": SOURCE, "options": options}
-        parts = np.array_split(starts, min(len(starts), 64))
-        futures = [executor.submit(eval, job, {**given, "part": part}) for part in parts]
-        results, join = [future.result() for future in futures], np.concatenate
-    else:
-        results, join = [minimize(start, **options) for start in starts], np.array
-    fields = {name: [getattr(each, name) for each in results] for name in vars(results[0])}
-    traces = fields.pop("trace")
-    traces = (sum(traces, []) if executor else traces) if options.get("trace") else None
-    return Result(**{name: join(rows) for name, rows in fields.items()}, trace=traces)
+    run, starts = functools.partial(minimize, **options), np.array(starts, float)
+    if starts.ndim != 2 or not len(starts):
+        raise ValueError("starts must have a row for each start.")
+    each = functools.partial(executor.map, chunksize=math.isqrt(len(starts))) if executor else map
+    runs = [vars(result) for result in each(run, starts)]
+    return Result(**{name: np.array([run[name] for run in runs]) for name in runs[0]})
 
 
-AXES = tuple(map(tuple, np.eye(2).tolist()))
+def survey(state, start, nfev):
+    """What a close look around the last point finds."""
+    here = np.array(state[0])
+    around = Survey(evaluate, here, np.array(start))
+    with np.errstate(all="ignore"):
+        found, point, distance = around.examine(here)
+    return found, point, distance, nfev + around.nfev
 
 
-def distance_in_bowl(state, start, precision):
-    """How far x is from the bottom of a clear bowl. It is inf unless that is within the tolerance.
-
-    Each axis is made conjugate to those before, so that Newton's step is a sum of one part each.
-    """
-    (x0, x1), _, (g0, g1) = state
-    origin0, origin1 = start
-    way0, way1 = abs(x0 - origin0), abs(x1 - origin1)
-    way0, way1 = way0 if way0 < 1.0 else 1.0, way1 if way1 < 1.0 else 1.0
-    tol0, tol1 = precision*(abs(x0) + way0), precision*(abs(x1) + way1)
-    least = 1e-4*min(math.hypot(tol0, tol1), precision)
-    tol0, tol1 = tol0 if tol0 > least else least, tol1 if tol1 > least else least
-    newton0 = newton1 = 0.0
+def newton_step(slope, x, g, probe, blind=1.0):
+    """Newton's step, and its length if it ends at the bottom of a clear bowl within `probe`."""
+    newton, drift, clear = np.zeros_like(x), np.zeros_like(x), True
     known = []
-    for (move0, move1) in AXES:
-        d0, d1 = move0*tol0, move1*tol1
-        explained = 0.0
-        for (s0, s1), (y0, y1), bend in known:
-            weight = (y0*d0 + y1*d1)/bend
-            d0, d1 = d0 - weight*s0, d1 - weight*s1
-            explained += weight*weight*bend
-        ahead0, ahead1 = x0 + d0, x1 + d1
-        behind0, behind1 = x0 - 2.3*d0, x1 - 2.3*d1  # Unevenly, so that kinks and rounding show.
-        _, (slope0, slope1) = evaluate((ahead0, ahead1))
-        turn0, turn1 = slope0 - g0, slope1 - g1
-        _, (slope0, slope1) = evaluate((behind0, behind1))
-        slope0, slope1 = g0 - slope0, g1 - slope1
-        curve, leak = d0*turn0 + d1*turn1, 0.0
-        for (s0, s1), _, bend in known:
-            leak += abs((s0*turn0 + s1*turn1)/bend*(s0*turn0 + s1*turn1))
-        if not abs(curve - (d0*slope0 + d1*slope1)/2.3) + leak + 1e-9*explained < 0.01*curve:
-            return math.inf
-        known.append(((d0, d1), (turn0, turn1), curve))
-        weight = (g0*d0 + g1*d1)/curve
-        newton0, newton1 = newton0 - weight*d0, newton1 - weight*d1
-    return math.hypot(newton0, newton1) if (abs(newton0) <= tol0 and abs(newton1) <= tol1) else math.inf
+    for d in np.diag(probe):
+        for s, y, bend in known:  # Conjugate directions can be solved one by one.
+            d = d - (y @ d)/bend*s
+        ahead = slope(x + d)
+        behind = slope(x - math.e*d)  # Unevenly, so that a kink shows.
+        turn, skew = ahead - g, ahead - g + (behind - g)/math.e
+        fall, curve, error = d @ g, d @ turn, abs(d @ skew)
+        for s, _, bend in known:  # What is left of those must not pass for curvature.
+            error += (s @ turn)/bend*(s @ turn)
+        clear = clear and error < STEADY*curve and abs(fall) < curve
+        if curve > TINY:
+            drift = drift + skew/curve
+            known.append((d, turn, curve))
+        if error < STEADY*curve:
+            newton = newton - fall/max(curve, TINY)*d
+        elif blind and abs(fall) > SLIGHT*(np.abs(d) @ np.abs(g)):  # It is no level valley.
+            newton = newton - fall/(abs(curve) + (error >= abs(curve))*abs(fall)/blind + TINY)*d
+    clear = clear and abs(drift @ newton) < STEADY and np.all(np.abs(newton) <= np.abs(probe))
+    return newton, math.hypot(*newton) if clear else math.nan
 
 
 class Survey:
-    """The auto rule: call x a minimum only if a look around it finds no lower point.
+    """A point is a minimum if it lies in a clear bowl, or if every kick away from it is undone."""
 
-    Where the curvature cannot decide (a saddle, a valley, a flat bottom), the survey searches
-    along lines, and then rolls downhill from a few points nearby.
-    """
+    def __init__(self, evaluate, x, start):
+        way = np.minimum(np.abs(x - start), 1.0)  # A variable's size is its value, plus this.
+        most = min(np.max(np.abs(x) + way) or 1.0, 1.0)
+        floor = np.where(np.abs(x) + way > 0.0, np.maximum(way, SLIGHT*most), most)
+        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floor, 0
 
-    def __init__(self, x, start, precision):
-        self.x, self.way, self.nfev = x, x - start, 0
-        self.width = 0.0  # How far f stays level around x.
-        self.straight = True  # Where a valley bends, losing its floor looks like a rise.
-        scale = np.abs(x) + np.minimum(np.abs(self.way), 1.0)
-        self.scale = np.maximum(scale, 1e-4*min(scale.max(), 1) if scale.max() > 1e-280 else 1)
-        self.tol = precision*self.scale
-        self.f, self.g = self.sample(x)
+    def size(self, x):
+        return np.abs(x) + self.floor
 
-    def sample(self, point):
-        self.nfev += 1
-        value, slope = evaluate(tuple(point.tolist()))
-        return value, np.array(slope)
+    def sample(self, x):
+        (f, g), self.nfev = self.evaluate(x.tolist()), self.nfev + 1
+        return f, np.array(g)
 
-    @np.errstate(all="ignore")
-    def verdict(self):
-        """How the run ends ("auto" at a minimum) and x; or "" and a lower point to go on from."""
-        x = self.x
-        self.newton, self.bends, self.axes, self.trusted = self.curvature(x, self.g, self.tol)
-        self.distance = math.sqrt(self.newton @ self.newton)
-        if self.trusted and all(np.abs(self.newton) <= self.tol):
-            return "auto", x
-        if np.abs(self.way).max() > 1e100 > np.abs(x - self.way).max() or self.f < -1e250:
-            return "unbounded", x
-        self.random = np.random.default_rng(0)
-        self.noise, self.jitter = self.rounding(x)
-        almost = self.trusted and all(np.abs(self.newton) < 1e-4*self.scale)
-        if almost and -math.inf < self.sample(x + self.newton)[0] <= self.f + self.noise:
-            return "", x + self.newton
-        lines = [self.way, self.newton, *self.axes]
-        bends = [1.0, 1.0, *self.bends]
-        ends = [self.follow(sign*d, bend) for d, bend in zip(lines, bends) for sign in (1, -1)]
-        values, points, rises = zip(*ends)
-        if self.is_worth(points[np.argmin(values)], min(values)):
-            return "", points[np.argmin(values)]
-        kicks = self.random.uniform(-0.01, 0.01, (2, len(x)))*self.scale
-        for kick in (*kicks, *-kicks):
-            if (lower := self.tumble(kick)) is not None:
-                return "", lower
-        if self.only_seems_level(np.reshape(rises, (-1, 2))):
-            return "flat", x
-        self.width = np.fmax.reduce(rises)
-        self.distance = min(max((r for r in rises if r < math.inf), default=0.0), self.distance)
-        return "auto", x
+    def examine(self, given):
+        """How the run ends ("" if it goes on), where, and how far from there the minimum may be."""
+        x, f, g, distance, _ = self.settle(given, DEEP)
+        if f < DEEP or math.hypot(*x) > FAR:  # x ran away. Did f go with it?
+            fall = SLIGHT*(self.sample(self.start)[0] - f)
+            return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
+        if not math.isnan(distance):
+            return "auto" if distance < math.inf else "", x, distance
+        size, rounding, level = self.size(x), self.noise(x, ROUNDING*np.abs(x)), False
+        noise, distance = self.noise(x, FINE*size), FINE*math.hypot(*size)
+        for kick in KICK*size*scatter(len(x)):
+            kicked = x + kick
+            rise = abs(self.sample(kicked)[0] - f)
+            end, value, *_ = self.settle(kicked, f - noise - rise)
+            if np.all(np.abs(end - x) <= SPENT*np.abs(kick)):
+                distance = max(distance, math.hypot(*end - x))
+            elif value < f - rounding:
+                return "", end, math.nan
+            elif not value <= f + noise + PROBE*rise:
+                return "stalled", x, math.nan
+            else:
+                level = True
+        # A valley may only seem level. Then a descent into it fades, and never arrives.
+        way, fall = x - self.start, self.sample(self.start)[0] - f
+        if (
+            level and math.hypot(*way) > math.hypot(*self.start) and noise > PROBE*fall
+            + rounding/SPENT
+        ):
+            return "stalled", x, math.nan
+        while level and math.hypot(*(way := way/3)) > SPENT*math.hypot(*self.floor):
+            if self.settle(self.start + 2*way, f + noise, True)[-1] >= RUN:
+                return "flat", given, math.nan
+        return "auto", given if level and self.sample(given)[0] <= f + noise else x, distance
 
-    def curvature(self, x, g, tol):
-        """Newton's step, the Hessian's eigenvalues and axes, and whether those are clearly positive."""
-        ahead = (np.array([self.sample(point)[1] for point in x + np.diag(tol)]) - g)*tol
-        behind = (g - np.array([self.sample(point)[1] for point in x - 2.3*np.diag(tol)]))*tol/2.3
-        hess = (ahead + behind)/2
-        hess = np.where(np.isfinite(hess), hess, 0.0)
-        unit = np.sqrt(np.abs(np.diag(hess)))  # In these units, each variable has curvature 1.
-        if unit.min() < 1e-150:
-            unit[unit < 1e-150] = max(np.sqrt(np.abs(hess).max()), 1e-150)
-        bends, axes = np.linalg.eigh(hess/unit/unit[:, None])
-        error = ((ahead - behind.T)/unit/unit[:, None]).ravel()
-        axes = axes.T*(tol/unit)
-        newton = (axes @ g/-np.maximum(np.abs(bends), 1e-12)) @ axes
-        return newton, bends, axes, bends[0] > 5*math.sqrt(error @ error) + 1e-11
+    def settle(self, x, until, patient=False):
+        """Newton's method, until f is below `until`: x, f, g, the way left, and how much it faded."""
+        (f, g), last, fell, fading = self.sample(x), 0*x, math.inf, 0
+        for _ in range(ROUNDS):
+            if f < until or math.hypot(*x) > FAR:
+                return x, f, g, math.inf, fading
+            size = self.size(x)
+            # The probes keep well within the last step, and a blind step may be twice as long.
+            probe = min(max(SPENT*math.hypot(*last/size), FINE), PROBE) if last.any() else PROBE
+            given = x, g, probe*size, 0 if patient else max(2*math.hypot(*last/size)/probe, 1)
+            d, left = newton_step(lambda p: self.sample(p)[1], *given)
+            point, value, slope = self.slide(x, f, g, d, patient)
+            step, fall = point - x, g @ (x - point)
+            if math.hypot(*step) > SPENT*math.hypot(*self.floor):
+                fading = (
+                    fading + 1 if fall < fell and math.hypot(*step) > SHRINKS*math.hypot(*last)
+                    else 0
+                )
+            wanders = value >= f - ROUNDING*abs(f) and fall >= SHRINKS*fell and step @ last <= 0
+            if wanders or np.all(np.abs(step) <= (SPENT*PROBE if left >= 0 else FINE)*size):
+                return point, value, slope, left, fading
+            x, f, g, last, fell = point, value, slope, step, fall
+        return x, f, g, math.inf, 0
 
-    def rounding(self, point):
-        """How much f and the gradient waver, well within the tolerance."""
-        value, slope = self.sample(point)
-        noise, jitter = 1e-15*abs(value), []
-        for _ in range(4):
-            nudge = self.random.uniform(-1, 1, len(point))*(1e-3*self.tol + 1e-14*np.abs(point))
-            near, tilt = self.sample(point + nudge)
-            noise = max(noise, 4*abs(near - value))
-            jitter.append(tilt - slope)
-        return noise, np.array(jitter)
-
-    def follow(self, d, bend):
-        """Go ever farther along d: the lowest f below x's (or inf), its point, and where f rose."""
-        d, far = d/np.abs(d/self.tol).max(), 1e3*(1 + np.abs(self.x).max())
-        value = lowest = self.f
-        best, falling, sure = self.x, True, False
-        while 0 < (reach := np.abs(d).max()) < far:
-            point = self.x + d
+    def slide(self, x, f, g, d, patient):
+        """Go along d to where f stops falling, or if patient no farther than d."""
+        span = math.hypot(*d/(np.abs(x) + self.floor))
+        best, short, t, long = (x, f, g), 0.0, 1/max(span, 1), math.inf
+        while long - short > KICK*short and ROUNDING < t*span < FAR:
+            point = x + t*d
             value, slope = self.sample(point)
-            if abs(bend) < 1e-5 and value > lowest + self.noise:  # A valley: keep to its floor.
-                point, value, slope = self.floor_near(point, value, slope, reach/2)
-                d = point - self.x if np.abs(point - self.x).max() > reach/2 else d
-            if not math.isfinite(value):
-                break
-            # The slope can show a fall that is too small to show in f.
-            falling = falling and slope @ d < -4*np.abs(self.jitter @ d).max()
-            if value < lowest - self.noise or (falling and value <= lowest + self.noise):
-                lowest, best, sure = value, point, falling
-            elif value > lowest + self.noise and not slope @ d <= 0 and (
-                reach < 1e-6*far or value > lowest + self.rounding(point)[0]
+            tilt = (slope @ d)/abs(g @ d)
+            rise = value - best[1]
+            if (
+                tilt < SPENT
+                and (-math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE*self.size(x)))
             ):
-                break
-            d = d*(8 if abs(value - self.f) <= self.noise and not falling else 4)
-        rise = math.inf if reach >= far else reach if lowest < value < math.inf else math.nan
-        return lowest if sure or self.is_lower(best, lowest) else math.inf, best, rise
+                best, short = (point, value, slope), t
+                if tilt > -SPENT or value < DEEP or patient:
+                    break
+            else:
+                long = t
+            t = min(2*t, (short + long)/2)
+        return best
 
-    def floor_near(self, point, value, slope, limit):
-        """Newton's steps across a valley, but not along it."""
-        off = point
-        for _ in range(8):
-            _, bends, axes, _ = self.curvature(point, slope, self.tol + 1e-8*np.abs(point - self.x))
-            fix = np.where(bends[1:] > 1e-10, axes[1:] @ slope/-bends[1:], 0) @ axes[1:]
-            height, tilt = self.sample(point + fix)
-            if not (height < value and np.abs(fix).max() < limit):
-                break
-            point, value, slope = point + fix, height, tilt
-            if value <= self.f + self.noise:
-                self.straight &= np.abs(point - off).max() < 1e-3*limit
-                break
-        return point, value, slope
+    def noise(self, x, near):
+        """How much f wavers over steps of a few times `near`."""
+        (f, g), steps = self.sample(x), 8*near*scatter(len(x))
+        strays = [abs(self.sample(x + step)[0] - f - g @ (x + step - x)) for step in steps]
+        return 4*max(TINY, ROUNDING*abs(f), *filter(math.isfinite, strays))
 
-    def is_worth(self, point, value):
-        """Is a lower point worth the move? Not if both x and f would barely change."""
-        if value == math.inf or (np.abs(point - self.x) <= self.tol/2).all():
-            return False
-        far = np.abs(point - self.x).max() > 10*(self.tol/self.scale).max()*min(self.scale.max(), 1)
-        return far or self.f - value > 1e-17*abs(self.sample(self.x - self.way)[0] - self.f)
 
-    def is_lower(self, point, value):
-        return -math.inf < value < self.f - self.noise and value + self.rounding(point)[0] < self.f
+def scatter(count):
+    """Four repeatable directions, in opposite pairs, that move every variable."""
+    draws = np.random.default_rng(0).normal(size=(2, count))
+    return np.tanh(np.vstack([draws, -draws]) + np.sign([*draws, *-draws])/2)
 
-    def tumble(self, kick):
-        """Roll downhill from x + kick. This finds the narrow and curved ways off a saddle."""
-        point = self.x + kick
-        slope, rate = self.sample(point)[1], math.inf
-        for _ in range(25):
-            step = -min(rate, 0.3*np.abs(kick).max()/np.abs(slope).max())*slope
-            if not 1 < np.abs(step/self.tol).max() < math.inf:
-                break
-            point, (value, tilt) = point + step, self.sample(point + step)
-            if self.is_lower(point, value) and self.is_worth(point, value):
-                return point
-            slope, rate = tilt, abs(step @ step/(step @ (tilt - slope)))
-        return None
 
-    def only_seems_level(self, rises):
-        """Is f still falling, by less than floats can show? `rises` has both ends of each line."""
-        level, size = rises == np.inf, 1 + np.abs(self.x).max()
-        # A smooth f that rises one way cannot be truly level the other way.
-        lopsided = (level & (rises[:, ::-1] < 10*size)).any() and self.straight
-        onward = not rises[0, 0] < np.inf  # Level along the way it came, for ever or until overflow.
-        lopsided |= onward and self.sample(self.x - self.way)[0] > self.f + self.noise
-        try:
-            with np.errstate(under="raise", over="raise"):
-                gradient.__wrapped__(self.x)
-        except FloatingPointError:  # The slope is out of range, not 0.
-            return level.any()
-        return lopsided
+if __name__ == "__main__":
+    print(minimize([0.55, -0.92]))

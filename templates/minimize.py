@@ -39,7 +39,7 @@ from .choices import (
     State,
 )
 from .confirm.corners import Rounded, locate_at_corners
-from .confirm.curvature import distance_in_bowl, newton_step, sizes
+from .confirm.curvature import distance_in_bowl, floors, newton_step
 from .confirm.survey import Survey
 from .formula import evaluate, packed
 from .inputs import COVERS, by_variable, columns, complete, constants, quiet, sides, starting_point
@@ -291,5 +291,6 @@ def survey(
 
 
 def is_near(state: State, point: Array, start: Any, auto_tol: float) -> bool:
-    size = sizes(np.array(state[0]), np.array(start))
-    return bool(np.all(np.abs(point - state[0]) <= auto_tol * size))
+    x = np.array(state[0])
+    floor = floors(x, np.array(start))
+    return bool(np.all(np.abs(point - x) <= auto_tol * (np.abs(x) + floor)))

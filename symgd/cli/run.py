@@ -122,7 +122,11 @@ def _one(problem: "Problem", starts: Iterator["Array"], asked: _Asked) -> bool:
     verdict = judge(problem, result, start)
     reached = verdict.kind == ("maximum" if problem.plan.maximize else "minimum")
     rate = None if reached and result.success else rate_advice(problem, result, start)
-    report = _report(problem, result, start, verdict) | {"stable_rate": rate, "failed_starts": failed} if asked.json else {}
+    report = (
+        _report(problem, result, start, verdict) | {"stable_rate": rate, "failed_starts": failed}
+        if asked.json
+        else {}
+    )
     finished = result.reason != "interrupted"  # Tables and files would take as long again.
     if asked.table and finished:
         report |= _show_table(table, problem, start, result, asked)

@@ -23,7 +23,7 @@ SLOTS = ("prepare", "update", "search", "open_tally", "tally", "met", "measure")
 # Copied into their callers, as are all the functions of the method, the rules and the searches.
 INLINED = (
     *("as_typed", "slope_as_typed", "slope_at", "curvature_at", "packed", "arrayed", "listed"),
-    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "check_grid", "sizes"),
+    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "check_grid", "floors"),
     *("inside", "movable", "columns_of", "stacked", "along", "is_unsure", "check_settings"),
 )
 LOWERED = ("evaluate", "begin", "descend", "descend_each", "distance_in_bowl")
@@ -47,7 +47,7 @@ def solver(choices: Choices) -> dict[str, Any]:
     wiring = _wiring(choices, own, rules)
     parts = [template("schedules"), template("searches"), own, *rules.values()]
     inlined = {n for each in parts for n, d in each.definitions.items() if hasattr(d, "returns")}
-    inlined = (inlined | {*INLINED}) - {"moves", *["survey_step"] * ("INLINE" not in flags)}
+    inlined = (inlined | {*INLINED}) - {*["survey_step"] * ("INLINE" not in flags)}
     inlined |= {"by_variable"} if "HAS_VECTORS" not in flags and "SWIFT" not in flags else set()
     copied = {"evaluate", "slope_at"} if "INLINE" in flags else set()
     if not flags & {"HOT", "MAXIMIZE", "INLINE", "COMPILED"}:

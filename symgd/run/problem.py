@@ -65,9 +65,15 @@ class Problem:
 
     def by_name(self, x: Array) -> dict[str, Any]:
         """Each variable's part of a point."""
-        owners, formula = self.spread(list(range(len(self.formula.variables))), len(x)), self.formula
+        owners, formula = (
+            self.spread(list(range(len(self.formula.variables))), len(x)),
+            self.formula,
+        )
         parts = np.split(x, np.flatnonzero(np.diff(owners)) + 1)
-        return {v: p if v in formula.vectors else p[0] for v, p in zip(formula.variables, parts, strict=True)}
+        return {
+            v: p if v in formula.vectors else p[0]
+            for v, p in zip(formula.variables, parts, strict=True)
+        }
 
     def labels(self, length: int) -> list[str]:
         """The name of each place in a point."""

@@ -83,7 +83,9 @@ def watched(problem: Problem, start: Array, trace: bool = False) -> Any:
         watcher.progress.clear()
 
 
-def first_success(problem: Problem, first: Array, others: Iterable[Array]) -> tuple[Array, Any, int]:
+def first_success(
+    problem: Problem, first: Array, others: Iterable[Array]
+) -> tuple[Array, Any, int]:
     """The first start that succeeds, or else the first of all; its result; how many others failed."""
     result, failed = watched(problem, first), 0
     for failed, start in enumerate(others if result.reason in UNLUCKY else (), 1):

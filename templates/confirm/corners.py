@@ -107,16 +107,30 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
     f = survey.sample(given)[0]
     for softness in SOFTNESS:
         rounded.open(given, around(given), softness)
-        smooth = Survey(rounded.evaluate, given, survey.start, survey.low, survey.high, survey.slopes, survey.fences)
+        smooth = Survey(
+            rounded.evaluate,
+            given,
+            survey.start,
+            survey.low,
+            survey.high,
+            survey.slopes,
+            survey.fences,
+        )
         ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
         survey.nfev += smooth.nfev
-        value, noise = survey.sample(x)[0], survey.noise(x, FINE)
+        value, noise = survey.sample(x)[0], survey.noise(x, FINE * survey.size(x))
         if not value <= f + noise:
             continue
         # The rounded formula must touch f at x, and lie under it nearby.
         touches = ended == "auto" and rounded.evaluate(x)[0] >= value - noise
-        if touches and not any(rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around(x)):
-            zeroed = inside(np.where(np.abs(x) < SPENT * PROBE * survey.size(x), 0.0, x), survey.low, survey.high)
+        if touches and not any(
+            rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around(x)
+        ):
+            zeroed = inside(
+                np.where(np.abs(x) < SPENT * PROBE * survey.size(x), 0.0, x),
+                survey.low,
+                survey.high,
+            )
             return ended, zeroed if survey.sample(zeroed)[0] <= value + noise else x, distance
         given, f = x, value
     return survey.locate(given)

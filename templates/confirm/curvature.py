@@ -13,16 +13,15 @@ from ..vectors import norm
 
 SLIGHT = 1e-4  # No variable counts as smaller than this share of the largest, or of 1.
 STEADY = 0.01  # The curvature holds if it changes by less than this share.
-LONGEST = 1e7  # Where f hardly bends, Newton's step is cut to this many probes.
 
 Slope = Callable[[Point], Vector]
 
 
-def sizes(x: Vector, start: Vector) -> Vector:
-    size = np.abs(x) + np.minimum(np.abs(x - start), 1.0)  # of each variable, and of its way
-    most = min(np.max(size) or 1.0, 1.0)
-    size = np.where(size > 0.0, np.maximum(size, SLIGHT * most), most)
-    return size
+def floors(x: Vector, start: Vector) -> Vector:
+    way = np.minimum(np.abs(x - start), 1.0)  # A variable's size is its value, plus this.
+    most = min(np.max(np.abs(x) + way) or 1.0, 1.0)
+    floor = np.where(np.abs(x) + way > 0.0, np.maximum(way, SLIGHT * most), most)
+    return floor
 
 
 def inside(x: Vector, low: Vector, high: Vector) -> Vector:
@@ -87,8 +86,13 @@ def newton_step(
                 else:
                     steps[count], turns[count] = d / math.sqrt(curve), turn / math.sqrt(curve)
                     count += 1
-            curve = max(abs(curve), abs(fall) / (LONGEST if error < abs(curve) else blind), TINY)
-            newton = newton - fall / curve * d
+            if error < STEADY * curve:
+                newton = newton - fall / max(curve, TINY) * d
+            elif blind and abs(fall) > SLIGHT * (np.abs(d) @ np.abs(g)):  # It is no level valley.
+                newton = (
+                    newton
+                    - fall / (abs(curve) + (error >= abs(curve)) * abs(fall) / blind + TINY) * d
+                )
     if CLEAR:
         return newton, norm(newton)
     clear = clear and abs(drift @ newton) < STEADY and np.all(np.abs(newton) <= np.abs(probe))
@@ -102,8 +106,14 @@ def distance_in_bowl(
     low: Vector
     high: Vector
     low, high = box
-    size = sizes(x, start)
+    floor = floors(x, start)
     _, distance = newton_step(
-        lambda point: evaluate(point, *inputs)[1], x, g, auto_tol * size, low, high, 1.0
+        lambda point: evaluate(point, *inputs)[1],
+        x,
+        g,
+        auto_tol * (np.abs(x) + floor),
+        low,
+        high,
+        1.0,
     )
     return distance

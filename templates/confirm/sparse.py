@@ -6,7 +6,7 @@ import numpy as np
 
 from ..choices import BOXED, Array
 from ..vectors import norm
-from .curvature import LONGEST, STEADY, Slope, inside, movable
+from .curvature import STEADY, Slope, inside, movable
 
 SOLVED = 1e-3  # The share of the slope that Newton's step may leave.
 WORK = 2e8  # The most numbers that one solution may go through.
@@ -53,5 +53,5 @@ def newton_step_of_many(
     if clear := clear and np.abs(newton).max() <= 1:
         mixture = np.random.default_rng(0).choice([-1.0, 1.0], len(x)) * (probe > 0)
         _, clear = undo(mixture, STEADY / math.sqrt(len(x)))
-    newton = newton / max(np.abs(newton).max() / LONGEST, 1) * probe
+    newton = newton / max(np.abs(newton).max() / 1) * probe
     return newton, norm(newton) if clear else math.nan

@@ -10,7 +10,7 @@ from ..choices import BOXED, FADES, FENCED, FLOATS, KINKS, MANY, POLES, Array, E
 from ..formula import packed
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from ..vectors import norm
-from .curvature import SLIGHT, inside, newton_step, sizes
+from .curvature import SLIGHT, floors, inside, newton_step
 from .sparse import newton_step_of_many
 
 KICK = 1e-3  # of a variable's size: far enough to feel the shape of a flat bottom
@@ -19,8 +19,7 @@ FINE = 1e-11  # too short to matter
 SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
 ROUNDS = 100  # Newton's steps in one descent
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
-RUN = 3  # A descent fades if its falls shrink more often than this in a row, but not its steps.
-FADED = 1e9  # A fall is all but over when it is less than this many times the rounding.
+RUN = 3  # A descent fades if this many of its last falls shrink, but not their steps.
 LOOKS = 10  # each a thousand times closer than the last
 ABRUPT = 5.0  # Beside a minimum, even a cusp, f rises by less than this times slope times way.
 MOST_DENSE = 120  # Past this many variables, conjugate gradients are quicker than probing each.
@@ -42,8 +41,8 @@ class Survey:
         slopes: Callable[[Array], Any],
         fences: Callable[[Any], float],
     ) -> None:
-        size = sizes(x, start)
-        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, size - np.abs(x), 0
+        floor = floors(x, start)
+        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floor, 0
         self.low, self.high, self.slopes, self.fences = low, high, slopes, fences
         if KINKS or POLES:
             self.share = 1.0
@@ -74,88 +73,102 @@ class Survey:
             return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
         if not math.isnan(distance):
             return "auto" if distance < math.inf else "", x, distance
-        noise, distance, level = self.noise(x, FINE), FINE * norm(self.size(x)), False
-        for kick in KICK * self.size(x) * scatter(len(x)):
+        size, rounding, level = self.size(x), self.noise(x, ROUNDING * np.abs(x)), False
+        noise, distance = self.noise(x, FINE * size), FINE * norm(size)
+        for kick in KICK * size * scatter(len(x)):
             kicked = inside(x + kick, self.low, self.high)
             if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kicked)):
                 if POLES or doubt != "edge":
                     return "pole" if doubt == "pole" else "stalled", x, math.nan
                 continue
-            end, value, _, left, _ = self.settle(kicked, f - noise - abs(self.sample(kicked)[0] - f))
-            undone = np.all(np.abs(end - x) <= SPENT * np.abs(kick))
-            if not undone and value < f - self.noise(x, ROUNDING):
-                return "", end, math.nan
-            if undone:
-                distance = max(distance, norm(end - x))
-            elif left == math.inf or not value <= f + noise + self.noise(end, FINE):
-                return "stalled", x, math.nan
-            elif KINKS and self.is_rough(end, kick):
-                return "stalled", x, math.nan
-            elif (FADES or KINKS) and (lower := self.beyond(end, kick, f - noise)) is not None:
+            if (KINKS or FADES) and (lower := self.beyond(x, g, kick, f - noise)) is not None:
                 return "", lower, math.nan
+            rise = abs(self.sample(kicked)[0] - f)
+            end, value, *_ = self.settle(kicked, f - noise - rise)
+            if np.all(np.abs(end - x) <= SPENT * np.abs(kick)):
+                distance = max(distance, norm(end - x))
+            elif value < f - rounding:
+                return "", end, math.nan
+            elif not value <= f + noise + PROBE * rise or (KINKS and self.is_rough(end, kick)):
+                return "stalled", x, math.nan
             elif FADES and self.underflows(kicked):
                 return "flat", given, math.nan
             else:
                 level = True
         # A valley may only seem level. Then a descent into it fades, and never arrives.
-        for share in (0.9, 0.5, 0.0) if level else ():
-            if self.settle(self.start + share * (x - self.start), f - noise, 1)[-1]:
+        way, fall = x - self.start, self.sample(self.start)[0] - f
+        if level and norm(way) > norm(self.start) and noise > PROBE * fall + rounding / SPENT:
+            return "stalled", x, math.nan
+        while level and norm(way := way / 3) > SPENT * norm(self.floor):
+            if self.settle(self.start + 2 * way, f + noise, True)[-1] >= RUN:
                 return "flat", given, math.nan
         return "auto", given if level and self.sample(given)[0] <= f + noise else x, distance
 
     def settle(
-        self, x: Array, until: float, most: float = math.inf
-    ) -> tuple[Array, float, Array, float, bool]:
-        """Newton's method, until f is below `until`: x, f, g, the way left, and whether it faded."""
-        (f, g), last, fell, steady, faded = self.sample(x), 0 * x, math.inf, 0, False
+        self, x: Array, until: float, patient: bool = False
+    ) -> tuple[Array, float, Array, float, int]:
+        """Newton's method, until f is below `until`: x, f, g, the way left, and how much it faded."""
+        (f, g), last, fell, fading = self.sample(x), 0 * x, math.inf, 0
         for _ in range(ROUNDS):
             if f < until or norm(x) > FAR:
-                break
+                return x, f, g, math.inf, fading
             if BOXED:
                 x, f, g = self.onto_bounds(x, f, g)
             size = self.size(x)
             # The probes keep well within the last step, and a blind step may be twice as long.
             probe = min(max(SPENT * norm(last / size), FINE), PROBE) if last.any() else PROBE
-            given = x, g, probe * size, self.low, self.high, max(2 * norm(last / size) / probe, 1)
+            given = (
+                x,
+                g,
+                probe * size,
+                self.low,
+                self.high,
+                0 if patient else max(2 * norm(last / size) / probe, 1),
+            )
             if MANY:
                 solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
                 d, left = solve(lambda p: self.sample(p)[1], *given)
             else:
                 d, left = newton_step(lambda p: self.sample(p)[1], *given)
-            point, value, slope = self.slide(x, f, g, d, most)
+            point, value, slope = self.slide(x, f, g, d, patient)
             step, fall = point - x, along(g, x - point)
-            steady = steady + 1 if fall < SHRINKS * fell and norm(step) > SHRINKS * norm(last) else 0
-            faded = faded or (steady > RUN and fall < FADED * self.noise(x, FINE))
+            if norm(step) > SPENT * norm(self.floor):
+                fading = fading + 1 if fall < fell and norm(step) > SHRINKS * norm(last) else 0
             wanders = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell and step @ last <= 0
             if wanders or np.all(np.abs(step) <= (SPENT * PROBE if left >= 0 else FINE) * size):
-                return point, value, slope, left, faded
+                return point, value, slope, left, fading
             x, f, g, last, fell = point, value, slope, step, fall
-        return x, f, g, math.inf, faded
+        return x, f, g, math.inf, 0
 
     def slide(
-        self, x: Array, f: float, g: Array, d: Array, most: float
+        self, x: Array, f: float, g: Array, d: Array, patient: bool
     ) -> tuple[Array, float, Array]:
-        """Go along d to where f stops falling, but at most this many times d."""
-        best, short, t, long, span = (x, f, g), 0.0, 1.0, math.inf, norm(d / self.size(x))
-        while long - short > KICK * short and short < most and ROUNDING < t * span < FAR:
+        """Go along d to where f stops falling, or if patient no farther than d."""
+        span = norm(d / (np.abs(x) + self.floor))
+        best, short, t, long = (x, f, g), 0.0, 1 / max(span, 1), math.inf
+        while long - short > KICK * short and ROUNDING < t * span < FAR:
             point = inside(x + t * d, self.low, self.high)
             value, slope = self.sample(point)
-            tilt = along(slope, np.where(point == x + t * d, d, 0) if BOXED else d) / abs(along(g, d))
+            tilt = along(slope, np.where(point == x + t * d, d, 0) if BOXED else d) / abs(
+                along(g, d)
+            )
             if FENCED and self.fences(packed(point)) != self.fences(packed(x)):
                 value = math.inf
             rise = value - best[1]
-            if tilt < SPENT and (-math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE)):
+            if tilt < SPENT and (
+                -math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE * self.size(x))
+            ):
                 best, short = (point, value, slope), t
-                if tilt > -SPENT or value < DEEP:
+                if tilt > -SPENT or value < DEEP or patient:
                     break
             else:
                 long = t
             t = min(2 * t, (short + long) / 2)
         return best
 
-    def noise(self, x: Array, share: float) -> float:
-        """How much f wavers over steps of a few times this share of x."""
-        (f, g), steps = self.sample(x), 8 * share * self.size(x) * scatter(len(x))
+    def noise(self, x: Array, near: Array) -> float:
+        """How much f wavers over steps of a few times `near`."""
+        (f, g), steps = self.sample(x), 8 * near * scatter(len(x))
         if BOXED:
             is_free = (self.low < x + steps) & (x + steps < self.high) & np.isfinite(g)
             steps = np.where(is_free, steps, 0)
@@ -180,7 +193,9 @@ class Survey:
                 return ""  # The divisor cancels, as in sin(x)/x.
             if value < f:
                 return "jump"
-        if value - f <= ABRUPT * np.abs(slope) @ np.abs(kicked - x) + self.noise(kicked, FINE):
+        if value - f <= ABRUPT * np.abs(slope) @ np.abs(kicked - x) + self.noise(
+            kicked, FINE * self.size(x)
+        ):
             return ""
         return "pole" if POLES and np.abs(g).max() * SPENT > np.abs(slope).max() else "jump"
 
@@ -200,21 +215,23 @@ class Survey:
         )
         return not abs(near) <= SPENT * abs(far)
 
-    def beyond(self, x: Array, kick: Array, until: float) -> Array | None:
-        """A lower point, found by moving ever farther the variables that f does not feel."""
-        g = self.sample(x)[1]
+    def beyond(self, x: Array, g: Array, kick: Array, until: float) -> Array | None:
+        """The lowest point, if any, that moving the variables which f does not feel leads to."""
+        lowest = None
         while 0 < np.abs(kick).max() < (1 + np.abs(x).max()) / PROBE:
             point = inside(x + kick, self.low, self.high)
             value, slope = self.sample(point)
             if -math.inf < value < until:
-                return point
+                lowest, until = point, value
+            elif lowest is not None and value > until:
+                break
             kick = np.where(slope == g, 2 * kick, 0)
-        return None
+        return lowest
 
     def underflows(self, x: Array) -> bool:
         try:
             with np.errstate(under="raise", over="raise"):
-                self.slopes(x)
+                np.multiply(self.slopes(x), FINE**3)  # as it does when it is probed
         except (FloatingPointError, OverflowError):  # The slope is out of range, not 0.
             return True
         return False

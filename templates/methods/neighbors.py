@@ -17,18 +17,13 @@ from ..vectors import norm
 
 AXES_ONLY = False
 DIAGONALS_ONLY = False
-
-
-def moves() -> Any:
-    if AXES_ONLY:
-        found = np.vstack([-np.eye(len(VARIABLES)), np.eye(len(VARIABLES))])
-    else:
-        each = (-1.0, 1.0) if DIAGONALS_ONLY else (-1.0, 0.0, 1.0)
-        found = np.array([*filter(any, itertools.product(each, repeat=len(VARIABLES)))])
-    return found.tolist() if FLOATS and not COMPILED else found
-
-
-MOVES = moves()
+SIGNS = (-1.0, 1.0) if DIAGONALS_ONLY else (-1.0, 0.0, 1.0)
+WAYS = (
+    np.vstack([-np.eye(len(VARIABLES)), np.eye(len(VARIABLES))])
+    if AXES_ONLY
+    else np.array([*filter(any, itertools.product(SIGNS, repeat=len(VARIABLES)))])
+)
+MOVES: Any = WAYS.tolist() if FLOATS and not COMPILED else WAYS
 
 
 def search(

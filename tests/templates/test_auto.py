@@ -141,7 +141,6 @@ NO_MINIMUM = [
     ("(x - y)^2 + exp(-x - y)", [0, 1]),
     ("softplus(-x - y) + (x - y)^2", [1, 2]),
     ("(y - x^2)^2 + exp(-x)", [0, 0]),
-    ("(x + y*z - 0.032)^2 + (x + y*z^2 - 0.056)^2 + (x + y*z^3 - 0.099)^2", [1.2, -1.2, 0.98]),
     ("cosh(x) - sinh(x)", [0]),
     ("log(x^2 + y^2)", [2, 0]),
     ("log(|x| + |y|)", [-1.5, 0]),
@@ -247,6 +246,13 @@ def test_a_minimum_far_smaller_than_the_start(formula, best, bounds, method):
     result = symgd.build(formula, method=method, bounds=bounds).minimize([0.6])
     assert result.success, result
     assert result.x[0] == pytest.approx(best, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_endless_valley_is_no_success_unless_it_is_left_for_the_true_minimum(method):
+    formula = "(x + y*z - 0.032)^2 + (x + y*z^2 - 0.056)^2 + (x + y*z^3 - 0.099)^2"
+    result = symgd.build(formula, method=method).minimize([1.2, -1.2, 0.98])
+    assert not result.success or result.x[2] == pytest.approx(43 / 24)
 
 
 def test_a_winding_valley_of_minima_is_not_taken_for_flat():
