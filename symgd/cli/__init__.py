@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from symgd.cli.streams import complain, forgiving_streams
 from symgd.errors import SymgdError
 from symgd.version import VERSION
 
@@ -52,7 +53,23 @@ def _formulas_last(words: list[str], valued: set[str]) -> list[str]:
 
 
 def main(words: list[str] | None = None) -> None:
-    words = sys.argv[1:] if words is None else words
+    try:
+        with forgiving_streams():
+            _dispatch(sys.argv[1:] if words is None else words)
+    except SymgdError as error:
+        complain(str(error))
+    except MemoryError as error:
+        detail = f" ({error})" if str(error) else ""
+        complain(f"out of memory{detail}. Try a smaller --size, fewer --starts or less data.")
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        sys.exit(1)
+    except OSError as error:
+        place = f"use {error.filename}" if error.filename else "write the output"
+        complain(f"cannot {place}: {error.strerror or error}.")
+    sys.exit(2)
+
+
+def _dispatch(words: list[str]) -> None:
     app = typer.Typer(
         callback=_symgd,
         add_completion=False,
@@ -63,12 +80,8 @@ def main(words: list[str] | None = None) -> None:
     for name in chosen or COMMANDS:
         app.command(name)(getattr(import_module(f"symgd.cli.{name}"), name))
     group = typer.main.get_command(app)
-    try:
-        for name in chosen:
-            options = group.commands[name].params  # type: ignore[attr-defined]
-            valued = {o for p in options if not getattr(p, "is_flag", True) for o in p.opts}
-            words = [name, *_formulas_last(words[1:], valued)]
-        group.main(words, prog_name="symgd")
-    except SymgdError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+    for name in chosen:
+        options = group.commands[name].params  # type: ignore[attr-defined]
+        valued = {o for p in options if not getattr(p, "is_flag", True) for o in p.opts}
+        words = [name, *_formulas_last(words[1:], valued)]
+    group.main(words, prog_name="symgd")

@@ -40,11 +40,12 @@ def sympy_slopes(op: str) -> tuple[Node, ...]:
     They are kept on disk, because importing sympy takes longer than a whole run.
     """
     kept = cache_folder() / VERSION / f"{op}.rule"
-    with suppress(OSError, ValueError):
-        return _read(kept.read_text(encoding="utf-8"))
+    operands = (U, V)[: FUNCTIONS[op].arity if op in FUNCTIONS else 1 if op == "neg" else 2]
+    with suppress(OSError, ValueError):  # A rule that is cut short or damaged is derived again.
+        if len(slopes := _read(kept.read_text(encoding="utf-8"))) == len(operands):
+            return slopes
     from symgd.derive.symbolic import to_sympy
 
-    operands = (U, V)[: FUNCTIONS[op].arity if op in FUNCTIONS else 1 if op == "neg" else 2]
     expression = to_sympy(node(op, *operands))
     text = ", ".join(str(expression.diff(to_sympy(operand))) for operand in operands)
     with suppress(SymgdError):

@@ -1,7 +1,10 @@
 """Writing files whole or not at all, and the folder for things worth keeping between runs."""
 
+import atexit
 import os
 import shutil
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from symgd.errors import SymgdError
@@ -27,4 +30,25 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "symgd"
+    """The user's own or, where that cannot be written, one for this process. It never raises."""
+    with suppress(OSError, RuntimeError):
+        given = os.environ.get("XDG_CACHE_HOME")
+        folder = Path(given or Path.home() / ".cache", "symgd")
+        if given or Path.home().is_dir():
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return _passing_folder()
+
+
+@cache
+def _passing_folder() -> Path:
+    """Private, since code is cached. With no such folder either, every write to it fails."""
+    import tempfile
+
+    try:
+        folder = tempfile.mkdtemp(prefix="symgd-")
+    except OSError:
+        return Path(os.devnull, "symgd")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)

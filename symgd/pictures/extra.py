@@ -26,7 +26,9 @@ INK = "#22303c"
 def require(library: str = "matplotlib") -> None:
     """Refuse at once, without importing it, if a plotting library is not installed."""
     if find_spec(library) is None:
-        raise SymgdError(f'pictures need {library}. Install it with: pip install "symgd[plot]"')
+        raise SymgdError(
+            f'pictures need {library}. In a clone of symgd, run: pip install ".[plot]"'
+        )
 
 
 def check_picture(

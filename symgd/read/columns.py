@@ -20,7 +20,9 @@ class Columns:
             self._exact.setdefault(plain(header).strip(), []).append(header)
             if alias := getattr(original, "alias", ""):  # x or y, in a table with no header
                 self._loose[alias] = [(alias, header)]
-            without_unit = re.split(r"[(\[/]", header)[0]
+            # Where a formula spells m/z out, its m is something else.
+            whole = f"`{header}`" in source.text or identifier(header) in source.text
+            without_unit = re.split(r"[(\[]| / " if whole else r"[(\[/]", header)[0]
             for label in {header, without_unit}:
                 if any(c.isalpha() for c in label) and not needs_no_brackets(label):
                     name = identifier(label)

@@ -45,17 +45,25 @@ class File(Data):
     ) -> tuple[dict[str, Floats], Sequence[int]]:
         width, lines = len(self.layout.headers), array("q")
         pieces = {header: [""] for header in places}
-        rows = self.layout.rows()
+        grid, first, last = self.layout.grid, self.layout.first, self.layout.last
+        while first <= last:  # Most files are plain to their end, and go quickly.
+            end = min(first + 50_000 // width, last)
+            if not (block := grid.block(first, end, width)):
+                break
+            lines.extend(range(first, end + 1))
+            for header, k in places.items():
+                pieces[header].append(SEPARATOR.join(block[k]))
+            first = end + 1
+        rows = grid.rows(first, last)
         while batch := list(islice(rows, 256)):
             lines.extend([line for line, _ in batch])
             even = [c if len(c) == width else self._even(n, c, drop_missing) for n, c in batch]
             for header, k in places.items():
                 pieces[header].append(SEPARATOR.join([cells[k] for cells in even]))
         texts = {header: SEPARATOR.join([*column, ""]) for header, column in pieces.items()}
-        delimiter = self.layout.grid.delimiter
         others = SEPARATOR.join(["", *(cell for cells in self.head for cell in cells), ""])
         values = parse_columns(
-            texts, lambda at, h: self._place(lines[at], h), self.decimal, delimiter, others
+            texts, lambda at, h: self._place(lines[at], h), self.decimal, grid.delimiter, others
         )
         return values, lines
 

@@ -36,6 +36,10 @@ class Grid:
         """The rows that hold anything."""
         return ((line, cells) for line, _, cells in self.split(first, last) if filled(cells))
 
+    def block(self, first: int, last: int, width: int) -> list[list[str]] | None:
+        """These lines as columns, at once, if each is a row of this width that needs no care."""
+        return None
+
     @property
     def spaced(self) -> bool:
         """Whether an empty cell leaves no trace, so that those after it move up."""
@@ -78,6 +82,16 @@ class Text(Grid):
                 yield line, cells
         if line and self.line(line).count('"') % 2:
             self._check_quotes(line, last)
+
+    def block(self, first: int, last: int, width: int) -> list[list[str]] | None:
+        lines, delimiter = self.lines[first - 1 : last], self.delimiter
+        text = f"{delimiter}\0{delimiter}".join([*lines, ""]).removesuffix(delimiter)
+        if '"' in text or delimiter == WIDE_GAPS or (self.spaced and not text.isascii()):
+            return None
+        cells = text.split(None if self.spaced else delimiter)
+        *columns, ends = (cells[k :: width + 1] for k in range(width + 1))
+        even = len(cells) == len(lines) * (width + 1) and ends.count("\0") == len(lines)
+        return columns if even and all(map(str.strip, columns[0])) else None
 
     def _check_quotes(self, line: int, end: int) -> None:
         """A stray quotation mark would otherwise swallow the rows below it."""

@@ -54,7 +54,10 @@ def find_header(lines: list[Line], shape: Shape, expect: Collection[str]) -> Hea
     if shape.width == 2:
         numbered[0].alias, numbered[1].alias = "x", "y"
     named = sum(name in wanted or (name.alias in wanted and not headed) for name in numbered)
-    return found if found and found.named >= named else Header([*numbered], None, named)
+    # One name on a line far from the data may be chance, as in `Sample,a`.
+    if found and (found.named > named or (found.named == named and (headed or named > 1))):
+        return found
+    return Header([*numbered], None, named)
 
 
 def first_data(lines: list[Line], shape: Shape) -> int:

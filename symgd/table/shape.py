@@ -75,16 +75,18 @@ class Shape:
 def shape_of(lines: list[Line], spaced: bool) -> Shape | None:
     """That of the commonest kind of row, or None if there are no numbers.
 
-    Lines of metadata may outnumber the data, but mostly have a word and one number.
+    Lines of metadata may outnumber the data, but mostly have a word and one number. So no
+    count of those outweighs two rows of two numbers.
     """
     patterns = [re.sub(f"[^{NUMBER}]", WORD, line.kinds) for line in lines]
     counts = Counter(pattern for pattern in reversed(patterns) if NUMBER in pattern)
     if not counts:
         return None
 
-    def weight(pattern: str) -> tuple[bool, int]:
+    def weight(pattern: str) -> tuple[bool, int, int]:
         likeness = min(pattern.count(NUMBER), 2) * (2 if pattern[0] == NUMBER else 1)
-        return counts[pattern] > 1, counts[pattern] * likeness**2
+        rows = counts[pattern] if likeness > 1 else min(counts[pattern], 30)
+        return rows > 1, rows * likeness**2, counts[pattern]
 
     usual = max(counts, key=weight)
     body = lines[patterns.index(usual) : len(lines) - patterns[::-1].index(usual)]

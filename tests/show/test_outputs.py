@@ -55,7 +55,7 @@ def test_a_bad_path_is_refused_before_the_formula_is_read(cli, words, cause):
 @pytest.mark.parametrize("words", [("run", "--plot", "a.html"), ("compare", "--plot", "a.png")])
 def test_a_missing_extra_gives_the_install_command_first(cli, monkeypatch, words):
     monkeypatch.setattr(extra, "find_spec", lambda name: None)
-    assert refused(cli(*words, "x +* 2"), "symgd[plot]")
+    assert refused(cli(*words, "x +* 2"), 'pip install ".[plot]"')
 
 
 def test_a_trace_that_may_be_too_long_is_refused_before_the_run(cli):

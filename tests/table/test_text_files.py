@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,17 +10,6 @@ from symgd.table import load, read_table
 X, Y = [0.5, 1.5, 2.0], [1234.5, -0.25, 0.003]
 BODY = "0.5,1234.5\n1.5,-0.25\n2,3e-3\n"
 CLEAN = "x,y\n" + BODY
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        path = tmp_path / "t.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
 
 SAME = {
     "clean": CLEAN,
@@ -215,3 +206,70 @@ def test_a_markdown_table(tmp_path):
     (path := tmp_path / "t.md").write_text("| x | y |\n|:--|--:|\n| 1 | 2 |\n| 3 | 4.5 |\n")
     values, dropped = load(path).numbers(["x", "y"])
     assert (list(values["x"]), list(values["y"]), dropped) == ([1, 3], [2, 4.5], 0)
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t", " ", "|"])
+@pytest.mark.parametrize("group", ["1.200", "1,200"])
+def test_whole_numbers_beside_groups_of_three_need_the_decimal_mark(saved, delimiter, group):
+    path = saved(f"x;y\n1;400\n2;800\n3;{group}\n".replace(";", delimiter))
+    with pytest.raises(SymgdError, match="row 4, column 'y'.*--decimal"):
+        load(path).numbers(["x", "y"], drop_missing=True)
+    for decimal in ".,":
+        values, _ = load(path, decimal=decimal).numbers(["x", "y"])
+        assert values["y"].tolist() == [400, 800, 1.2 if decimal in group else 1200]
+
+
+@pytest.mark.parametrize(
+    "text", ["x;y\n3;1.200\n4;1.600\n", "x\ty\n3\t1.200\n4\t1.600\n", "x,y\n3,1.200\n1,400\n"]
+)
+def test_a_point_that_may_group_thousands_is_not_guessed(saved, text):
+    with pytest.raises(SymgdError, match="1.200 may mean 1.200 or 1200"):
+        load(saved(text)).numbers(["x", "y"])
+
+
+def test_a_decimal_mark_that_the_cells_contradict_is_refused(saved):
+    with pytest.raises(SymgdError, match="row 3, column 'y': 0.5 does not agree with --decimal ,"):
+        load(saved("x;y\n1;1.200\n2;0.5\n"), decimal=",").numbers(["y"], drop_missing=True)
+    with pytest.raises(SymgdError, match="--decimal is the decimal mark"):
+        load(saved(CLEAN), decimal="comma")
+
+
+def test_a_decimal_comma_is_not_also_the_separator(saved):
+    assert load(saved("1,5\n2,5\n"), decimal=",").numbers(["col1"])[0]["col1"].tolist() == [
+        1.5,
+        2.5,
+    ]
+    assert load(saved("1,5\n2,5\n")).headers == ["col1", "col2"]
+
+
+def test_numbers_in_memory_are_never_read_as_text():
+    mixed = [400, 1.125, "2.5", Decimal("1.200")]
+    assert load({"y": mixed}).numbers(["y"])[0]["y"].tolist() == [400, 1.125, 2.5, 1.2]
+    assert load({"y": ["400", "1.200"]}, decimal=",").numbers(["y"])[0]["y"].tolist() == [400, 1200]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("header", ["µ", "T (°C)", "€ £", "Größe", "x²·e^x", "a–b “q”", "Ø ½"])
+@pytest.mark.parametrize("rows", [1, 5, 2000])
+def test_text_is_decoded_as_it_was_saved(saved, encoding, header, rows):
+    for headers in ([header, "y"], ["y", header]):
+        text = ",".join(headers) + "\r\n" + "1,0.37\r\n" * rows
+        assert load(saved(text.encode(encoding))).headers == headers
+
+
+@pytest.mark.parametrize("header", ["σ", "时间", "−1 ±2", "√x"])
+def test_utf8_is_never_taken_for_windows_text(saved, header):
+    assert load(saved(f"t,{header}\n" + "1,0.37\n" * 5)).headers == ["t", header]
+
+
+@pytest.mark.parametrize("odd", ['"7",8', "", ",", "7,8,", " 7 , 8"])
+def test_an_odd_row_far_down_a_plain_file(saved, odd):
+    path = saved("x,y\n" + "1,2\n" * 30_000 + odd + "\n" + "3,4\n" * 5)
+    columns = load(path).columns(["x", "y"])
+    assert columns.values["y"].tolist() == [2] * 30_000 + [8] * ("8" in odd) + [4] * 5
+    assert columns.row_numbers[-1] == 30_007
+
+
+def test_a_long_row_and_a_short_one_do_not_cancel(saved):
+    with pytest.raises(SymgdError, match="row 5 has 3 cells"):
+        load(saved("x,y\n1,2\n1,2\n1,2\n1,2,3\n4\n5,6\n")).numbers(["x", "y"])
