@@ -51,8 +51,9 @@ def find_header(lines: list[Line], shape: Shape, expect: Collection[str]) -> Hea
                     found, best = Header(names, at, named), score
 
     numbered = [Numbered(f"col{k + 1}") for k in range(shape.width)]
-    if shape.width == 2:
-        numbered[0].alias, numbered[1].alias = "x", "y"
+    if len(shape.occupied) == 2:
+        for k, alias in zip(shape.occupied, "xy", strict=True):
+            numbered[k].alias = alias
     named = sum(name in wanted or (name.alias in wanted and not headed) for name in numbered)
     # One name on a line far from the data may be chance, as in `Sample,a`.
     if found and (found.named > named or (found.named == named and (headed or named > 1))):
@@ -74,9 +75,13 @@ def first_data(lines: list[Line], shape: Shape) -> int:
     return start
 
 
+def is_rule(line: Line) -> bool:
+    return all(_RULE.fullmatch(cell) for cell in line.cells)
+
+
 def _may_head(line: Line, shape: Shape) -> bool:
     """Whether the line could be a header, or stand between one and its data."""
-    if all(_RULE.fullmatch(cell) for cell in line.cells):
+    if is_rule(line):
         return True
     pair = re.fullmatch(f"{WORD}{NUMBER}_*", line.kinds)  # such as Pixels,5
     wide = any(shape.fits(names) for names in _readings(line.cells, shape))

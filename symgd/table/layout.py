@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import dropwhile, islice
 
 from symgd.table.grid import Grid, Row, filled
-from symgd.table.header import find_header, first_data
+from symgd.table.header import find_header, first_data, is_rule
 from symgd.table.shape import NUMBER, Line, Shape, examine, sample, shape_of
 
 
@@ -91,13 +91,13 @@ def _numbers(grid: Grid, expect: Collection[str]) -> tuple[Layout, tuple[int, ..
     shape = shape_of(lines, grid.spaced)
     if shape is None:
         layout, (several,) = _plain(grid, lines)
-        return layout, (several * len(set(layout.headers) & set(expect)), 0, 0, 0, 0, several)
+        return layout, (several * len(set(layout.headers) & set(expect)), 0, 0, 0, 0, 0, several)
     header = find_header(lines, shape, expect)
     if header.at is None:
         body, heading = lines[first_data(lines, shape) :], range(0)
     else:
         body = lines[header.at + 1 :]
-        body = body[next(k for k, line in enumerate(body) if not shape.is_note(line)) :]
+        body = list(dropwhile(lambda line: is_rule(line) or shape.is_note(line), body))
         heading = range(lines[header.at].first, lines[header.at].last + 1)
     layout = Layout(grid, header.names, heading, body[0].first, grid.height, shape)
     headed, several = header.at is not None, filled(header.names) > 1
@@ -111,7 +111,15 @@ def _numbers(grid: Grid, expect: Collection[str]) -> tuple[Layout, tuple[int, ..
     )
     evidence = 1 if grid.values else digits
     whole = bool(named) and shape.fits(header.names)
-    return layout, (named, whole, evidence, header.named, headed, several)
+    return layout, (
+        named,
+        whole,
+        evidence,
+        headed and header.named > 0,
+        header.named,
+        headed,
+        several,
+    )
 
 
 def _last_line(layout: Layout, shape: Shape) -> int:

@@ -22,7 +22,7 @@ Floats = NDArray[np.float64]
 Place = Callable[[int, str], str]
 
 _OTHER = {".": ",", ",": "."}
-_SPELLINGS = str.maketrans("−–dD’\u00a0\u202f\u2009", "--ee'   ")
+_SPELLINGS = str.maketrans("−–－．dD’\u00a0\u202f\u2009", "---.ee'   ")
 _GROUPS = r"[1-9]\d{0,2}"
 _REAL = (float, int, np.floating, Decimal, Fraction)
 _WHOLE = re.compile(r"\0 *[-+]?\d+ *\0")

@@ -45,9 +45,13 @@ def sample(grid: Grid) -> list[Line]:
 
 @dataclass(frozen=True)
 class Shape:
-    width: int
-    numeric: list[int]  # the places of the columns of numbers
+    occupied: list[int]  # the places of the columns that hold anything
+    numeric: list[int]  # and of those that hold numbers
     spaced: bool
+
+    @property
+    def width(self) -> int:
+        return self.occupied[-1] + 1
 
     def under(self, line: Line) -> str:
         """The kinds of a row's cells in the columns of numbers."""
@@ -90,10 +94,10 @@ def shape_of(lines: list[Line], spaced: bool) -> Shape | None:
 
     usual = max(counts, key=weight)
     body = lines[patterns.index(usual) : len(lines) - patterns[::-1].index(usual)]
-    votes = [0] * len(usual)
+    votes: Counter[int] = Counter()
     for kinds, count in Counter(line.kinds[: len(usual)] for line in body).items():
         for k, kind in enumerate(kinds):
-            votes[k] += count * {NUMBER: 2, WORD: -1, ALMOST: -1}.get(kind, 0)
-    numeric = [k for k, vote in enumerate(votes) if vote > 0] or [usual.index(NUMBER)]
-    width = max(filled(line.cells[: len(usual)]) for line in body)
-    return Shape(width, numeric, spaced)
+            if kind != EMPTY:
+                votes[k] += count * {NUMBER: 2, MISSING: 0}.get(kind, -1)
+    numeric = [k for k in sorted(votes) if votes[k] > 0] or [usual.index(NUMBER)]
+    return Shape(sorted(votes), numeric, spaced)

@@ -38,7 +38,10 @@ SAME = {
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "groups": "Input,Output\n" + CLEAN,
     "bare units row": "x,y\ns,m\n" + BODY,
+    "dashes for units": "x,y\n-,-\n" + BODY,
+    "wide digits": CLEAN.replace("-0.25", "－０．２５"),
     "no header": BODY,
+    "no header and an empty margin": "," + BODY.replace("\n", "\n,"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "windows-1252": ("20 °C\n" + CLEAN).encode("cp1252"),
     "units row": "x,y\n(s),[m]\n" + BODY,
@@ -240,6 +243,10 @@ def test_a_decimal_comma_is_not_also_the_separator(saved):
         2.5,
     ]
     assert load(saved("1,5\n2,5\n")).headers == ["col1", "col2"]
+
+
+def test_one_named_column_of_decimal_commas_is_not_a_title_above_two(saved):
+    assert load(saved("x\n1,5\n2,5\n"), ["x", "y"]).numbers(["x"])[0]["x"].tolist() == [1.5, 2.5]
 
 
 def test_numbers_in_memory_are_never_read_as_text():
