@@ -46,10 +46,13 @@ def formula_text(argument: str) -> str:
 
     if argument != "-":
         return argument
-    try:
-        return sys.stdin.read(MAX_CHARACTERS + 1)
-    except UnicodeError:
-        raise SymgdError("standard input is not UTF-8 text. Save it as UTF-8.") from None
+    if not hasattr(sys.stdin, "buffer"):  # Something has decoded it already, or closed it.
+        return sys.stdin.read(MAX_CHARACTERS + 1) if sys.stdin else ""
+    from symgd.disk.decoding import decode
+
+    content = sys.stdin.buffer.read(4 * (MAX_CHARACTERS + 1))
+    text, _ = decode(content, "standard input", "Save it as UTF-8.")
+    return text.replace("\r\n", "\n")
 
 
 def parse_number(text: str, flag: str) -> float:

@@ -20,9 +20,11 @@ _RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻]+")
 def forgiving_streams() -> Iterator[None]:
     """Spell what an encoding lacks. A failure to write is raised here, and not again at exit."""
     codecs.register_error("symgd", _spell)
+    codecs.register(_seven_bit)
     streams = [each for each in (sys.stdout, sys.stderr) if isinstance(each, io.TextIOWrapper)]
     for stream in streams:
-        stream.reconfigure(errors="symgd")
+        seven_bit = codecs.lookup(stream.encoding).name == "ascii"
+        stream.reconfigure(encoding="seven_bit" if seven_bit else None, errors="symgd")
     try:
         yield
     finally:
@@ -44,6 +46,16 @@ def complain(message: str) -> None:
 def _discard(stream: TextIO) -> None:
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _seven_bit(name: str) -> codecs.CodecInfo | None:
+    """ASCII by another name, since typer writes UTF-8 to a stream that says it is ASCII."""
+    if name != "seven_bit":
+        return None
+    codec = codecs.lookup("ascii")
+    return codecs.CodecInfo(
+        codec.encode, codec.decode, incrementalencoder=codec.incrementalencoder, name=name
+    )
 
 
 def _spell(error: UnicodeError) -> tuple[str, int]:

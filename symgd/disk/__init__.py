@@ -1,1 +1,1 @@
-"""Writing files safely, and checking beforehand where they will go."""
+"""Decoding files, writing them safely, and checking beforehand where they will go."""

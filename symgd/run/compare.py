@@ -90,7 +90,9 @@ def _problems(
     for choice in choices:
         problem = open_problem(formula, drop_missing, **shared, **choice)
         if "data" in shared:
-            shared = shared | {"data": problem.inputs["data"], "sheet": None}
+            read = problem.inputs["data"]  # By name too, since x may stand for col1.
+            named = {name: read[header] for name, header in problem.formula.columns.items()}
+            shared = shared | {"data": named | read, "sheet": None}
         for earlier in problems:
             rate = {"lr": problem.plan.settings["lr"]} if "lr" in problem.plan.settings else {}
             if problem.plan == replace(earlier.plan, settings=earlier.plan.settings | rate):

@@ -23,9 +23,12 @@ def open_grids(path: Path, sheet: str | None = None) -> Sequence[Grid]:
         from symgd.table.workbook import sheets
 
         return sheets(content, str(path), sheet)
+    from symgd.disk.decoding import decode
+
     if sheet is not None:
         raise SymgdError(f"{path} is not an .xlsx workbook, so it has no use for --sheet.")
-    text, encoding = decode(content, str(path))
+    mend = 'Save it again as "CSV UTF-8", or as .xlsx without a password.'
+    text, encoding = decode(content, str(path), mend)
     del content
     if not text or text.isspace():
         raise SymgdError(f"{path} is empty.")
@@ -37,26 +40,3 @@ def open_grids(path: Path, sheet: str | None = None) -> Sequence[Grid]:
     # Splitting at tabs is always tried, since without any it gives one column.
     possible = [each for each in DELIMITERS if each == "\t" or each in text]
     return [Text(str(path), lines, each, encoding) for each in possible]
-
-
-def decode(content: bytes, name: str) -> tuple[str, str]:
-    """The text, and an encoding in which the program that saved it can read any other."""
-    from charset_normalizer import from_bytes
-
-    # Numbers and formulas are no prose, so only whether the bytes decode may count.
-    match = from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=float("inf"),
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in (text := str(match)):
-        raise SymgdError(
-            f"{name} is neither an .xlsx workbook without a password, nor text in UTF-8, UTF-16 or "
-            'Windows-1252. Save it again as .xlsx or as "CSV UTF-8".'
-        )
-    if match.encoding == "utf_16":
-        return text, "utf-16"
-    return text, "utf-8-sig" if match.bom or match.encoding == "cp1252" else "utf-8"

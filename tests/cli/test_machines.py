@@ -1,5 +1,6 @@
 """What users' machines do: old encodings, no home, a broken cache, a full disk, little memory."""
 
+import json
 import os
 import subprocess
 import sys
@@ -39,8 +40,15 @@ def test_output_is_spelled_in_what_the_pipe_can_hold(symgd, tmp_path, encoding):
     assert {"cp1252": "chi²", "ascii": "chi^2"}[encoding] in fitted.stdout.decode(encoding)
     assert b"sqrt theta" in (marked := symgd("mark", "class.csv", env=env).stdout)
     assert b"1 correct" in marked
-    assert symgd("compare", "x^2 + 10*y^2", "--lr", "0.02", env=env).returncode == 0
+    compared = symgd("compare", "x^2 + 10*y^2", "--lr", "0.02", env=env)
+    assert compared.returncode == 0 and "2/lambdamax" in compared.stdout.decode(encoding)
     assert symgd("run", "x ∮ 2", env=env).returncode == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_piped_formula_is_read_as_it_was_saved(symgd, encoding):
+    piped = {"input": "x²\r\n".encode(encoding), "env": {"PYTHONIOENCODING": "cp1252"}}
+    assert json.loads(symgd("run", "-", "--json", **piped).stdout)["formula"] == "x^2"
 
 
 @on_linux

@@ -191,6 +191,11 @@ def test_a_stored_module_runs_on_a_table_without_a_header(cli, saved):
     assert np.allclose(cli("run", "m.py", "--data", saved(COMMAS), "--json").json["x"], [1, 2])
 
 
+def test_methods_are_compared_on_a_table_without_a_header(cli, saved):
+    report = cli("compare", "mean((y - a - b*x)^2)", "--data", saved(COMMAS), "--json").json
+    assert np.allclose(report["best"]["x"], [1, 2])
+
+
 def test_every_command_takes_the_decimal_mark(cli, saved):
     path, loss = saved("x;y\n1;400\n2;800\n3;1.200\n"), "mean((y - a*x)^2)"
     mark = ("--decimal", ",", "--json")
