@@ -45,9 +45,13 @@ def sample(grid: Grid) -> list[Line]:
 
 @dataclass(frozen=True)
 class Shape:
-    width: int
-    numeric: list[int]  # the places of the columns of numbers
+    occupied: list[int]  # the places of the columns that hold anything
+    numeric: list[int]  # and of those that hold numbers
     spaced: bool
+
+    @property
+    def width(self) -> int:
+        return self.occupied[-1] + 1
 
     def under(self, line: Line) -> str:
         """The kinds of a row's cells in the columns of numbers."""
@@ -75,23 +79,25 @@ class Shape:
 def shape_of(lines: list[Line], spaced: bool) -> Shape | None:
     """That of the commonest kind of row, or None if there are no numbers.
 
-    Lines of metadata may outnumber the data, but mostly have a word and one number.
+    Lines of metadata may outnumber the data, but mostly have a word and one number. So no
+    count of those outweighs two rows of two numbers.
     """
     patterns = [re.sub(f"[^{NUMBER}]", WORD, line.kinds) for line in lines]
     counts = Counter(pattern for pattern in reversed(patterns) if NUMBER in pattern)
     if not counts:
         return None
 
-    def weight(pattern: str) -> tuple[bool, int]:
+    def weight(pattern: str) -> tuple[bool, int, int]:
         likeness = min(pattern.count(NUMBER), 2) * (2 if pattern[0] == NUMBER else 1)
-        return counts[pattern] > 1, counts[pattern] * likeness**2
+        rows = counts[pattern] if likeness > 1 else min(counts[pattern], 30)
+        return rows > 1, rows * likeness**2, counts[pattern]
 
     usual = max(counts, key=weight)
     body = lines[patterns.index(usual) : len(lines) - patterns[::-1].index(usual)]
-    votes = [0] * len(usual)
+    votes: Counter[int] = Counter()
     for kinds, count in Counter(line.kinds[: len(usual)] for line in body).items():
         for k, kind in enumerate(kinds):
-            votes[k] += count * {NUMBER: 2, WORD: -1, ALMOST: -1}.get(kind, 0)
-    numeric = [k for k, vote in enumerate(votes) if vote > 0] or [usual.index(NUMBER)]
-    width = max(filled(line.cells[: len(usual)]) for line in body)
-    return Shape(width, numeric, spaced)
+            if kind != EMPTY:
+                votes[k] += count * {NUMBER: 2, MISSING: 0}.get(kind, -1)
+    numeric = [k for k in sorted(votes) if votes[k] > 0] or [usual.index(NUMBER)]
+    return Shape(sorted(votes), numeric, spaced)
