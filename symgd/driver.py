@@ -87,9 +87,8 @@ def build(formula: Any, **options: Any) -> ModuleType:
     The options are those of `symgd generate`, such as method="adam", lr=0.1, stop="step=1e-6",
     max_iter=5000, variables="x,y", params={"a": 1}, bounds={"x": (0, 1)} and maximize=True.
     """
-    return portable(
-        from_source(make(formula, **{"inline": not options.get("plain")} | options).source)
-    )
+    options.setdefault("inline", not options.get("plain"))
+    return portable(from_source(make(formula, **options).source))
 
 
 def generate(
@@ -104,15 +103,21 @@ def generate(
 
 
 def _main(derived: Derivatives, chosen: Plan, source: str) -> str:
+    """The lines that run the module from the default start, if it has one."""
     formula, start = derived.formula, None
-    if chosen.backend == "numba":  # Finding a start is not worth compiling for.
-        source = module(derived, plan(stop="none", backend="numpy"))
-    made = None if formula.columns else from_source(source)
-    for size in SIZES[: None if formula.vectors else 1] if made else ():
-        box = corners(formula, chosen.bounds, len(derived.scalars) + size * len(formula.vectors))
-        with suppress(ValueError):  # A position is out of range.
-            start = next(default_starts(derived, box, made.objective, made.gradient), None)
-            break
+    if not formula.columns:
+        # Finding a start is not worth compiling for.
+        compiles = chosen.backend == "numba"
+        made = from_source(
+            module(derived, plan(stop="none", backend="numpy")) if compiles else source
+        )
+        for size in SIZES[: None if formula.vectors else 1]:
+            box = corners(
+                formula, chosen.bounds, len(derived.scalars) + size * len(formula.vectors)
+            )
+            with suppress(ValueError):  # A position is out of range.
+                start = next(default_starts(derived, box, made.objective, made.gradient), None)
+                break
     return fill("main.py.jinja", formula=formula, start=start if start is None else start.tolist())
 
 

@@ -11,13 +11,9 @@ from .choices import COMPILED, FLOATS, MAXIMIZE, ON_FLOATS, RAISES, SUMS, Array,
 HOT = True  # `evaluate` is called at every iteration.
 
 # The formula's own functions, which the generator prints. The bare ones check nothing.
-objective: Callable[..., Any]
-gradient: Callable[..., Any]
-hessian: Callable[..., Any]
-bare_objective: Callable[..., Any]
-bare_gradient: Callable[..., Any]
-bare_hessian: Callable[..., Any]
-side: Callable[..., float]
+printed: Any = None
+objective = gradient = hessian = side = check_positions = printed
+bare_objective = bare_gradient = bare_hessian = printed
 
 
 def using(formula: Any, **names: Any) -> Callable[..., Any]:
@@ -35,7 +31,7 @@ def evaluate(x: Point, *inputs: Any) -> tuple[float, Vector]:
     return as_typed(x, *inputs)
 
 
-def slope_at(x: Point, *inputs: Any, batch: Any = None) -> Vector:
+def slope_at(x: Point, *inputs: Any, batch: Any = None) -> Point:
     if MAXIMIZE:
         uphill: Vector
         uphill = slope_as_typed(x, *inputs, batch=batch)
@@ -43,7 +39,7 @@ def slope_at(x: Point, *inputs: Any, batch: Any = None) -> Vector:
     return slope_as_typed(x, *inputs, batch=batch)
 
 
-def as_typed(x: Point, *inputs: Any) -> Any:
+def as_typed(x: Point, *inputs: Any) -> tuple[float, Vector]:
     if COMPILED:
         return bare_objective(x, *inputs), bare_gradient(x, *inputs)
     if SUMS:
@@ -58,7 +54,7 @@ def as_typed(x: Point, *inputs: Any) -> Any:
         return float(objective(x, *inputs)), packed(gradient(x, *inputs))
 
 
-def slope_as_typed(x: Point, *inputs: Any, batch: Any) -> Any:
+def slope_as_typed(x: Point, *inputs: Any, batch: Any) -> Point:
     if COMPILED:
         return bare_gradient(x, *inputs, batch=batch)
     if SUMS:

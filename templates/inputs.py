@@ -18,10 +18,9 @@ from .choices import (
     VECTORS,
     Array,
 )
+from .formula import check_positions, objective
 
 COVERS = False  # Only a call can tell whether the formula's positions are in range.
-objective: Callable[..., Any]
-check_positions: Callable[..., None]
 
 
 def on_points(formula: Callable[..., Any]) -> Callable[..., Any]:
@@ -89,7 +88,11 @@ def by_variable(x: Array) -> dict[str, Any]:
 
 def starting_point(start: Any) -> Array:
     if HAS_VECTORS:
-        start = np.hstack([*map(start.get, VARIABLES)]) if isinstance(start, dict) else start
+        start = (
+            np.hstack([start.get(name, np.nan) for name in VARIABLES])
+            if isinstance(start, dict)
+            else start
+        )
         x = np.array(start, float, ndmin=1)
         if x.ndim > 1 or not np.isfinite(x).all():
             raise ValueError(f"start must be one list of finite numbers, for {VARIABLES}.")
@@ -116,7 +119,7 @@ def columns(data: Any) -> tuple[Array, ...]:
     """The columns in order, from a dict, a DataFrame or a structured array. A gap becomes NaN."""
     headers = getattr(getattr(data, "dtype", None), "names", None) or getattr(data, "keys", list)()
     keys = {str(key).strip(): key for key in headers}
-    found = []
+    found: list[Array] = []
     for name, header in COLUMNS.items():
         try:
             column = data[keys[header if header in keys else name]]

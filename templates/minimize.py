@@ -41,7 +41,7 @@ from .choices import (
 from .confirm.corners import Rounded, locate_at_corners
 from .confirm.curvature import distance_in_bowl, floors, newton_step
 from .confirm.survey import Survey
-from .formula import evaluate, packed
+from .formula import check_positions, evaluate, packed
 from .inputs import COVERS, by_variable, columns, complete, constants, quiet, sides, starting_point
 from .limits import FAR
 from .loop import begin, descend
@@ -60,7 +60,6 @@ quoted: dict[str, Any] = {}  # the settings that messages name
 CLOCK = 32  # The clock is read each time the run has grown by this part.
 
 check_settings: Callable[..., Any] = dict  # noqa: E731
-check_positions: Callable[..., None]
 
 
 @quiet

@@ -39,7 +39,7 @@ def attempt(
 
 
 def survey_step(
-    reach: float, f: float, value: float, fall: float, end: float, moved: float
+    reach: float, f: float, value: float, fall: Any, end: Any, moved: float
 ) -> tuple[float, bool]:
     """How far the next step may go, and whether this one may have crossed a hill.
 
@@ -48,7 +48,7 @@ def survey_step(
     # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
     stray = abs(value - f - (fall + end) / 2.0) - ROUNDING * abs(f)
     allowed = SURPRISE * (abs(fall) + abs(end))
-    bumpy = stray > abs(end - fall) / 2.0 + allowed
+    bumpy = stray > allowed + (abs(end - fall) / 2.0 if end > fall else allowed)
     if stray * GROWTH**2 > allowed > 0.0:
         reach = moved * (1.0 + math.sqrt(allowed / stray))
     else:
@@ -103,7 +103,7 @@ def wolfe(
     return trial, value, slope, step, moved, nfev, reach
 
 
-def change_of_slope(step: Vector, slope: Vector, g: Vector) -> tuple[Vector, float, float]:
+def change_of_slope(step: Vector, slope: Vector, g: Vector) -> tuple[Vector, Any, float]:
     y = np.where(step != 0.0, slope - g, 0.0) if BOUNDED else slope - g
     bend, turn = step @ y, norm(y)
     return y, bend, turn

@@ -38,7 +38,11 @@ def generate(
     from symgd.formula.text import reading
     from symgd.show.report import clipped, field, gradient_lines, show_formula
 
-    forms = {"hessian": hessian or None, "plain": plain or None, "inline": inline or None}
+    forms: dict[str, Any] = {
+        "hessian": hessian or None,
+        "plain": plain or None,
+        "inline": inline or None,
+    }
     made = make(formula_text(formula), script=True, **forms, **build_options(flags))
     replaced = save(output, made.source, force)
     read = made.derived.formula

@@ -44,7 +44,7 @@ class Traits:
     @cached_property
     def side(self) -> Node:
         """A number that changes when a step jumps over a pole, since a divisor changes sign."""
-        ranges, found = Ranges(), {}
+        ranges, found = Ranges(), dict[Node, None]()
         for each in walk([self.derived.value]) if self.derived.has_poles else ():
             if each.op == "div" or (each.op == "pow" and ranges[each.args[1]].high < 0):
                 found |= dict.fromkeys(self._factors(each.args[each.op == "div"]))

@@ -16,8 +16,18 @@ from symgd.formula.graph import REDUCTIONS, ROW, ROWS, ZERO, Node, fold, node, w
 from symgd.formula.text import text
 
 # The names that these functions use themselves, beside those of any printed formula.
-OWN = ("point", "grad", "hess", "along", "params", "data", "objective", "gradient", "hessian_times")
-OWN += ("constants", "columns", "ArithmeticError", "ValueError", "tuple")  # type: ignore[assignment]
+OWN: tuple[str, ...] = (
+    "point",
+    "grad",
+    "hess",
+    "along",
+    "params",
+    "data",
+    "objective",
+    "gradient",
+    "hessian_times",
+)
+OWN += ("constants", "columns", "ArithmeticError", "ValueError", "tuple")
 OWN_IN_SUMS = ("n", "rows", "batch", "in_range", "checked", "blocks", "pairs", "peaks")
 ALL_ROWS = node("param", value="rows'")  # In a batch, ROWS counts only the rows of the batch.
 
@@ -128,7 +138,7 @@ class Kernels:
         return places
 
     def _body(self, code: Code, result: str, batch: bool = False) -> Body:
-        """The code, after lines that name the parts of the point, the parameters and the columns."""
+        """The code, after lines that name the variables, the parameters and the columns."""
         formula, names, alone = self.formula, self.names, len(self.formula.variables) == 1
         head = [([names[name] for name in formula.variables], "*point")]
         if formula.vectors:
@@ -232,7 +242,7 @@ class Kernels:
 
 def _joined(parts: Sequence[str], brackets: str = "") -> str:
     """A tuple or a list, with a line for each part if it is long."""
-    left, right = brackets or "()"
+    left, right = tuple(brackets or "()")
     if sum(map(len, parts)) + 2 * len(parts) > WIDTH:
         return "\n".join([left, *(f"    {part}," for part in parts), right])
     inner = ", ".join(parts) + "," * (len(parts) == 1 and left == "(")

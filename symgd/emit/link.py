@@ -77,14 +77,14 @@ def template_of(text: str, file: str) -> Template:
 
 @dataclass
 class Linker:
-    """The templates share one namespace. A name that is declared without a value is the layout's."""
+    """The templates share one namespace, with the names that the layout defines."""
 
     templates: Sequence[Template]
     constants: Mapping[str, Any] = field(default_factory=dict)
     groups: Groups = field(default_factory=dict)
     wiring: Wiring = field(default_factory=Wiring)
     inlined: Collection[str] = ()  # functions that are copied into their callers
-    external: Collection[str] = ()  # more names that the layout defines
+    external: Collection[str] = ()  # that the layout defines
     lower: Callable[[str, Any, Types], Any] = lambda name, tree, types: tree
 
     def __post_init__(self) -> None:
@@ -93,6 +93,7 @@ class Linker:
             name: line for each in self.templates for name, line in each.imports.items()
         }
         self.types = {name: _type(each) for name, each in self.table.items()}
+        self.types |= dict.fromkeys({*self.external} - self.types.keys())
         self.specialised = cache(self._specialised)
         self.lowered = cache(lambda name: self.lower(name, self.specialised(name), self.types))
 

@@ -12,7 +12,6 @@ from symgd.disk.files import cache_folder, write_atomically
 from symgd.emit.seal import FORMAT, checksum, unseal
 from symgd.errors import SymgdError
 
-
 # A worker runs a module's own text once, and so needs only what the module needs.
 _ON_A_WORKER = """(
     scope := vars((sys := __import__("sys")).modules.setdefault(name, type(sys)(name))),

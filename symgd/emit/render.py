@@ -107,7 +107,7 @@ def import_lines(lines: Iterable[str]) -> str:
 
 
 def _literal(value: Any, indent: str = "") -> str:
-    """Python for plain data, broken between its items if long. Text stays text, whatever it holds."""
+    """Python for plain data, in lines if it is long. Text stays text, whatever it holds."""
     if isinstance(value, Mapping):
         left, items, right = "{", [f"{_literal(k)}: {_literal(v)}" for k, v in value.items()], "}"
     elif isinstance(value, tuple | list):

@@ -27,7 +27,19 @@ INLINED = (
     *("inside", "movable", "columns_of", "stacked", "along", "is_unsure", "check_settings"),
 )
 LOWERED = ("evaluate", "begin", "descend", "descend_each", "distance_in_bowl")
-FORMULA = ("VARIABLES", "VECTORS", "PARAMS", "COLUMNS", "BOUNDS", "EDGES", "ENDINGS")
+# What the layout defines.
+LAID_OUT = (
+    *("VARIABLES", "VECTORS", "PARAMS", "COLUMNS", "BOUNDS", "EDGES", "ENDINGS", "check_positions"),
+    *(
+        "objective",
+        "gradient",
+        "hessian",
+        "side",
+        "bare_objective",
+        "bare_gradient",
+        "bare_hessian",
+    ),
+)
 
 
 def helpers(calls: Sequence[str], compiled: Sequence[str]) -> dict[str, Any]:
@@ -87,7 +99,7 @@ def solver(choices: Choices) -> dict[str, Any]:
         groups,
         wiring,
         inlined - copied,
-        {*FORMULA, *copied},
+        {*LAID_OUT, *copied},
         lower,
     )
     if "PLAIN" in flags:

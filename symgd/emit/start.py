@@ -38,7 +38,7 @@ def default_starts(
     objective: Callable[[Array], Any],
     gradient: Callable[[Array], Any],
 ) -> Iterator[Array]:
-    """The first of a fixed run of guesses at which f and its gradient are finite, then a few more."""
+    """The first of a fixed run of guesses at which f and its slopes are finite, then a few more."""
     (low, high), random = box, np.random.default_rng(0)
     closed = np.isfinite(low) & np.isfinite(high)
 

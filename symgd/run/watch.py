@@ -86,7 +86,7 @@ def watched(problem: Problem, start: Array, trace: bool = False) -> Any:
 def first_success(
     problem: Problem, first: Array, others: Iterable[Array]
 ) -> tuple[Array, Any, int]:
-    """The first start that succeeds, or else the first of all; its result; how many others failed."""
+    """The first start that succeeds, or else the very first, its result, and the other failures."""
     result, failed = watched(problem, first), 0
     for failed, start in enumerate(others if result.reason in UNLUCKY else (), 1):
         again = watched(problem, start)

@@ -31,15 +31,15 @@ class Rounded:
         common = vars(np) | {"abs": self.abs, "maximum": self.maximum, "minimum": self.minimum}
         self.objective = using(objective, np=SimpleNamespace(**common))
         self.gradient = using(gradient, np=SimpleNamespace(**common | {"sign": self.sign}))
-        self.inputs = inputs
+        self.given = [*inputs]
         self.corners: list[tuple[Any, Any]] = []  # the multipliers and the widths
         self.seen: list[Any] = []  # u at each corner, in the last evaluation
 
     def evaluate(self, x: Any) -> tuple[float, Array]:
         x, self.seen = np.array(x), []
         f, g = (
-            float(self.objective(x, *self.inputs)),
-            np.array(self.gradient(x, *self.inputs), float),
+            float(self.objective(x, *self.given)),
+            np.array(self.gradient(x, *self.given), float),
         )
         return (-f, -g) if MAXIMIZE else (f, g)
 
@@ -85,7 +85,7 @@ class Rounded:
             [(self.sign(u), c[1]) for u, c in zip(arguments, self.corners)],
         )
         changes = (np.abs(new[0] - old[0]) for new, old in zip(self.corners, before))
-        return max(np.max(change, initial=0) for change in changes)
+        return float(max(np.max(change, initial=0) for change in changes))
 
     def narrow(self) -> None:
         self.corners = [(multiplier, width / 10) for multiplier, width in self.corners]

@@ -53,5 +53,5 @@ def newton_step_of_many(
     if clear := clear and np.abs(newton).max() <= 1:
         mixture = np.random.default_rng(0).choice([-1.0, 1.0], len(x)) * (probe > 0)
         _, clear = undo(mixture, STEADY / math.sqrt(len(x)))
-    newton = newton / max(np.abs(newton).max() / 1) * probe
+    newton = newton * probe
     return newton, norm(newton) if clear else math.nan

@@ -107,7 +107,7 @@ class Survey:
     def settle(
         self, x: Array, until: float, patient: bool = False
     ) -> tuple[Array, float, Array, float, int]:
-        """Newton's method, until f is below `until`: x, f, g, the way left, and how much it faded."""
+        """Newton's method, until f is below `until`: x, f, g, the way left, and its fading."""
         (f, g), last, fell, fading = self.sample(x), 0 * x, math.inf, 0
         for _ in range(ROUNDS):
             if f < until or norm(x) > FAR:

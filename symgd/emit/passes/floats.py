@@ -149,7 +149,9 @@ class _Lowering:
             case ast.Call(_, [vector], []) if called(node) in REDUCTIONS and is_vector(vector):
                 parts, name = self.elements(vector), called(node).removeprefix("np.")
                 if name == "norm":
-                    args = [ast.Tuple(parts, ast.Load())] if self.compiled else parts
+                    args: list[ast.expr] = (
+                        [ast.Tuple(parts, ast.Load())] if self.compiled else parts
+                    )
                     return ast.Call(expression("norm" if self.compiled else "math.hypot"), args, [])
                 if name == "sum" or len(parts) == 1:
                     return total(parts)

@@ -41,9 +41,12 @@ ELEMENTWISE = {
 }
 REDUCTIONS = ("norm", "np.all", "np.any", "np.max", "np.min", "np.sum")
 _ON_SCALARS = ("abs", "float", "int", "len", "max", "min")
-_DECLARED: dict[str, Kind] = {"Vector": "vector"} | dict.fromkeys(
-    ("float", "int", "bool"), "scalar"
-)
+_DECLARED: dict[str, Kind] = {
+    "Vector": "vector",
+    "float": "scalar",
+    "int": "scalar",
+    "bool": "scalar",
+}
 
 
 class Kinds:
