@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from symgd.formula.greek import GREEK
 from symgd.table.grid import filled
-from symgd.table.shape import ALMOST, NUMBER, WORD, Line, Shape, examine
+from symgd.table.shape import ALMOST, WORD, Line, Shape, examine
 
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
 _RULE = re.compile(r"[-:=+_|]*")  # under a header, as in Markdown
+_VALUE = re.compile(r"[-+]?\d[-+\d.,:/ eET]*")
 _LABEL = re.compile(r"[#%!]+\s*|[^\W\d][\w ]*:(\s+|$)")  # before the first header
 
 
@@ -23,53 +24,67 @@ class Numbered(str):
 class Header(NamedTuple):
     names: list[str]
     at: int | None  # its place in the sample, if the file has it
-    named: int  # how many of the names were expected
+    named: set[str]  # those of the names that were expected
+    likely: bool = False  # by its place and look, whatever was expected
 
 
 def find_header(lines: list[Line], shape: Shape, expect: Collection[str]) -> Header:
-    """The line with most of the expected names, or else one that stands just above the data."""
+    """The line that best names the columns, unless the formula means them by their places."""
     wanted = {_key(word) for word in expect} - {""}
-    start = first_data(lines, shape)
-    beside = start
-    while beside and _may_head(lines[beside - 1], shape):
-        beside -= 1
-    last = max((at for at, line in enumerate(lines) if shape.is_data(line)), default=0)
-    found, best, headed = None, (0, False, False, 0), False
-    for at, line in enumerate(lines[:last]):
-        if shape.is_data(line) and not _is_index(line):
-            continue
-        for names in _readings(line.cells, shape):
-            if _is_names(names, shape):
-                named = sum(_is_wanted(name, wanted) for name in names)
-                narrow = at == start - 1 and len(names) < shape.width and not shape.spaced
-                placed = beside <= at < start or narrow or _is_index(line)
-                likely = placed and _looks_like(line, shape)
-                close = lines[at + 1].first == line.last + 1
-                score = (named, likely, close, len(set(names) - {""}))
-                headed |= likely
-                if (named or likely) and score > best:
-                    found, best = Header(names, at, named), score
-
     numbered = [Numbered(f"col{k + 1}") for k in range(shape.width)]
     if len(shape.occupied) == 2:
         for k, alias in zip(shape.occupied, "xy", strict=True):
             numbered[k].alias = alias
-    named = sum(name in wanted or (name.alias in wanted and not headed) for name in numbered)
-    # One name on a line far from the data may be chance, as in `Sample,a`.
-    if found and (found.named > named or (found.named == named and (headed or named > 1))):
+    by_place = wanted.intersection(numbered)
+    by_either = by_place | wanted.intersection(name.alias for name in numbered)
+
+    found = _best_line(lines, shape, wanted)
+    if found and found.likely and len(found.named) >= len(by_place):
         return found
-    return Header([*numbered], None, named)
+    # One name on a line far from the data may be chance, as in `Sample,a`, but not x or y.
+    if found and not by_place:
+        claimed = by_either.intersection(map(_key, found.named))
+        if len(found.named) > 1 or claimed or not by_either:
+            return found
+    return Header([*numbered], None, by_either)
+
+
+def _best_line(lines: list[Line], shape: Shape, wanted: set[str]) -> Header | None:
+    """The one with most of the expected names, or else one that stands just above the data."""
+    beside = start = first_data(lines, shape)
+    while beside and _may_head(lines[beside - 1], shape):
+        beside -= 1
+    last = max((at for at, line in enumerate(lines) if shape.is_data(line)), default=0)
+    found, best = None, (False, False, 0, False, 0)
+    for at, line in enumerate(lines[:last]):
+        if at > start and shape.is_data(line):
+            continue
+        for names in (names for names in _readings(line.cells, shape) if _is_names(names, shape)):
+            named = {name for name in names if _is_wanted(name, wanted)}
+            narrow = at == start - 1 and len(names) < shape.width and not shape.spaced
+            likely = (beside <= at < start or narrow or _is_index(line)) and _looks_like(
+                line, shape
+            )
+            close = lines[at + 1].first == line.last + 1
+            score = (len(named) > 1, likely, len(named), close, len(set(names) - {""}))
+            # Units stand under the header, but a title that has the same names stands above it.
+            titled = found and named and named >= found.named and found.at != at < start
+            if (named or likely) and (score > best or titled):
+                found, best = Header(names, at, named, likely), score
+    return found
 
 
 def first_data(lines: list[Line], shape: Shape) -> int:
-    """Where the data begins, if no header says so. Numbers in another shape are metadata."""
+    """Where the data begins, if no header says so. Metadata may be numbers: in another shape,
+    or alone above a marker."""
 
     def is_row(line: Line) -> bool:
         whole = shape.fits(line.cells) and filled(line.cells) <= shape.width
-        return whole and not shape.is_note(line) and WORD not in shape.under(line)
+        return whole and not shape.is_note(line) and not {WORD, ALMOST} & set(shape.under(line))
 
     rows = [at for at, line in enumerate(lines) if is_row(line)]
-    start = next((at for at in rows if ALMOST not in shape.under(lines[at])), 0)
+    followed = (at for at in rows if at + 1 < len(lines) and not shape.is_note(lines[at + 1]))
+    start = next(followed, rows[0] if rows else 0)
     while start and shape.is_data(lines[start - 1]) and shape.fits(lines[start - 1].cells):
         start -= 1
     return start
@@ -83,9 +98,12 @@ def _may_head(line: Line, shape: Shape) -> bool:
     """Whether the line could be a header, or stand between one and its data."""
     if is_rule(line):
         return True
-    pair = re.fullmatch(f"{WORD}{NUMBER}_*", line.kinds)  # such as Pixels,5
+    # Such as Pixels,5 or Date,2026-03-03, or Exposure,0.25,s above two columns.
+    count = filled(line.cells)
+    keyed = count > 1 and line.kinds[0] == WORD and _VALUE.fullmatch(line.cells[1])
+    pair = keyed and (count == 2 or count > shape.width)
     wide = any(shape.fits(names) for names in _readings(line.cells, shape))
-    return (wide and not pair and 2 * filled(line.cells) > shape.width) or shape.is_data(line)
+    return (wide and not pair and 2 * count > shape.width) or shape.is_data(line)
 
 
 def _looks_like(line: Line, shape: Shape) -> bool:
@@ -120,10 +138,10 @@ def _readings(cells: list[str], shape: Shape) -> Iterator[list[str]]:
     rest = names[0][label.end() :] if label else names[0]
     if not label or ":" in label[0] or not rest:
         yield names
-    if label and rest:
-        yield [rest, *names[1:]]
-    elif label and filled(names) > shape.width:
-        yield names[1:]
+    after = [rest, *names[1:]] if rest else names[1:]
+    # A colon before one word gives a value, as in `Operator: A`.
+    if label and (rest or filled(after) >= shape.width) and filled(after) > (":" in label[0]):
+        yield after
 
 
 def _key(text: str) -> str:
@@ -136,4 +154,4 @@ def _is_wanted(name: str, wanted: set[str]) -> bool:
     words = [_key(word) for word in re.findall(r"\w+", name)]
     stem = _key(re.split(r"[(\[/]", name)[0])
     spelled = stem in wanted or _key(name) in wanted or wanted.issuperset(words)
-    return spelled and any(c.isalpha() for c in name)
+    return spelled and bool(words)

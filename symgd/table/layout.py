@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile, islice
+from typing import NamedTuple
 
 from symgd.table.grid import Grid, Row, filled
 from symgd.table.header import find_header, first_data, is_rule
@@ -57,19 +57,27 @@ def find_named(grids: Sequence[Grid], expect: Collection[str]) -> Layout | None:
 
 def find_text(grids: Sequence[Grid]) -> Layout:
     """The table of text that starts at the first row of the usual width."""
-    return max((_plain(grid, sample(grid)) for grid in grids), key=lambda found: found[1])[0]
+    return max((_plain(grid, sample(grid)) for grid in grids), key=lambda t: len(t.headers) > 1)
 
 
 def find_numbers(grids: Sequence[Grid], expect: Collection[str], decimal: str | None) -> Layout:
     """The table of numbers that best answers to the expected names. The first wins a tie."""
     tables = [_numbers(grid, expect) for grid in grids]
-    # With no header to show it, a decimal comma is not also the separator.
-    tables = [
-        (t, score)
-        for t, score in tables
-        if t.header_lines or t.grid.delimiter != decimal or t.grid.values
-    ] or tables
-    layout = max(tables, key=lambda found: found[1])[0]
+    most = max(table.digits for table in tables)
+
+    def merit(table: _Found) -> tuple[int, ...]:
+        layout, several = table.layout, filled(table.layout.headers) > 1
+        grid, headed = layout.grid, bool(layout.header_lines)
+        # With no header to show it, a decimal comma is not also the separator.
+        possible = headed or bool(grid.values) or grid.delimiter != decimal
+        # One name may be chance, where most of the numbers cannot be read.
+        sure = headed and several and (table.named > 1 or 2 * table.digits > most)
+        named = table.named * sure
+        whole = bool(named and layout.shape and layout.shape.fits(layout.headers))
+        own = headed and table.named > 0
+        return possible, named, whole, table.digits, own, table.named, headed, several
+
+    layout = max(tables, key=merit).layout
     return replace(layout, last=_last_line(layout, layout.shape)) if layout.shape else layout
 
 
@@ -78,48 +86,45 @@ def _under(grid: Grid, header: Line) -> Layout:
     return Layout(grid, header.cells, lines, lines.stop, grid.height)
 
 
-def _plain(grid: Grid, lines: list[Line]) -> tuple[Layout, tuple[int, ...]]:
+def _plain(grid: Grid, lines: list[Line]) -> Layout:
     lines = lines or [Line(1, 1, [], "")]
     width = Counter(len(line.cells) for line in reversed(lines)).most_common(1)[0][0]
-    header = next(line for line in lines if len(line.cells) == width)
-    return _under(grid, header), (width > 1,)
+    return _under(grid, next(line for line in lines if len(line.cells) == width))
 
 
-def _numbers(grid: Grid, expect: Collection[str]) -> tuple[Layout, tuple[int, ...]]:
-    """The grid's table, and how well it stands against the same file split another way."""
+class _Found(NamedTuple):
+    layout: Layout
+    named: int  # how many of its headers were expected
+    digits: int  # in its numbers. The wrong separator leaves some in cells that are no numbers.
+
+
+def _numbers(grid: Grid, expect: Collection[str]) -> _Found:
     lines = sample(grid)
     shape = shape_of(lines, grid.spaced)
     if shape is None:
-        layout, (several,) = _plain(grid, lines)
-        return layout, (several * len(set(layout.headers) & set(expect)), 0, 0, 0, 0, 0, several)
+        layout = _plain(grid, lines)
+        return _Found(layout, len(set(layout.headers) & set(expect)), 0)
     header = find_header(lines, shape, expect)
     if header.at is None:
-        body, heading = lines[first_data(lines, shape) :], range(0)
+        first, heading = lines[first_data(lines, shape)], range(0)
     else:
-        body = lines[header.at + 1 :]
-        body = list(dropwhile(lambda line: is_rule(line) or shape.is_note(line), body))
+        below = lines[header.at + 1 :]
+        first = next(line for line in below if not (is_rule(line) or shape.is_note(line)))
         heading = range(lines[header.at].first, lines[header.at].last + 1)
-    layout = Layout(grid, header.names, heading, body[0].first, grid.height, shape)
-    headed, several = header.at is not None, filled(header.names) > 1
-    named = header.named * headed * several
-    # The wrong separator leaves digits in cells that are no numbers. Sheets do not compete so.
-    digits = sum(
-        sum(map(str.isdigit, cell))
-        for line in islice(body, 50)
+    layout = Layout(grid, header.names, heading, first.first, grid.height, shape)
+    return _Found(layout, len(header.named), 1 if grid.values else _digits(lines, shape))
+
+
+def _digits(lines: list[Line], shape: Shape) -> int:
+    """A line of one plain number says nothing of the separator, unless all are so."""
+    rows = [line for line in lines if shape.is_data(line)]
+    numbers = "".join(
+        cell
+        for line in rows
         for cell, kind in zip(line.cells, line.kinds, strict=True)
-        if kind == NUMBER
+        if kind == NUMBER and (len(line.cells) > 1 or "," in cell or " " in cell)
     )
-    evidence = 1 if grid.values else digits
-    whole = bool(named) and shape.fits(header.names)
-    return layout, (
-        named,
-        whole,
-        evidence,
-        headed and header.named > 0,
-        header.named,
-        headed,
-        several,
-    )
+    return max(sum(map(numbers.count, "0123456789")), len(rows))
 
 
 def _last_line(layout: Layout, shape: Shape) -> int:

@@ -69,7 +69,7 @@ class Shape:
     def is_note(self, line: Line) -> bool:
         """A title, a marker or a row of units: nothing that could be a measurement."""
         under = self.under(line)
-        if not self.fits(line.cells):
+        if not self.fits(line.cells) or line.cells[0] == "#":
             return not self.is_data(line)
         if NUMBER in under or ALMOST in under:
             return False

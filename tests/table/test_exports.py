@@ -36,6 +36,12 @@ HEADLESS = {
     "hashes": f"##TITLE=film\n##NPOINTS=4\n##XYPOINTS=(XY..XY)\n{rows('{x}, {y}')}##END=\n",
     "a count and a date": f"4\n2026-03-03 10:15\n{TABS}2026-03-03 10:20\n",
     "a spreadsheet's title": f"Spectrometer log,\n,\n{COMMAS},\nMean,5.25\n",
+    "metadata with spaces above commas": f"Log\nOperator: A\nPixels: 4\n{COMMAS}",
+    "comments that hold numbers": "# 10 20\n# a b c\n1,3\n2,5\n3,7\n4,9\n# end 5\n",
+    "a count above whole numbers": "4\n1,3\n2,5\n3,7\n4,9\n",
+    "numbers above a marker": f"1024\t16\n>>>Begin<<<\n{TABS}",
+    "a date and a time": f"Date,2026-03-03\nTime,10:30\n{COMMAS}",
+    "one key above whole numbers": "Operator: A\n1,3\n2,5\n3,7\n4,9\n",
     "a title": f"Decay\n{COMMAS}",
     "a long preamble": "".join(f'*KEY_{k} "{k}"\n' for k in range(400)) + SPACES + "*END\n",
 }
@@ -102,6 +108,9 @@ HEADED = {
     "a query's output": ("y", "x", f" x | y\n---+---\n{rows(' {x} | {y}')}(4 rows)\n"),
     "greek": ("phi", "theta", f"Operator,Ann\nθ,φ\n{COMMAS}"),
     "a header that begins with a digit": ("I", "`2θ`", f"Scan\n2θ,I\n{COMMAS}"),
+    "a number among the headers": ("y", "`0`", f"0,y\n{COMMAS}"),
+    "a title with the names": ("y", "x", f"% y against x\nx y k\n{rows('{x} {y} {k}')}# 4 rows\n"),
+    "units that are also parameters": ("y", "x", f"x,y\na,b\n{COMMAS}"),
     "pandas without names": ("`1`", "`0`", ",0,1\n" + rows("{k},{x},{y}")),
     "a second table": ("y", "x", f"gain,offset\n7,8\n9,10\n\nx,y\n{COMMAS}"),
     "a note with a line break": ("y", "x", f'x,y,note\n{COMMAS[:-1]},"two\nlines"\nEND\n'),
@@ -129,6 +138,11 @@ def test_x_and_y_never_stand_for_columns_that_have_other_names(saved):
         symgd.fit("y = a + b*x", saved(f"signal,time\n{COMMAS}"))
     with pytest.raises(SymgdError, match="The columns are: col1, col2, col3"):
         symgd.fit("y = a + b*x", saved(rows("{x},{y},{k}")))
+
+
+def test_a_marker_under_the_header_does_not_move_x(saved):
+    data = load(saved(f"signal,x\nBEGIN\n{COMMAS}"), ["x"])
+    assert data.numbers(["x"])[0]["x"].tolist() == [2, 4, 6, 9]
 
 
 def test_numbered_columns_settle_a_line_that_could_be_a_header(saved):
