@@ -12,7 +12,7 @@ from symgd.table.shape import ALMOST, WORD, Line, Shape, examine
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
 _RULE = re.compile(r"[-:=+_|]*")  # under a header, as in Markdown
 _VALUE = re.compile(r"[-+]?\d[-+\d.,:/ eET]*")
-_LABEL = re.compile(r"[#%!]+\s*|[^\W\d][\w ]*:(\s+|$)")  # before the first header
+_LABEL = re.compile(r"[#%! ]*[^\W\d][\w ]*:(\s+|$)|[#%!]+\s*")  # before the first header
 
 
 class Numbered(str):
@@ -134,6 +134,8 @@ def _readings(cells: list[str], shape: Shape) -> Iterator[list[str]]:
             names[-1] += f" {cell}"
         else:
             names.append(cell)
+    if shape.spaced and names[1:] and names[1].endswith(":"):  # a label of two words
+        names[:2] = [" ".join(names[:2])]
     label = _LABEL.match(names[0])
     rest = names[0][label.end() :] if label else names[0]
     if not label or ":" in label[0] or not rest:

@@ -50,7 +50,8 @@ HEADED = {
     "markers": ("y", "x", f"== data ==\nx\ty\n{TABS}== end ==\n"),
     "markers as wide as the table": ("y", "x", f"x y k\nBEGIN\n{rows('{x} {y} {k}')}== end ==\n"),
     "a label before the header": ("y", "x", f"Sample notes\n\nData:   x      y\n{SPACES}"),
-    "a label and commas": ("y", "x", f"# Columns: x,y\n{COMMAS}"),
+    "a label and commas": ("y", "x", "# Columns: y,x\n" + rows("{y},{x}")),
+    "a label of two words": ("y", "x", "# Columns: y x\n" + rows("{y} {x}")),
     "a percent sign": ("y", "x", f"% Model: beam\n% x   y\n{SPACES}"),
     "certified values": (
         "y",
