@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 44d3c3dd14236f90).
+# Written by symgd 0.1.0 (format 2, checksum e12aefa5a867a96e).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
@@ -106,7 +106,7 @@ def survey_step(reach, f, value, fall, end, moved):
     # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
     stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
     allowed = SURPRISE*(abs(fall) + abs(end))
-    bumpy = stray > abs(end - fall)/2.0 + allowed
+    bumpy = stray > allowed + (abs(end - fall)/2.0 if end > fall else allowed)
     if stray*GROWTH**2 > allowed > 0.0:
         reach = moved*(1.0 + math.sqrt(allowed/stray))
     else:
@@ -162,11 +162,11 @@ def descend(state, nit, last, nfev, memory, gradient_tol):
             if not -math.inf < value <= f + ENOUGH*fall + ROUNDING*abs(f) or (bumpy and t > short):
                 long = t
                 if short:
-                    t = short if short > LEVELLED*long else (short + long)/2.0
+                    t = short if short + TINY > LEVELLED*long else (short + long)/2.0
                 else:
                     excess = value - f - fall
                     t *= min(max(-0.5*fall/excess, 0.1), 0.5) if 0.0 < excess < math.inf else 0.1
-            elif not end < LEVELLED*fall or t > LEVELLED*long or moved > FAR or value < DEEP:
+            elif not end < LEVELLED*fall or t + TINY > LEVELLED*long or moved > FAR or value < DEEP:
                 break
             else:
                 short = t
@@ -199,7 +199,10 @@ def minimize(
 ):
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
     start_ = start
-    start_ = np.hstack([*map(start_.get, VARIABLES)]) if isinstance(start_, dict) else start_
+    start_ = (
+        np.hstack([start_.get(name, np.nan) for name in VARIABLES]) if isinstance(start_, dict)
+        else start_
+    )
     x = np.array(start_, float, ndmin=1)
     if x.ndim > 1 or not np.isfinite(x).all():
         raise ValueError(f"start must be one list of finite numbers, for {VARIABLES}.")

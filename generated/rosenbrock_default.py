@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum ea4a8fd8091674ee).
+# Written by symgd 0.1.0 (format 2, checksum 7f8425e89977d267).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -75,6 +75,7 @@ SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is 
 ROUNDS = 100  # Newton's steps in one descent
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
 RUN = 3  # A descent fades if this many of its last falls shrink, but not their steps.
+FARTHER = 7  # How often a kick along a level valley is made ten times as hard.
 bare_objective, bare_gradient = objective.__wrapped__, gradient.__wrapped__  # These check nothing.
 
 
@@ -94,12 +95,22 @@ def survey_step(reach, f, value, fall, end, moved):
     # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
     stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
     allowed = SURPRISE*(abs(fall) + abs(end))
-    bumpy = stray > abs(end - fall)/2.0 + allowed
+    bumpy = stray > allowed + (abs(end - fall)/2.0 if end > fall else allowed)
     if stray*GROWTH**2 > allowed > 0.0:
         reach = moved*(1.0 + math.sqrt(allowed/stray))
     else:
         reach = max(reach, GROWTH*moved)
     return reach, bumpy
+
+
+def begin(x):
+    """The state of a run, before any step."""
+    x0, x1 = x
+    f, g = evaluate((x0, x1))
+    rate, recent = 0.0, (f, f, f, f, f, f, f, f, f, f)
+    last_short, reach = math.inf, FIRST_STEP*max(math.hypot(x0, x1), 1.0)
+    travelled = math.hypot(x0, x1)
+    return (x0, x1), f, g, rate, recent, last_short, reach, travelled
 
 
 def descend(state, nit, last, nfev, settled):
@@ -154,11 +165,7 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
         raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter}.")
     auto_tol, max_iter = float(auto_tol), int(max_iter)
     x = x.tolist()
-    f_, g_ = evaluate(x)
-    rate, recent = 0.0, (f_, f_, f_, f_, f_, f_, f_, f_, f_, f_)
-    last_short, reach = math.inf, FIRST_STEP*max(math.hypot(*x), 1.0)
-    travelled = math.hypot(*x)
-    state = x, f_, g_, rate, recent, last_short, reach, travelled
+    state = begin(x)
     nit, nfev, path, distance = 0, 1, [state], math.nan
     origin, settled, looks = x, auto_tol/MARGIN, 0
     asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
@@ -170,7 +177,7 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
         if ended == "auto" or (ended == "unbounded" or (not ended and nit == FIRST_LOOK*2**looks)):
             found, point, distance, nfev = survey(state, origin, nfev)
             ended = found
-            state = point.tolist(), *evaluate(point.tolist()), *state[3:]
+            state = begin(point.tolist())
             ended, looks = ended or ("stalled" if looks == MOST_LOOKS else ""), looks + 1
         path.extend([state] if trace else [])
         try:
@@ -222,6 +229,13 @@ def survey(state, start, nfev):
     return found, point, distance, nfev + around.nfev
 
 
+def floors(x, start):
+    """What is added to each variable to give its size: the way that it came, up to 1."""
+    way = np.minimum(np.abs(x - start), 1.0)
+    most = min(np.max(np.abs(x) + way) or 1.0, 1.0)
+    return np.where(np.abs(x) + way > 0.0, np.maximum(way, SLIGHT*most), most)
+
+
 def newton_step(slope, x, g, probe, blind=1.0):
     """Newton's step, and its length if it ends at the bottom of a clear bowl within `probe`."""
     newton, drift, clear = np.zeros_like(x), np.zeros_like(x), True
@@ -251,10 +265,7 @@ class Survey:
     """A point is a minimum if it lies in a clear bowl, or if every kick away from it is undone."""
 
     def __init__(self, evaluate, x, start):
-        way = np.minimum(np.abs(x - start), 1.0)  # A variable's size is its value, plus this.
-        most = min(np.max(np.abs(x) + way) or 1.0, 1.0)
-        floor = np.where(np.abs(x) + way > 0.0, np.maximum(way, SLIGHT*most), most)
-        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floor, 0
+        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floors(x, start), 0
 
     def size(self, x):
         return np.abs(x) + self.floor
@@ -262,6 +273,9 @@ class Survey:
     def sample(self, x):
         (f, g), self.nfev = self.evaluate(x.tolist()), self.nfev + 1
         return f, np.array(g)
+
+    def slope(self, x):
+        return self.sample(x)[1]
 
     def examine(self, given):
         """How the run ends ("" if it goes on), where, and how far from there the minimum may be."""
@@ -271,49 +285,55 @@ class Survey:
             return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
         if not math.isnan(distance):
             return "auto" if distance < math.inf else "", x, distance
-        size, rounding, level = self.size(x), self.noise(x, ROUNDING*np.abs(x)), False
-        noise, distance = self.noise(x, FINE*size), FINE*math.hypot(*size)
+        self.floor = np.minimum(self.floor, floors(x, self.start))
+        size, rounding, ended = self.size(x), self.noise(x, ROUNDING*np.abs(x)), "auto"
+        noise, distance, level = self.noise(x, FINE*size), FINE*math.hypot(*size), False
         for kick in KICK*size*scatter(len(x)):
             kicked = x + kick
             rise = abs(self.sample(kicked)[0] - f)
             end, value, *_ = self.settle(kicked, f - noise - rise)
             if np.all(np.abs(end - x) <= SPENT*np.abs(kick)):
                 distance = max(distance, math.hypot(*end - x))
-            elif value < f - rounding:
-                return "", end, math.nan
-            elif not value <= f + noise + PROBE*rise:
-                return "stalled", x, math.nan
-            else:
-                level = True
+                continue
+            if not value <= f + noise + PROBE*rise:
+                ended = "stalled"
+            for _ in range(FARTHER):  # While f is level, kick harder.
+                if value < f - rounding - self.noise(end, ROUNDING*np.abs(end)):
+                    return "", end, math.nan
+                if value <= f + noise + PROBE*rise:
+                    end, value, *_ = self.settle(x + 10*(end - x), f - noise)
+            level = True
         # A valley may only seem level. Then a descent into it fades, and never arrives.
         way, fall = x - self.start, self.sample(self.start)[0] - f
         if (
             level and math.hypot(*way) > math.hypot(*self.start) and noise > PROBE*fall
-            + rounding/SPENT
+            + FINE*abs(f)
         ):
-            return "stalled", x, math.nan
-        while level and math.hypot(*(way := way/3)) > SPENT*math.hypot(*self.floor):
-            if self.settle(self.start + 2*way, f + noise, True)[-1] >= RUN:
-                return "flat", given, math.nan
-        return "auto", given if level and self.sample(given)[0] <= f + noise else x, distance
+            ended = "stalled"
+        while (
+            level and ended == "auto"
+            and math.hypot(*(way := way/3)) > SPENT*math.hypot(*self.floor)
+        ):
+            ended = "flat" if self.settle(self.start + 2*way, f + noise, True)[-1] > RUN else ended
+        return ended, given if level and self.sample(given)[0] <= f + noise else x, distance
 
     def settle(self, x, until, patient=False):
-        """Newton's method, until f is below `until`: x, f, g, the way left, and how much it faded."""
-        (f, g), last, fell, fading = self.sample(x), 0*x, math.inf, 0
+        """Newton's method, until f is below `until`: x, f, g, the way left, and its fading."""
+        (f, g), last, fell, pace, fading = self.sample(x), 0*x, math.inf, 0.0, 0
         for _ in range(ROUNDS):
             if f < until or math.hypot(*x) > FAR:
                 return x, f, g, math.inf, fading
             size = self.size(x)
             # The probes keep well within the last step, and a blind step may be twice as long.
             probe = min(max(SPENT*math.hypot(*last/size), FINE), PROBE) if last.any() else PROBE
-            given = x, g, probe*size, 0 if patient else max(2*math.hypot(*last/size)/probe, 1)
-            d, left = newton_step(lambda p: self.sample(p)[1], *given)
+            blind = 0 if patient else max(2*math.hypot(*last/size)/probe, 1)
+            d, left = newton_step(self.slope, x, g, probe*size, blind)
             point, value, slope = self.slide(x, f, g, d, patient)
             step, fall = point - x, g @ (x - point)
-            if math.hypot(*step) > SPENT*math.hypot(*self.floor):
-                fading = (
-                    fading + 1 if fall < fell and math.hypot(*step) > SHRINKS*math.hypot(*last)
-                    else 0
+            if math.hypot(*step) > SPENT*pace and value < f:
+                fading, pace = (
+                    fading + 1 if math.hypot(*step) > SHRINKS*pace and fall < fell else 0,
+                    math.hypot(*step),
                 )
             wanders = value >= f - ROUNDING*abs(f) and fall >= SHRINKS*fell and step @ last <= 0
             if wanders or np.all(np.abs(step) <= (SPENT*PROBE if left >= 0 else FINE)*size):

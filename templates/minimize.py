@@ -194,7 +194,7 @@ def minimize(
                 distance += math.dist(point, state[0])
             if LEAPS:
                 if ALONE or not near:
-                    state = (packed(point), *evaluate(packed(point), *inputs), *state[3:])
+                    state = begin(packed(point), inputs)
                 ended, looks = ended or ("stalled" if looks == MOST_LOOKS else ""), looks + 1
             else:
                 settled /= MARGIN  # Ask again when the steps are smaller still.

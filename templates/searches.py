@@ -89,11 +89,11 @@ def wolfe(
         ):
             long = t
             if short:
-                t = short if short > LEVELLED * long else (short + long) / 2.0
+                t = short if short + TINY > LEVELLED * long else (short + long) / 2.0
             else:  # Go to the lowest point of a parabola, but from a tenth to half of the way.
                 excess = value - f - fall
                 t *= min(max(-0.5 * fall / excess, 0.1), 0.5) if 0.0 < excess < math.inf else 0.1
-        elif not end < LEVELLED * fall or t > LEVELLED * long or moved > FAR or value < DEEP:
+        elif not end < LEVELLED * fall or t + TINY > LEVELLED * long or moved > FAR or value < DEEP:
             break
         elif BOUNDED and norm(x + t * d - trial) > 0.0:  # It has met a bound.
             break

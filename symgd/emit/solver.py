@@ -23,7 +23,7 @@ SLOTS = ("prepare", "update", "search", "open_tally", "tally", "met", "measure")
 # Copied into their callers, as are all the functions of the method, the rules and the searches.
 INLINED = (
     *("as_typed", "slope_as_typed", "slope_at", "curvature_at", "packed", "arrayed", "listed"),
-    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "check_grid", "floors"),
+    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "check_grid"),
     *("inside", "movable", "columns_of", "stacked", "along", "is_unsure", "check_settings"),
 )
 LOWERED = ("evaluate", "begin", "descend", "descend_each", "distance_in_bowl")
@@ -70,7 +70,10 @@ def solver(choices: Choices) -> dict[str, Any]:
             tree = _explained(tree, own.about.partition("\n\n")[2], "MAXIMIZE" in flags)
         if name == "distance_in_bowl":
             tree = inline(
-                tree, lambda callee: linker.specialised(callee) if callee == "newton_step" else None
+                tree,
+                lambda callee: (
+                    linker.specialised(callee) if callee in ("newton_step", "floors") else None
+                ),
             )
         if choices.count and name in LOWERED:
             return floats(tree, choices.count, types, "COMPILED" in flags)
@@ -84,7 +87,7 @@ def solver(choices: Choices) -> dict[str, Any]:
     vectors = any(
         "Vector" in ast.unparse(part.returns or part) for part, _ in wiring.parts["prepare"]
     )
-    inlined |= set() if vectors or "COMPILED" in flags else {"begin"}
+    inlined |= set() if vectors or flags & {"COMPILED", "LEAPS"} else {"begin"}
     last = ["plain"] if "PLAIN" in flags else []
     files = [
         *map(template, BEFORE),

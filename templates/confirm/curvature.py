@@ -18,10 +18,10 @@ Slope = Callable[[Point], Vector]
 
 
 def floors(x: Vector, start: Vector) -> Vector:
-    way = np.minimum(np.abs(x - start), 1.0)  # A variable's size is its value, plus this.
+    """What is added to each variable to give its size: the way that it came, up to 1."""
+    way = np.minimum(np.abs(x - start), 1.0)
     most = min(np.max(np.abs(x) + way) or 1.0, 1.0)
-    floor = np.where(np.abs(x) + way > 0.0, np.maximum(way, SLIGHT * most), most)
-    return floor
+    return np.where(np.abs(x) + way > 0.0, np.maximum(way, SLIGHT * most), most)
 
 
 def inside(x: Vector, low: Vector, high: Vector) -> Vector:

@@ -20,6 +20,7 @@ SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is 
 ROUNDS = 100  # Newton's steps in one descent
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
 RUN = 3  # A descent fades if this many of its last falls shrink, but not their steps.
+FARTHER = 7  # How often a kick along a level valley is made ten times as hard.
 LOOKS = 10  # each a thousand times closer than the last
 ABRUPT = 5.0  # Beside a minimum, even a cusp, f rises by less than this times slope times way.
 MOST_DENSE = 120  # Past this many variables, conjugate gradients are quicker than probing each.
@@ -41,8 +42,7 @@ class Survey:
         slopes: Callable[[Array], Any],
         fences: Callable[[Any], float],
     ) -> None:
-        floor = floors(x, start)
-        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floor, 0
+        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floors(x, start), 0
         self.low, self.high, self.slopes, self.fences = low, high, slopes, fences
         if KINKS or POLES:
             self.share = 1.0
@@ -53,6 +53,9 @@ class Survey:
     def sample(self, x: Array) -> tuple[float, Array]:
         (f, g), self.nfev = self.evaluate(packed(x)), self.nfev + 1
         return f, np.array(g) if FLOATS else g
+
+    def slope(self, x: Array) -> Array:
+        return self.sample(x)[1]
 
     def locate(self, x: Array) -> Ending:
         """As `examine`, but ever more closely, since f may have a finer shape."""
@@ -73,42 +76,51 @@ class Survey:
             return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
         if not math.isnan(distance):
             return "auto" if distance < math.inf else "", x, distance
-        size, rounding, level = self.size(x), self.noise(x, ROUNDING * np.abs(x)), False
-        noise, distance = self.noise(x, FINE * size), FINE * norm(size)
+        self.floor = np.minimum(self.floor, floors(x, self.start))
+        size, rounding, ended = self.size(x), self.noise(x, ROUNDING * np.abs(x)), "auto"
+        noise, distance, level = self.noise(x, FINE * size), FINE * norm(size), False
         for kick in KICK * size * scatter(len(x)):
             kicked = inside(x + kick, self.low, self.high)
-            if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kicked)):
-                if POLES or doubt != "edge":
-                    return "pole" if doubt == "pole" else "stalled", x, math.nan
-                continue
-            if (KINKS or FADES) and (lower := self.beyond(x, g, kick, f - noise)) is not None:
+            if KINKS and (lower := self.beyond(x, g, kick, f - noise)) is not None:
                 return "", lower, math.nan
+            if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kicked)):
+                # A closed edge may stop a kick, if the opposite one is undone.
+                opposite = inside(x - kick, self.low, self.high)
+                if POLES or doubt != "edge" or self.obstacle(x, f, g, opposite):
+                    ended = "pole" if "pole" in (doubt, ended) else "stalled"
+                continue
             rise = abs(self.sample(kicked)[0] - f)
             end, value, *_ = self.settle(kicked, f - noise - rise)
             if np.all(np.abs(end - x) <= SPENT * np.abs(kick)):
                 distance = max(distance, norm(end - x))
-            elif value < f - rounding:
-                return "", end, math.nan
-            elif not value <= f + noise + PROBE * rise or (KINKS and self.is_rough(end, kick)):
-                return "stalled", x, math.nan
-            elif FADES and self.underflows(kicked):
-                return "flat", given, math.nan
-            else:
-                level = True
+                continue
+            if not value <= f + noise + PROBE * rise or (KINKS and self.is_rough(end, kick)):
+                ended = "stalled" if not POLES or ended == "auto" else ended
+            elif FADES and ended == "auto" and self.underflows(kicked):
+                ended = "flat"
+            for _ in range(FARTHER):  # While f is level, kick harder.
+                if value < f - rounding - self.noise(end, ROUNDING * np.abs(end)):
+                    return "", end, math.nan
+                if value <= f + noise + PROBE * rise:
+                    end, value, *_ = self.settle(
+                        inside(x + 10 * (end - x), self.low, self.high), f - noise
+                    )
+            level = True
         # A valley may only seem level. Then a descent into it fades, and never arrives.
         way, fall = x - self.start, self.sample(self.start)[0] - f
-        if level and norm(way) > norm(self.start) and noise > PROBE * fall + rounding / SPENT:
-            return "stalled", x, math.nan
-        while level and norm(way := way / 3) > SPENT * norm(self.floor):
-            if self.settle(self.start + 2 * way, f + noise, True)[-1] >= RUN:
-                return "flat", given, math.nan
-        return "auto", given if level and self.sample(given)[0] <= f + noise else x, distance
+        if level and norm(way) > norm(self.start) and noise > PROBE * fall + FINE * abs(f):
+            ended = "stalled"
+        while level and ended == "auto" and norm(way := way / 3) > SPENT * norm(self.floor):
+            ended = (
+                "flat" if self.settle(self.start + 2 * way, f + noise, True)[-1] > RUN else ended
+            )
+        return ended, given if level and self.sample(given)[0] <= f + noise else x, distance
 
     def settle(
         self, x: Array, until: float, patient: bool = False
     ) -> tuple[Array, float, Array, float, int]:
         """Newton's method, until f is below `until`: x, f, g, the way left, and its fading."""
-        (f, g), last, fell, fading = self.sample(x), 0 * x, math.inf, 0
+        (f, g), last, fell, pace, fading = self.sample(x), 0 * x, math.inf, 0.0, 0
         for _ in range(ROUNDS):
             if f < until or norm(x) > FAR:
                 return x, f, g, math.inf, fading
@@ -117,23 +129,19 @@ class Survey:
             size = self.size(x)
             # The probes keep well within the last step, and a blind step may be twice as long.
             probe = min(max(SPENT * norm(last / size), FINE), PROBE) if last.any() else PROBE
-            given = (
-                x,
-                g,
-                probe * size,
-                self.low,
-                self.high,
-                0 if patient else max(2 * norm(last / size) / probe, 1),
-            )
+            blind = 0 if patient else max(2 * norm(last / size) / probe, 1)
             if MANY:
                 solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
-                d, left = solve(lambda p: self.sample(p)[1], *given)
+                d, left = solve(self.slope, x, g, probe * size, self.low, self.high, blind)
             else:
-                d, left = newton_step(lambda p: self.sample(p)[1], *given)
+                d, left = newton_step(self.slope, x, g, probe * size, self.low, self.high, blind)
             point, value, slope = self.slide(x, f, g, d, patient)
             step, fall = point - x, along(g, x - point)
-            if norm(step) > SPENT * norm(self.floor):
-                fading = fading + 1 if fall < fell and norm(step) > SHRINKS * norm(last) else 0
+            if norm(step) > SPENT * pace and value < f:
+                fading, pace = (
+                    fading + 1 if norm(step) > SHRINKS * pace and fall < fell else 0,
+                    norm(step),
+                )
             wanders = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell and step @ last <= 0
             if wanders or np.all(np.abs(step) <= (SPENT * PROBE if left >= 0 else FINE) * size):
                 return point, value, slope, left, fading
@@ -186,7 +194,7 @@ class Survey:
         """What lies between x and a point nearby, if anything: an edge, a jump or a pole."""
         value, slope = self.sample(kicked)
         if not math.isfinite(value):
-            return "edge"
+            return "edge" if math.isnan(value) else "jump"
         foretold = along(g, kicked - x)
         if FENCED and self.fences(packed(kicked)) != self.fences(packed(x)):
             if abs(value - f - foretold) < SPENT * abs(foretold):
