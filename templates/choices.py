@@ -34,6 +34,7 @@ FADES = True  # It is no polynomial, so its slope may underflow.
 EDGES: dict[str, tuple[float | None, float | None]] = {}  # of its domain, along the axes
 HAS_EDGES = False
 WAVY = True  # Its Hessian is not constant.
+RISES = False  # It grows without limit in every direction, so a run cannot run away.
 BOWL = False  # It is a quadratic bowl of modest proportions.
 CLEAR = False  # Such a bowl is confirmed without a survey.
 
@@ -49,6 +50,7 @@ BATCHES = False
 TIMED = False
 AUTO = False  # The auto rule is among the rules, and has a minimum to confirm.
 ALONE = False  # It needs no other rule to be met.
+LEAPS = False  # The method moves to the points that the survey finds.
 IDLES = False  # A rule counts iterations in which nothing moves.
 AT_START = False  # A rule can be met before any step.
 EARLY = False  # The rules may be read before any step.

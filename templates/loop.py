@@ -17,12 +17,12 @@ from .choices import (
     AUTO,
     BATCHES,
     BOUNDED,
-    BOWL,
     EARLY,
     FENCED,
     GRID,
     IDLES,
     NEEDS_VALUE,
+    RISES,
     RULE,
     SCHEDULED,
     SEARCHES,
@@ -92,7 +92,9 @@ def descend(
                 free = ((x > low) | (g < 0.0)) & ((x < high) | (g > 0.0))
                 pull = np.where(free, g, 0.0)  # The gradient, less what only presses on a bound.
             steepness = norm(pull if BOUNDED else g)
-            if WAVY and DESCENDS and not steepness < math.inf:  # There is no direction to take.
+            if (
+                WAVY and DESCENDS and not RISES and not steepness < math.inf
+            ):  # There is no direction to take.
                 moved, ended = 0.0, STUCK
                 break
             trial, value, slope, step, moved, nfev, *kept = search(
@@ -100,7 +102,7 @@ def descend(
             )
             x = trial
             f, g = value, slope
-            if not (BOWL or GRID) and (f < DEEP or moved > FAR):
+            if not (RISES or GRID) and (f < DEEP or moved > FAR):
                 ended = "unbounded"
                 break
         else:

@@ -14,6 +14,7 @@ from .choices import (
     BOUNDED,
     COMPILED,
     ENDINGS,
+    LEAPS,
     OUT_OF_ITERATIONS,
     SEARCHES,
     SUCCESSES,
@@ -23,10 +24,11 @@ from .choices import (
     Vector,
 )
 from .confirm.curvature import distance_in_bowl
+from .confirm.judge import FIRST_LOOK, MARGIN
 from .formula import packed
 from .inputs import by_variable, columns, constants, sides
 from .loop import begin, descend
-from .minimize import FIRST_LOOK, LEAPS, MARGIN, check_settings, minimize, quoted, signed
+from .minimize import check_settings, minimize, quoted, signed
 from .result import Result
 from .stops.auto import is_auto
 

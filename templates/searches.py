@@ -38,21 +38,15 @@ def attempt(
     return trial, value, slope, step, moved, nfev
 
 
-def survey_step(
+def feel_way(
     reach: float, f: float, value: float, fall: Any, end: Any, moved: float
 ) -> tuple[float, bool]:
-    """How far the next step may go, and whether this one may have crossed a hill.
-
-    `fall` and `end` are the slopes at the two ends of the step, times its length.
-    """
-    # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
+    # On a parabola, f changes by the mean of the two slopes. Far from that, a hill may lie between.
     stray = abs(value - f - (fall + end) / 2.0) - ROUNDING * abs(f)
     allowed = SURPRISE * (abs(fall) + abs(end))
     bumpy = stray > allowed + (abs(end - fall) / 2.0 if end > fall else allowed)
-    if stray * GROWTH**2 > allowed > 0.0:
-        reach = moved * (1.0 + math.sqrt(allowed / stray))
-    else:
-        reach = max(reach, GROWTH * moved)
+    bent = stray * GROWTH**2 > allowed > 0.0
+    reach = moved * (1.0 + math.sqrt(allowed / stray)) if bent else max(reach, GROWTH * moved)
     return reach, bumpy
 
 
@@ -83,7 +77,7 @@ def wolfe(
             moved = 0.0
             break
         if WAVY:
-            reach, bumpy = survey_step(reach, f, value, fall, end, moved)
+            reach, bumpy = feel_way(reach, f, value, fall, end, moved)
         if not -math.inf < value <= f + ENOUGH * fall + ROUNDING * abs(f) or (
             WAVY and bumpy and t > short
         ):

@@ -1,8 +1,10 @@
 """The traits of a formula that decide which guards and tests its module needs."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, reduce
+from itertools import product
 
 import numpy as np
 
@@ -14,7 +16,10 @@ from symgd.formula.constants import value_of
 from symgd.formula.graph import ONE, SIZE, ZERO, Node, fold, nest, node, number, substitute, walk
 
 MOST_CLEAR = 40  # variables
+MOST_EXPANDED, MOST_TERMS = 300, 64  # nodes and terms, past which leading terms are not worked out
 MODEST = 1e3  # The most that a clear bowl's curvatures may differ, or its bottom lie from 0.
+
+Terms = dict[tuple[str, ...], float]  # the factor of each product of variables
 
 
 class Traits:
@@ -40,6 +45,40 @@ class Traits:
             return False
         least, *_, most = np.linalg.eigvalsh(-hessian if maximize else hessian).repeat(2)
         return bool(1 / MODEST < least < MODEST and max(most, math.hypot(*slopes)) < MODEST * least)
+
+    def rises(self, maximize: bool) -> bool:
+        """Is it a polynomial whose leading terms are even powers, with one of each variable alone?"""
+        derived, degree = self.derived, self.degree
+        if not 0 < degree < math.inf or derived.has_sums or len(self.degrees) > MOST_EXPANDED:
+            return False
+        terms = fold([derived.value], self._leading)[derived.value] or {}
+        even = all(count % 2 == 0 for term in terms for count in Counter(term).values())
+        positive = all(-c > 0 if maximize else c > 0 for c in terms.values())
+        return even and positive and all((v.value,) * int(degree) in terms for v in derived.scalars)
+
+    def _leading(self, each: Node, below: list[Terms | None]) -> Terms | None:
+        """The terms of the highest degree, unless there are many."""
+        if not each.args or not self.degrees[each]:
+            return {(each.value,): 1.0} if is_unknown(each) else {(): value_of(each)}
+        if None in below or self.degrees[each] > MOST_TERMS:
+            return None
+        parts, terms = [*filter(None, below)], defaultdict[tuple[str, ...], float](float)
+        if each.op in ("add", "sub", "neg"):
+            signs = (1, 1) if each.op == "add" else (1, -1)[-len(parts) :]
+            for arg, part, sign in zip(each.args, parts, signs, strict=True):
+                for term, factor in part.items() if self.degrees[arg] == self.degrees[each] else ():
+                    terms[term] += sign * factor
+            return terms
+        if each.op == "div":
+            parts[1] = {(): 1 / (parts[1][()] or math.nan)}
+        factors = [parts[0]] * int(parts[1][()]) if each.op == "pow" else parts
+        if math.prod(map(len, factors)) > MOST_TERMS:
+            return None
+        for chosen in product(*(factor.items() for factor in factors)):
+            terms[tuple(sorted(name for term, _ in chosen for name in term))] += math.prod(
+                c for _, c in chosen
+            )
+        return terms
 
     @cached_property
     def side(self) -> Node:

@@ -68,6 +68,7 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         "FADES": traits.degree == float("inf"),
         "HAS_EDGES": edges,
         "WAVY": traits.degree > 2,
+        "RISES": bowl or (auto or searches) and traits.rises(plan.maximize),
         "BOWL": bowl,
         "CLEAR": clear,
         "BOUNDED": plan.bounds,

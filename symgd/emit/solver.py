@@ -18,12 +18,14 @@ from symgd.emit.passes.wire import Wiring, returned
 
 BEFORE = ("inputs", "formula", "limits", "vectors", "schedules", "searches", "stops/auto")
 AFTER = ("loop", "minimize", "result", "many")
-CONFIRM = ("confirm/curvature", "confirm/sparse", "confirm/survey", "confirm/corners")
+CONFIRM = tuple(
+    f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
+)
 SLOTS = ("prepare", "update", "search", "open_tally", "tally", "met", "measure")
 # Copied into their callers, as are all the functions of the method, the rules and the searches.
 INLINED = (
     *("as_typed", "slope_as_typed", "slope_at", "curvature_at", "packed", "arrayed", "listed"),
-    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "check_grid"),
+    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "judge", "mishap"),
     *("inside", "movable", "columns_of", "stacked", "along", "is_unsure", "check_settings"),
 )
 LOWERED = ("evaluate", "begin", "descend", "descend_each", "distance_in_bowl")
@@ -59,7 +61,7 @@ def solver(choices: Choices) -> dict[str, Any]:
     wiring = _wiring(choices, own, rules)
     parts = [template("schedules"), template("searches"), own, *rules.values()]
     inlined = {n for each in parts for n, d in each.definitions.items() if hasattr(d, "returns")}
-    inlined = (inlined | {*INLINED}) - {*["survey_step"] * ("INLINE" not in flags)}
+    inlined |= {*INLINED}
     inlined |= {"by_variable"} if "HAS_VECTORS" not in flags and "SWIFT" not in flags else set()
     copied = {"evaluate", "slope_at"} if "INLINE" in flags else set()
     if not flags & {"HOT", "MAXIMIZE", "INLINE", "COMPILED"}:
@@ -211,6 +213,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "AUTO": "distance settled origin auto_tol",
         "SEARCHES AUTO": "nfev",
         "WAVY": "reach",
+        "LEAPS": "looks",
         "FENCED": "home fences",
         "FADES": "slopes",
         "QUIET": "quiet",
@@ -218,6 +221,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
     absent = [
         n for any_of, names in needs.items() if not flags & {*any_of.split()} for n in names.split()
     ]
+    absent += ["fading", "patient"] * ("RISES" in flags)
     absent += ["last_short"] * ("BOWL" in flags) + ["lr"] * ("lr" not in keywords)
 
     def results(slot: str) -> list[str]:

@@ -35,7 +35,7 @@ def survey(judge: Problem, x: Array, start: Array) -> tuple[str, Array, float]:
     """How a run would end from x, where, and how far from there the minimum may be."""
     made = judge.module
     given = {"state": (x,), "start": start, "nfev": 0}
-    given["low"], given["high"] = judge.box(len(x))
+    given["box"] = judge.box(len(x))
     if judge.formula.params:
         given["params"] = made.np.array(made.constants(judge.inputs.get("params")))
     if judge.formula.columns:

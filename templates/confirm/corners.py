@@ -15,7 +15,8 @@ from ..choices import MAXIMIZE, Array
 from ..formula import using
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from .curvature import inside
-from .survey import FINE, KICK, PROBE, SPENT, Ending, Survey, scatter
+from .descent import FINE, KICK, PROBE, SPENT, scatter
+from .survey import Ending, Survey
 
 # The widths to try, as shares of how much u changes over the size of x. A narrow one keeps to the
 # nearest basin, and a wide one lets Newton's method follow a steep kink that curves.
@@ -95,7 +96,7 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
     """As `survey.locate`, which has the last word wherever the rounded formula proves nothing."""
 
     def around(x: Array) -> list[Array]:
-        kicks = KICK * survey.size(x) * scatter(len(x))
+        kicks = KICK * survey.size(x) * scatter(x)
         return [inside(x + kick, survey.low, survey.high) for kick in kicks]
 
     rounded.open(given, around(given), 1)
@@ -118,7 +119,7 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
         )
         ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
         survey.nfev += smooth.nfev
-        value, noise = survey.sample(x)[0], survey.noise(x, FINE * survey.size(x))
+        value, noise = survey.sample(x)[0], survey.noise(x, FINE)
         if not value <= f + noise:
             continue
         # The rounded formula must touch f at x, and lie under it nearby.

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..choices import BOWL, WAVY, Inputs, Vector
 from ..limits import TINY
-from ..searches import ENOUGH, attempt, change_of_slope, first_step, survey_step
+from ..searches import ENOUGH, attempt, change_of_slope, feel_way, first_step
 from ..vectors import norm
 
 Recent = tuple[float, ...]
@@ -46,7 +46,7 @@ def search(
         )
         fall = push @ step
         if WAVY:
-            reach, bumpy = survey_step(reach, f, value, fall, slope @ step, moved)
+            reach, bumpy = feel_way(reach, f, value, fall, slope @ step, moved)
         if BOWL:
             if value <= max(recent) or not rate > 0.0:
                 break

@@ -13,6 +13,14 @@ from ..formula import evaluate
 from ..searches import Found
 
 BLOCK = 2**16  # The points of one iteration, so that memory stays small.
+MOST_GRID = 10**9
+
+
+def first_corner(low: Vector, high: Vector, points: int) -> Vector:
+    if not np.isfinite(high - low).all() or points ** int((low < high).sum()) > MOST_GRID:
+        wanted = f"closed bounds and at most {MOST_GRID:,} points"
+        raise ValueError(f"A grid needs {wanted}, not {points}^{len(low)}.")
+    return low
 
 
 def search(

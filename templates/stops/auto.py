@@ -1,4 +1,4 @@
-"""estimated distance {distance:.2g} (relative tolerance {auto_tol:g})"""
+"""within about {distance:.2g}"""
 
 from ..choices import ALONE, Vector
 from ..vectors import norm

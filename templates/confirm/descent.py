@@ -1,0 +1,130 @@
+"""Newton's method on probes of the gradient: how the survey finds the bottom of what it is in."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..choices import BOXED, FENCED, FLOATS, KINKS, MANY, POLES, RISES, Array, Evaluate
+from ..formula import packed
+from ..limits import DEEP, FAR, ROUNDING, TINY
+from ..vectors import norm
+from .curvature import floors, inside, newton_step
+from .sparse import newton_step_of_many
+
+KICK = 1e-3  # of a variable's size: far enough to feel the shape of a flat bottom
+PROBE = 1e-7  # near enough to measure the curvature, yet not lost in rounding
+FINE = 1e-11  # too short to matter
+SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
+SHRINKS = 0.9  # What is less than this share of the last is shrinking.
+ROUNDS = 100  # Newton's steps in one descent
+MOST_DENSE = 120  # Past this many variables, conjugate gradients are quicker than probing each.
+
+Sample = tuple[Array, float, Array]  # x, f and g
+
+
+class Descent:
+    def __init__(
+        self,
+        evaluate: Evaluate,
+        x: Array,
+        start: Array,
+        low: Array,
+        high: Array,
+        slopes: Callable[[Array], Any],
+        fences: Callable[[Any], float],
+    ) -> None:
+        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floors(x, start), 0
+        self.low, self.high, self.slopes, self.fences = low, high, slopes, fences
+        if KINKS or POLES:
+            self.share = 1.0
+
+    def size(self, x: Array) -> Array:
+        return self.share * np.abs(x) + self.floor if KINKS or POLES else np.abs(x) + self.floor
+
+    def sample(self, x: Array) -> tuple[float, Array]:
+        (f, g), self.nfev = self.evaluate(packed(x)), self.nfev + 1
+        return f, np.array(g) if FLOATS else g
+
+    def settle(
+        self, x: Array, until: float, patient: bool = False
+    ) -> tuple[Array, float, Array, float, int]:
+        """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
+        (f, g), last, fell, pace, fading = self.sample(x), 0 * x, math.inf, 0.0, 0
+        for _ in range(ROUNDS):
+            if f < until or (not RISES and norm(x) > FAR):
+                return x, f, g, math.inf, fading
+            if BOXED:
+                x, f, g = self.onto_bounds(x, f, g)
+            size, went = self.size(x), norm(last / self.size(x))
+            probe = min(max(SPENT * went, FINE), PROBE) if went else PROBE  # Well within the steps.
+            blind = 0 if not RISES and patient else max(2 * went / probe, 1)
+            if MANY:
+                solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
+                d, left = solve(
+                    lambda p: self.sample(p)[1], x, g, probe * size, self.low, self.high, blind
+                )
+            else:
+                d, left = newton_step(
+                    lambda p: self.sample(p)[1], x, g, probe * size, self.low, self.high, blind
+                )
+            point, value, slope = self.slide(x, f, g, d, patient)
+            step, fall = point - x, along(g, x - point)
+            if not RISES and norm(step) > SPENT * pace and value < f:  # Do only the falls shrink?
+                fading = fading + 1 if norm(step) > SHRINKS * pace and fall < fell else 0
+                pace = norm(step)
+            wanders = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell and step @ last <= 0
+            if wanders or all(abs(step) <= (SPENT * PROBE if left >= 0 else FINE) * size):
+                return point, value, slope, left, fading
+            x, f, g, last, fell = point, value, slope, step, fall
+        fading = 0
+        return x, f, g, math.inf, fading
+
+    def slide(self, x: Array, f: float, g: Array, d: Array, patient: bool) -> Sample:
+        """Go along d to where f stops falling."""
+        span = norm(d / (np.abs(x) + self.floor)) if KINKS or POLES else norm(d / self.size(x))
+        best, short, t, long = (x, f, g), 0.0, 1 / max(span, 1), math.inf
+        while long - short > KICK * short and (
+            t * span > ROUNDING if RISES else ROUNDING < t * span < FAR
+        ):
+            point = inside(x + t * d, self.low, self.high)
+            value, slope = self.sample(point)
+            if FENCED and self.fences(packed(point)) != self.fences(packed(x)):
+                value = math.inf
+            onward = np.where(point == x + t * d, d, 0) if BOXED else d
+            tilt, rise = along(slope, onward) / abs(along(g, d)), value - best[1]
+            if tilt < SPENT and (-math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE)):
+                best, short = (point, value, slope), t
+                if tilt > -SPENT or (not RISES and (value < DEEP or patient)):
+                    break
+            else:
+                long = t
+            t = min(2 * t, (short + long) / 2)
+        return best
+
+    def noise(self, x: Array, share: float = 0) -> float:
+        """How much f wavers over this share of each variable's size, or by rounding alone."""
+        (f, g), steps = self.sample(x), 8 * (share * self.size(x) + ROUNDING * abs(x)) * scatter(x)
+        if BOXED:
+            is_free = (self.low < x + steps) & (x + steps < self.high) & np.isfinite(g)
+            steps = np.where(is_free, steps, 0)
+        strays = [abs(self.sample(x + step)[0] - f - along(g, x + step - x)) for step in steps]
+        return 4 * max(TINY, ROUNDING * abs(f), *filter(math.isfinite, strays))
+
+    def onto_bounds(self, x: Array, f: float, g: Array) -> Sample:
+        """Put each variable on the bound that it is pressing towards and has all but reached."""
+        point = np.clip(x - np.sign(g) * PROBE * self.size(x), self.low, self.high)
+        point = np.where((point == self.low) | (point == self.high), point, x)
+        value, slope = self.sample(point) if (point != x).any() else (f, g)
+        return (point, value, slope) if -math.inf < value <= f + ROUNDING * abs(f) else (x, f, g)
+
+
+def scatter(x: Array) -> Any:
+    """Four directions with no pattern to them, in opposite pairs."""
+    return np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))
+
+
+def along(g: Array, d: Array) -> Any:
+    """The slope along d. One that is infinite does not count where d is 0."""
+    return np.where(d == 0, 0, g) @ d if KINKS else g @ d
