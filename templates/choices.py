@@ -64,6 +64,7 @@ ENDINGS: dict[str, str] = {}
 FLOATS = False  # The loop's vectors are plain floats.
 ON_FLOATS = False  # The formula is run on plain floats.
 RAISES = False  # On those, its gradient may raise.
+INLINE = False  # The loop has a copy of the formula.
 COMPILED = False
 DIRECT = False  # A clear bowl is confirmed in floats, before any survey.
 FEW = False  # There are so few variables that lists of vectors beat matrices.

@@ -26,7 +26,6 @@ COVERS = False  # Only a call can tell whether the formula's positions are in ra
 def on_points(formula: Callable[..., Any]) -> Callable[..., Any]:
     """Let a formula take a list of numbers, or an array with a point along its last axis."""
 
-    @functools.wraps(formula)
     def at(point: Any, params: Any = None, data: Any = None) -> Any:
         point = np.asarray(point, float)
         if HAS_VECTORS:
@@ -51,12 +50,12 @@ def on_points(formula: Callable[..., Any]) -> Callable[..., Any]:
             found[np.isnan(objective(point, params, table))] = np.nan
         return found
 
-    return at
+    return functools.wraps(formula)(at)
 
 
 def stacked(found: Any, zero: Any) -> Any:
     """Adding 0 gives a constant the shape of the rest."""
-    return (np.array([part + zero for part in found]) if type(found) is tuple else found + zero).T
+    return (np.array([p + zero for p in found]) if type(found) is tuple else found + zero).T
 
 
 def quiet(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -21,7 +21,9 @@ from .choices import (
     FENCED,
     GRID,
     IDLES,
+    INLINE,
     NEEDS_VALUE,
+    ON_FLOATS,
     RISES,
     RULE,
     SCHEDULED,
@@ -32,7 +34,7 @@ from .choices import (
     Vector,
     by_name,
 )
-from .formula import evaluate, slope_at
+from .formula import HOT, evaluate, slope_at
 from .limits import DEEP, FAR
 from .methods import adaptive, gd
 from .stops import step as step_rule
@@ -49,7 +51,6 @@ measure = by_name(step_rule.measure)
 
 
 def begin(x: Vector, inputs: Inputs) -> State:
-    """The state of a run, before any step."""
     f, g = evaluate(x, *inputs)
     kept = prepare(**locals())
     tallies = open_tally(**locals())
@@ -100,8 +101,7 @@ def descend(
             trial, value, slope, step, moved, nfev, *kept = search(
                 *kept, push=pull if BOUNDED else g, **locals(), **settings
             )
-            x = trial
-            f, g = value, slope
+            x, f, g = trial, value, slope
             if not (RISES or GRID) and (f < DEEP or moved > FAR):
                 ended = "unbounded"
                 break
@@ -132,7 +132,9 @@ def descend(
         if SEARCHES and not (IDLES or ALONE or GRID) and moved == 0.0:
             ended = "stalled"
             break
-    if not (SEARCHES or NEEDS_VALUE):
+    if ON_FLOATS and not (HOT or INLINE):
+        f = float(formula.objective(x, *inputs))
+    elif not (SEARCHES or NEEDS_VALUE):
         f, g = evaluate(x, *inputs)
     measures = measure(*tallies, **locals())
     if SEARCHES and not (IDLES or GRID or AUTO):

@@ -39,17 +39,17 @@ KEYS = tuple(ENDINGS)
 
 def minimize_many(starts: Any, *, executor: Any = None, **options: Any) -> Result:
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
-    run, starts = functools.partial(minimize, **options), np.array(starts, float)
-    if starts.ndim != 2 or not len(starts):
-        raise ValueError("starts must have a row for each start.")
+    starts = np.array(starts if len(starts) else [], float, ndmin=2)
     if SWIFT and not (executor or options.get("trace") or options.get("callback") is not None):
-        run(starts[np.isfinite(starts).all(axis=1).argmin()])  # This refuses what is bad.
-        return minimize_all(starts, run, **options)
+        minimize(
+            starts[np.isfinite(starts).all(axis=1).argmin()], **options
+        )  # This refuses what is bad.
+        return minimize_all(starts, functools.partial(minimize, **options), **options)
     if COMPILED and not executor:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return minimize_many(starts, executor=pool, **options)
     each = functools.partial(executor.map, chunksize=math.isqrt(len(starts))) if executor else map
-    runs = [vars(result) for result in each(run, starts)]
+    runs = [vars(result) for result in each(functools.partial(minimize, **options), starts)]
     return Result(**{name: np.array([run[name] for run in runs]) for name in runs[0]})
 
 

@@ -18,6 +18,7 @@ from .choices import (
     ENDINGS,
     FLOATS,
     GRID,
+    INLINE,
     LEAPS,
     MAXIMIZE,
     OUT_OF_ITERATIONS,
@@ -31,7 +32,7 @@ from .choices import (
     State,
 )
 from .confirm.judge import FIRST_LOOK, MARGIN, judge
-from .formula import check_positions, packed
+from .formula import HOT, check_positions, evaluate, packed
 from .inputs import COVERS, by_variable, columns, complete, constants, quiet, sides, starting_point
 from .limits import FAR
 from .loop import begin, descend
@@ -40,6 +41,8 @@ from .result import Result
 
 STRETCH = 4096  # The most iterations that the loop runs unwatched.
 CLOCK = 32  # The clock is read each time the run has grown by this part.
+
+STATELESS = False  # The method and the rules keep nothing between iterations.
 
 check_settings: Callable[..., Any] = dict
 quoted: dict[str, Any] = {}  # the settings and measures that messages name
@@ -74,10 +77,19 @@ def minimize(
         x = first_corner(low, high, keywords["points"])
     elif BOUNDED:
         x = x.clip(low, high)
-    state = begin(packed(x), inputs)
-    nit, nfev, path, stride, looks = 0, 0 if GRID else 1, [state], STRETCH, 0
-    if AUTO:
-        origin, settled = packed(x), keywords["auto_tol"] / MARGIN
+    if STATELESS:
+        state = packed(x), *evaluate(packed(x) if HOT or INLINE else x, *inputs)
+    else:
+        x = packed(x)
+        state = begin(x, inputs)
+    nit, nfev, path, stride, settled, looks = (
+        0,
+        0 if GRID else 1,
+        [state],
+        STRETCH,
+        keywords["auto_tol"] / MARGIN,
+        0,
+    )
     if TIMED:
         began = time.perf_counter()
     if BATCHES:
@@ -89,7 +101,13 @@ def minimize(
         math.nan,
     )
     while not ended:  # The loop runs in stretches, so that it need not check who is watching.
-        stretch = 1 if trace else STRETCH if callback is None else getattr(callback, "every", 1)
+        stretch = (
+            1
+            if trace
+            else (max_iter if SEARCHES and not COMPILED else STRETCH)
+            if callback is None
+            else getattr(callback, "every", 1)
+        )
         if TIMED:
             stretch, elapsed = min(stretch, 1 + nit // CLOCK), time.perf_counter() - began
         if BATCHES:
@@ -127,7 +145,7 @@ def minimize(
                 settled,
                 looks,
                 nit,
-                origin,
+                x,
                 keywords["auto_tol"],
                 box,
                 inputs,
@@ -155,9 +173,9 @@ def minimize(
         nfev=nfev if SEARCHES else nit + nfev if AUTO else nit + 1,
         success=ended in SUCCESSES,
         reason=ended.split()[0],
-        message=ENDINGS[ended].format(**quoted),
         trace=trace,
         distance=distance,
+        message=ENDINGS[ended].format(**quoted),
     )
 
 

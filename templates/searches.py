@@ -41,12 +41,11 @@ def attempt(
 def feel_way(
     reach: float, f: float, value: float, fall: Any, end: Any, moved: float
 ) -> tuple[float, bool]:
-    # On a parabola, f changes by the mean of the two slopes. Far from that, a hill may lie between.
-    stray = abs(value - f - (fall + end) / 2.0) - ROUNDING * abs(f)
-    allowed = SURPRISE * (abs(fall) + abs(end))
-    bumpy = stray > allowed + (abs(end - fall) / 2.0 if end > fall else allowed)
-    bent = stray * GROWTH**2 > allowed > 0.0
-    reach = moved * (1.0 + math.sqrt(allowed / stray)) if bent else max(reach, GROWTH * moved)
+    if bumpy := moved * GROWTH > reach:  # If f strays far from a parabola, a hill may lie between.
+        stray = abs(value - f - (fall + end) / 2.0) - ROUNDING * abs(f)
+        allowed = SURPRISE * (abs(fall) + abs(end))
+        bumpy = stray > allowed + (abs(end - fall) / 2.0 if end > fall else allowed)
+        reach = moved * (1.0 + math.sqrt(allowed / max(stray, allowed / GROWTH**2, TINY)))
     return reach, bumpy
 
 

@@ -47,7 +47,7 @@ class Traits:
         return bool(1 / MODEST < least < MODEST and max(most, math.hypot(*slopes)) < MODEST * least)
 
     def rises(self, maximize: bool) -> bool:
-        """Is it a polynomial whose leading terms are even powers, with one of each variable alone?"""
+        """Is it a polynomial led by even powers, among them one of each variable alone?"""
         derived, degree = self.derived, self.degree
         if not 0 < degree < math.inf or derived.has_sums or len(self.degrees) > MOST_EXPANDED:
             return False

@@ -90,6 +90,8 @@ def solver(choices: Choices) -> dict[str, Any]:
         "Vector" in ast.unparse(part.returns or part) for part, _ in wiring.parts["prepare"]
     )
     inlined |= set() if vectors or flags & {"COMPILED", "LEAPS"} else {"begin"}
+    inlined |= {"floors"} if {"RISES", "LEAPS", "ALONE"} <= flags else set()
+    keeps = groups["kept"] or groups["tallies"]
     last = ["plain"] if "PLAIN" in flags else []
     files = [
         *map(template, BEFORE),
@@ -100,7 +102,7 @@ def solver(choices: Choices) -> dict[str, Any]:
     files += [template_of(choices.checks, "templates/settings.py.jinja"), template("choices")]
     linker = Linker(
         files,
-        _constants(choices, files),
+        _constants(choices, files) | {"STATELESS": not (keeps or "COMPILED" in flags)},
         groups,
         wiring,
         inlined - copied,
@@ -210,7 +212,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "BOXED": "box low high",
         "BATCHES": "batch order",
         "TIMED": "elapsed",
-        "AUTO": "distance settled origin auto_tol",
+        "AUTO": "distance settled auto_tol",
         "SEARCHES AUTO": "nfev",
         "WAVY": "reach",
         "LEAPS": "looks",

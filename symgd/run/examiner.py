@@ -34,7 +34,7 @@ def examiner(problem: Problem) -> Problem:
 def survey(judge: Problem, x: Array, start: Array) -> tuple[str, Array, float]:
     """How a run would end from x, where, and how far from there the minimum may be."""
     made = judge.module
-    given = {"state": (x,), "start": start, "nfev": 0}
+    given = {"x": x, "start": start, "nfev": 0}
     given["box"] = judge.box(len(x))
     if judge.formula.params:
         given["params"] = made.np.array(made.constants(judge.inputs.get("params")))

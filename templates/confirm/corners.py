@@ -15,7 +15,7 @@ from ..choices import MAXIMIZE, Array
 from ..formula import using
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from .curvature import inside
-from .descent import FINE, KICK, PROBE, SPENT, scatter
+from .descent import FINE, KICK, PROBE, SPENT
 from .survey import Ending, Survey
 
 # The widths to try, as shares of how much u changes over the size of x. A narrow one keeps to the
@@ -96,7 +96,7 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
     """As `survey.locate`, which has the last word wherever the rounded formula proves nothing."""
 
     def around(x: Array) -> list[Array]:
-        kicks = KICK * survey.size(x) * scatter(x)
+        kicks = KICK * survey.size(x) * survey.ways
         return [inside(x + kick, survey.low, survey.high) for kick in kicks]
 
     rounded.open(given, around(given), 1)
@@ -122,6 +122,8 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
         value, noise = survey.sample(x)[0], survey.noise(x, FINE)
         if not value <= f + noise:
             continue
+        if ended in ("flat", "unbounded"):
+            return ended, x, distance
         # The rounded formula must touch f at x, and lie under it nearby.
         touches = ended == "auto" and rounded.evaluate(x)[0] >= value - noise
         if touches and not any(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, CLEAR, FEW, Inputs, Point, Vector
+from ..choices import BOXED, CLEAR, COMPILED, DIRECT, FEW, Inputs, Point, Vector
 from ..formula import evaluate
 from ..limits import TINY
 from ..vectors import norm
@@ -50,8 +50,11 @@ def newton_step(
         loose = movable(slope, x, g, probe, low, high)
         probe = np.where(loose, np.where(high - x < x - low, -probe, probe), 0.0)
         g = np.where(loose, g, 0.0)
-    newton, drift, clear, count = np.zeros_like(x), np.zeros_like(x), True, 0
-    known = []
+    if COMPILED:  # numba must see the list made alone.
+        known = []
+        newton, drift, clear, count = np.zeros_like(x), np.zeros_like(x), True, 0
+    else:
+        newton, drift, known, clear, count = np.zeros_like(x), np.zeros_like(x), [], True, 0
     if not FEW:
         steps, turns = np.zeros((2, len(x), len(x)))
     for d in np.diag(probe):
@@ -62,11 +65,16 @@ def newton_step(
                 d = d - (y @ d) / bend * s
         else:
             d = d - (turns[:count] @ d) @ steps[:count]  # Conjugate directions add up.
-        ahead: Vector = slope(inside(x + d, low, high))
-        behind: Vector = slope(inside(x - math.e * d, low, high))  # Unevenly, so that a kink shows.
-        if BOXED:
-            ahead, behind = np.where(loose, ahead, 0.0), np.where(loose, behind, 0.0)
-        turn, skew = ahead - g, ahead - g + (behind - g) / math.e
+        if DIRECT or BOXED:
+            ahead: Vector = slope(inside(x + d, low, high))
+            behind: Vector = slope(
+                inside(x - math.e * d, low, high)
+            )  # Unevenly, so that a kink shows.
+            turn = np.where(loose, ahead - g, 0.0) if BOXED else ahead - g
+            skew = turn + (np.where(loose, behind - g, 0.0) if BOXED else behind - g) / math.e
+        else:
+            turn = slope(x + d) - g
+            skew = turn + (slope(x - math.e * d) - g) / math.e  # Unevenly, so that a kink shows.
         fall, curve, error = d @ g, d @ turn, abs(d @ skew)
         if CLEAR:
             if not (error < STEADY * curve and abs(fall) < curve):

@@ -35,7 +35,9 @@ class Descent:
         slopes: Callable[[Array], Any],
         fences: Callable[[Any], float],
     ) -> None:
-        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floors(x, start), 0
+        self.floor = floors(x, start)
+        self.ways = np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))  # in pairs
+        self.evaluate, self.start, self.nfev = evaluate, start, 0
         self.low, self.high, self.slopes, self.fences = low, high, slopes, fences
         if KINKS or POLES:
             self.share = 1.0
@@ -92,8 +94,10 @@ class Descent:
             value, slope = self.sample(point)
             if FENCED and self.fences(packed(point)) != self.fences(packed(x)):
                 value = math.inf
-            onward = np.where(point == x + t * d, d, 0) if BOXED else d
-            tilt, rise = along(slope, onward) / abs(along(g, d)), value - best[1]
+            tilt, rise = (
+                along(slope, np.where(point == x + t * d, d, 0) if BOXED else d) / abs(along(g, d)),
+                value - best[1],
+            )
             if tilt < SPENT and (-math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE)):
                 best, short = (point, value, slope), t
                 if tilt > -SPENT or (not RISES and (value < DEEP or patient)):
@@ -103,9 +107,9 @@ class Descent:
             t = min(2 * t, (short + long) / 2)
         return best
 
-    def noise(self, x: Array, share: float = 0) -> float:
+    def noise(self, x: Array, share: float) -> float:
         """How much f wavers over this share of each variable's size, or by rounding alone."""
-        (f, g), steps = self.sample(x), 8 * (share * self.size(x) + ROUNDING * abs(x)) * scatter(x)
+        (f, g), steps = self.sample(x), 8 * (share * self.size(x) + ROUNDING * abs(x)) * self.ways
         if BOXED:
             is_free = (self.low < x + steps) & (x + steps < self.high) & np.isfinite(g)
             steps = np.where(is_free, steps, 0)
@@ -118,11 +122,6 @@ class Descent:
         point = np.where((point == self.low) | (point == self.high), point, x)
         value, slope = self.sample(point) if (point != x).any() else (f, g)
         return (point, value, slope) if -math.inf < value <= f + ROUNDING * abs(f) else (x, f, g)
-
-
-def scatter(x: Array) -> Any:
-    """Four directions with no pattern to them, in opposite pairs."""
-    return np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))
 
 
 def along(g: Array, d: Array) -> Any:

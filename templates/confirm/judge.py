@@ -57,12 +57,12 @@ def judge(
         nfev += 2 * len(origin)
     if CLEAR:
         if is_auto(ended):
-            probe = auto_tol * (norm(state[0]) + min(math.dist(state[0], origin), 1) or 1)
+            probe: Any = [auto_tol * (norm(state[0]) + min(math.dist(state[0], origin), 1) or 1)]
             distance = newton_step(
                 downhill if MAXIMIZE else formula.gradient,
                 state[0],
                 np.array(state[2]),
-                [probe] * len(origin),
+                probe * len(origin),
                 low,
                 high,
             )[1]
@@ -70,11 +70,11 @@ def judge(
             ended = ended if distance >= 0 else "" if settled > HOPELESS else "stalled"
     elif LEAPS and ALONE:
         if is_unsure(ended, distance) or (not ended and nit == FIRST_LOOK * 2**looks):
-            ended, point, distance, nfev = survey(state, origin, nfev, box, inputs)
+            ended, point, distance, nfev = survey(np.array(state[0]), origin, nfev, box, inputs)
             state, looks = begin(packed(point), inputs), looks + 1
             ended = ended or ("stalled" if looks > MOST_LOOKS else "")
     elif is_unsure(ended, distance):
-        found, point, distance, nfev = survey(state, origin, nfev, box, inputs)
+        found, point, distance, nfev = survey(np.array(state[0]), origin, nfev, box, inputs)
         x = np.array(state[0])
         if found == "auto" and all(
             abs(point - x) <= auto_tol * (abs(x) + floors(x, np.array(origin)))
@@ -100,7 +100,7 @@ def downhill(point: Array) -> Any:
 
 
 def survey(
-    state: State, start: Any, nfev: int, box: Any, inputs: Inputs
+    x: Array, start: Any, nfev: int, box: Any, inputs: Inputs
 ) -> tuple[str, Array, float, int]:
     """What a close look around the last point finds."""
     low, high = np.array(box)
@@ -108,7 +108,7 @@ def survey(
         lowest, highest = sides(EDGES, len(start))
         low, high = np.maximum(low, lowest), np.minimum(high, highest)
     params, data = inputs
-    x, numbers = np.array(state[0]), np.array(params)
+    numbers = np.array(params)
     around = Survey(
         lambda point: evaluate(point, *inputs),
         x,

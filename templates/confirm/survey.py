@@ -10,9 +10,8 @@ from ..formula import packed
 from ..limits import DEEP, FAR, TINY
 from ..vectors import norm
 from .curvature import SLIGHT, floors, inside
-from .descent import FINE, KICK, PROBE, SPENT, Descent, along, scatter
+from .descent import FINE, KICK, PROBE, SPENT, Descent, along
 
-HARDER = 7  # How often a kick along a level valley is made ten times as hard.
 RUN = 3  # A descent fades if more than this many of its last falls shrink, but not their steps.
 LOOKS = 10  # each a thousand times closer than the last
 ABRUPT = 5.0  # Beside a minimum, even a cusp, f rises by less than this times slope times way.
@@ -50,7 +49,7 @@ class Survey(Descent):
             "auto",
             False,
         )
-        for kick in KICK * self.size(x) * scatter(x):
+        for kick in KICK * self.size(x) * self.ways:
             if KINKS and (lower := self.beyond(x, g, kick, f - noise)) is not None:
                 return "", lower, math.nan
             if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kick)):
@@ -69,12 +68,12 @@ class Survey(Descent):
                 FADES and ended == "auto" and self.underflows(inside(x + kick, self.low, self.high))
             ):
                 ended = "flat"
-            for _ in range(HARDER):
-                if value < f - self.noise(x) - self.noise(end):
+            for share in (0, FINE, FINE, FINE):  # While f stays level, kick ever harder.
+                if value < f and value < f - self.noise(x, share) - self.noise(end, share):
                     return "", end, math.nan
                 if value <= f + noise + PROBE * rise:
                     end, value = self.settle(
-                        inside(x + 10 * (end - x), self.low, self.high), f - noise
+                        inside(x + (end - x) / SPENT, self.low, self.high), f - noise
                     )[:2]
             level = True
         if not RISES and level and ended == "auto":

@@ -44,9 +44,9 @@ def search(
         trial, value, slope, step, moved, nfev = attempt(
             x - rate * push, x, nfev, home, low, high, inputs
         )
-        fall = push @ step
+        fall, end = push @ step, slope @ step
         if WAVY:
-            reach, bumpy = feel_way(reach, f, value, fall, slope @ step, moved)
+            reach, bumpy = feel_way(reach, f, value, fall, end, moved)
         if BOWL:
             if value <= max(recent) or not rate > 0.0:
                 break

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOUNDED, MAXIMIZE, Inputs, Vector
+from ..choices import BOUNDED, MAXIMIZE, WAVY, Inputs, Vector
 from ..formula import curvature_at
-from ..limits import TINY
+from ..limits import FAR, TINY
 from ..searches import first_step, wolfe
 from ..vectors import norm
 
@@ -44,11 +44,15 @@ def search(
     # In these units, each variable has curvature 1.
     unit = np.sqrt(np.where(bends > TINY, bends, max(bends.max(), steepness, TINY)))
     curvatures, axes = np.linalg.eigh(hess / unit / unit.reshape(-1, 1))
-    d = -(axes @ ((push / unit) @ axes / np.maximum(np.abs(curvatures), NO_BEND))) / unit
+    bends = np.maximum(np.abs(curvatures), NO_BEND)
+    d = -(axes @ ((push / unit) @ axes / bends)) / unit
+    if WAVY and norm(d) > reach:  # Where the model is not trusted so far, keep nearer the slope.
+        damping = np.diag(np.minimum(steepness / (reach + TINY) / unit / unit, FAR))
+        d = -np.linalg.solve((axes * bends) @ axes.T + damping, push / unit) / unit
+    elif not WAVY and curvatures[0] < NO_BEND and norm(x) + 1.0 < norm(d) < math.inf:
+        d = d * ((norm(x) + 1.0) / norm(d))  # The model has no minimum to leap to.
     if BOUNDED:
         d = np.where(free, d, 0.0)
-    if curvatures[0] < NO_BEND and norm(x) + 1.0 < norm(d) < math.inf:
-        d = d * ((norm(x) + 1.0) / norm(d))  # The model has no minimum to leap to.
     trial, value, slope, step, moved, nfev, reach = wolfe(
         d, reach, x, f, g, push, nfev, home, low, high, inputs
     )
