@@ -80,7 +80,10 @@ def test_a_reading_reads_back():
     names = ("x", "y", "xy", "e", "lambda", "t1", "sin")
     leaves = [*map(variable, names), node("constant", value="pi"), node("param", value="a")]
     leaves += [number(Fraction(each)) for each in ("0", "2", "0.1", "1e-300", "12345678.9e30")]
-    ops = [*FUNCTIONS, *["add", "sub", "mul", "div", "pow", "neg", "where"] * 10]
+    ops = [
+        *sorted(FUNCTIONS.keys() - {"polygamma"}),
+        *["add", "sub", "mul", "div", "pow", "neg", "where"] * 10,
+    ]
     for _ in range(400):
         root = random_graph(generator, leaves, ops, generator.randint(1, 40))
         root = node("mul", root, node("sub", node("param", value="a"), node("constant", value="e")))

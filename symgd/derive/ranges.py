@@ -9,6 +9,8 @@ from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import Node, walk
 from symgd.read import read_condition
 
+GAMMAS = ("gamma", "lgamma", "digamma", "polygamma")  # with poles at 0, -1, -2, ...
+
 
 class Range(NamedTuple):
     low: float = -inf
@@ -68,6 +70,8 @@ def has_poles(nodes: list[Node], ranges: Ranges) -> bool:
             return ranges[each.args[0]].nears_zero and ranges[each.args[1]].low < 0
         if each.op in ("log", "log2", "log10"):
             return ranges[each.args[0]].nears_zero
+        if each.op in GAMMAS:
+            return ranges[each.args[-1]].low < 1e-9
         return each.op in FUNCTIONS and FUNCTIONS[each.op].poles
 
     return any(map(pole, nodes))

@@ -1,6 +1,6 @@
 """The partial derivatives of one operation: sympy's, unless its row gives a safer form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
@@ -11,13 +11,14 @@ from symgd.derive.ranges import Ranges, whole
 from symgd.disk.files import cache_folder, write_atomically
 from symgd.errors import SymgdError
 from symgd.formula.functions import FUNCTIONS
-from symgd.formula.graph import ONE, TWO, ZERO, Node, node, number, variable, walk
+from symgd.formula.graph import ONE, TWO, ZERO, Node, node, number, substitute, variable, walk
 from symgd.read import read_expressions
 from symgd.version import VERSION
 
 U, V = variable("u"), variable("v")
 
 _TIDY: dict[str, Callable[..., Node]] = {"mul": mul, "div": div, "neg": algebra.neg}
+_LEVEL_OFF = ("tanh", "atan", "erf", "erfc", "normcdf", "sigmoid")
 
 
 class Link(NamedTuple):
@@ -56,6 +57,16 @@ def _read(text: str) -> tuple[Node, ...]:
 
 
 @cache
+def _definition(op: str) -> Node:
+    return _read(FUNCTIONS[op].computed or FUNCTIONS[op].means)[0]
+
+
+def defined(op: str, args: Sequence[Node]) -> Node:
+    """A function that has no code of its own, in terms of those that have."""
+    return substitute(_definition(op), dict(zip((U, V), args, strict=False)))
+
+
+@cache
 def _rule(op: str) -> tuple[tuple[Node, ...], list[Node]]:
     """An operation's slopes in u and v, and the nodes they are made of."""
     own = ("1/v", "-(u/v)/v") if op == "div" else FUNCTIONS[op].slopes if op in FUNCTIONS else ()
@@ -66,7 +77,7 @@ def _rule(op: str) -> tuple[tuple[Node, ...], list[Node]]:
 def links(each: Node, ranges: Ranges) -> list[Link]:
     """How `each` depends on its operands."""
     found = _links(each, ranges)
-    if each.op in ("div", "pow", "exp", "expm1", "sinh", "cosh", "tanh", "atan", "erf", "sigmoid"):
+    if each.op in ("div", "pow", "exp", "expm1", "sinh", "cosh", *_LEVEL_OFF):
         u, v = ranges[each.args[0]], ranges[each.args[-1]]
         grows = each.op in ("sinh", "cosh") or (each.op in ("exp", "expm1") and u.high > 700)
         if each.op == "pow" and len(found) == 2:
@@ -96,6 +107,8 @@ def _links(each: Node, ranges: Ranges) -> list[Link]:
         case "hypot":
             guard = _nonzero(each, ranges)
             return [Link(u, div(u, each), guard), Link(v, div(v, each), guard)]
+        case "polygamma":
+            return [Link(v, node("polygamma", number(u.value + 1), v))]
         case "pow":
             return _power_links(each, ranges)
     slopes, parts = _rule(each.op)
@@ -106,6 +119,8 @@ def _links(each: Node, ranges: Ranges) -> list[Link]:
             made[part] = each
         elif part.op in _TIDY:
             made[part] = _TIDY[part.op](*args)
+        elif part.op in FUNCTIONS and not FUNCTIONS[part.op].arrays:
+            made[part] = defined(part.op, args)
         else:
             made[part] = node(part.op, *args, value=part.value)
     if each.op in ("sqrt", "cbrt"):

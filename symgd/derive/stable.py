@@ -3,11 +3,11 @@
 The result holds no `mean`, and no function that is only a name for its definition.
 """
 
-from functools import cache, reduce
+from functools import reduce
 
 from symgd.derive.algebra import exact, neg, power, where
 from symgd.derive.ranges import Ranges, whole
-from symgd.derive.rules import U, V
+from symgd.derive.rules import defined
 from symgd.derive.tails import Tails
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import (
@@ -19,10 +19,8 @@ from symgd.formula.graph import (
     fold,
     node,
     number,
-    substitute,
     walk,
 )
-from symgd.read import read_expressions
 
 NAN = node("div", ZERO, ZERO)
 
@@ -41,6 +39,11 @@ def stabilise_all(root: Node) -> dict[Node, Node]:
         match old.op:
             case "mean":
                 return node("div", node("sum", *args), node("sum", ONE, args[1]))
+            case "log" if args[0].op == "gamma":
+                (u,) = args[0].args
+                return where(
+                    node("gt", u, ZERO) if ranges[u].low < 0 else None, node("lgamma", u), new
+                )
             case "log":
                 return tails.logarithm(args[0]) or new
             case "log1p" if args[0].op == "exp":
@@ -49,8 +52,8 @@ def stabilise_all(root: Node) -> dict[Node, Node]:
                 return node("div", natural, node("log", number(int(old.op[3:]))))
             case "div":
                 return tails.quotient(args[0], args[1]) or new
-            case "sub" if args[0] is ONE and args[1].op == "sigmoid":
-                return node("sigmoid", neg(args[1].args[0]))
+            case "sub" if args[0] is ONE and args[1].op in ("sigmoid", "normcdf"):
+                return node(args[1].op, neg(args[1].args[0]))
             case "pow":
                 return _power(args[0], exact(args[1]), ranges, tails)
             case "where":  # A condition that is not real makes the result NaN, not `otherwise`.
@@ -58,15 +61,10 @@ def stabilise_all(root: Node) -> dict[Node, Node]:
             case op if op in COMPARISONS or op in ("and", "or", "not"):
                 doubts[new] = _doubt(new, doubts, ranges)
             case op if op in FUNCTIONS and not FUNCTIONS[op].arrays:
-                return substitute(_definition(op), dict(zip((U, V), args, strict=False)))
+                return defined(op, args)
         return new
 
     return fold([root], rewrite)
-
-
-@cache
-def _definition(op: str) -> Node:
-    return read_expressions(FUNCTIONS[op].computed or FUNCTIONS[op].means, known=("u", "v"))[0]
 
 
 def _doubt(test: Node, doubts: dict[Node, Node | None], ranges: Ranges) -> Node | None:

@@ -3,9 +3,11 @@
 from functools import reduce
 from typing import NamedTuple
 
-from symgd.derive.algebra import div, exact, mul, neg, power, sub
+from symgd.derive.algebra import add, div, exact, mul, neg, power, sub
 from symgd.derive.ranges import whole
 from symgd.formula.graph import ONE, TWO, ZERO, Node, node, number
+
+_NORMAL = ("normcdf", "erfc")  # Their logarithms are known, so they count as exponentials.
 
 
 class Term(NamedTuple):
@@ -55,6 +57,9 @@ class Tails:
         degree = (whole(bottom.args[1]) or 0) if bottom.op == "pow" else 1
         base = bottom.args[0] if bottom.op == "pow" else bottom
         below = self.terms(base)
+        if bottom.op in _NORMAL and (term := _term(top)) and not term.over:
+            ratio = node("exp", sub(term.exponent, below[0].exponent))
+            return mul(div(term.factor, below[0].factor), ratio)
         if degree < 1 or not below or (len(below) == 1 and not below[0].over):
             return None
         above = self.terms(top) or [Term(top, ZERO)]
@@ -106,6 +111,10 @@ def _term(each: Node, depth: int = 4) -> Term | None:
     """`each` as a multiple of one exponential, if it is one."""
     if each.op == "exp":
         return Term(ONE, each.args[0])
+    if each.op == "normcdf":
+        return Term(ONE, node("normlogcdf", *each.args))
+    if each.op == "erfc":
+        return Term(TWO, node("normlogcdf", mul(neg(node("sqrt", TWO)), *each.args)))
     if each.op == "pow" and _positive(each.args[0]) and exact(each.args[1]).op != "number":
         return Term(ONE, mul(node("log", each.args[0]), each.args[1]))
     if not depth or each.op not in ("mul", "div", "neg", "sum"):
@@ -119,6 +128,8 @@ def _term(each: Node, depth: int = 4) -> Term | None:
         return term._replace(over=last) if not term.over and term.exponent.loop is last else None
     if each.op == "neg":
         return term._replace(factor=neg(term.factor))
+    if each.op == "mul" and last.op in _NORMAL and not term.over and (other := _term(last)):
+        return Term(mul(term.factor, other.factor), add(term.exponent, other.exponent))
     if term.over and last.loop:  # This factor cannot move inside the sum.
         return None
     return term._replace(factor=(mul if each.op == "mul" else div)(term.factor, last))

@@ -25,6 +25,8 @@ def _row(name: str, numpy: str = "", **facts: object) -> Function:
 
 # Taylor's series. Near 0, the derivatives of sin(u)/u cancel.
 _SINC = "1 - u^2/6*(1 - u^2/20*(1 - u^2/42*(1 - u^2/72*(1 - u^2/110*(1 - u^2/156)))))"
+# The series for u + invmills(u) far to the left, where that sum cancels.
+_MILLS = "-(1 - (2 - (10 - 74/u^2)/u^2)/u^2)/u"
 
 FUNCTIONS = {
     "sin": _row("sin", limit=1),
@@ -85,6 +87,26 @@ FUNCTIONS = {
     "fmax": Function("", "", 2, means="where(u != u, v, where(v != v, u, max(u, v)))", kinks=True),
     "relu": Function("", "", means="max(u, 0)", kinks=True, sign="+"),
     "erf": Function("erf", "math.erf", sign="u", limit=1),
+    "erfc": Function("erfc", "math.erfc", sign="+", limit=2),
+    "normcdf": Function(
+        "normcdf", "ndtr", means="erfc(-u/sqrt(2))/2", slopes=("normpdf(u)",), sign="+", limit=1
+    ),
+    "normlogcdf": Function(
+        "normlogcdf", "log_ndtr", means="log(normcdf(u))", slopes=("invmills(u)",)
+    ),
+    "invmills": Function(
+        "invmills",
+        "pdf_over_cdf",
+        means="normpdf(u)/normcdf(u)",
+        slopes=(f"-invmills(u)*where(u < -100, {_MILLS}, u + invmills(u))",),
+        sign="+",
+    ),
+    "gamma": Function("gamma_function", "math.gamma", slopes=("gamma(u)*digamma(u)",), poles=True),
+    "lgamma": Function(
+        "lgamma", "math.lgamma", means="log(abs(gamma(u)))", slopes=("digamma(u)",), poles=True
+    ),
+    "digamma": Function("", "", means="polygamma(0, u)", slopes=("polygamma(1, u)",), poles=True),
+    "polygamma": Function("polygamma", "psi_n", 2, poles=True),  # u is a whole number
     "normpdf": Function(
         "", "", means="exp(-u^2/2)/sqrt(2*pi)", slopes=("-u*normpdf(u)",), sign="+", limit=1
     ),

@@ -14,6 +14,7 @@ _COMMANDS = {
     **{op: f"\\{op}" for op in ("sin", "cos", "tan", "sec", "csc", "cot", "min", "max")},
     **{f"{op}h": f"\\{op}h" for op in ("sin", "cos", "tan")},
     **{f"a{op}": f"\\arc{op}" for op in ("sin", "cos", "tan")},
+    "gamma": r"\Gamma",
     "log": r"\ln",
     "log2": r"\log_{2}",
     "log10": r"\log_{10}",

@@ -187,7 +187,7 @@ class _Printer:
             return [each.value]
         if op in REDUCTIONS:
             return [op, "(", args[0], *self._range(args[1]), ")"]
-        return [op, "(", *_commas(args), ")"]
+        return ["math." * (op == "gamma" and op in self.taken), op, "(", *_commas(args), ")"]
 
     def _range(self, index: Node) -> list[Part]:
         if index is ROW and self.bare:

@@ -39,7 +39,7 @@ _MISPLACED = {
     "'": spellings.DERIVATIVE,
     "∂": spellings.DERIVATIVE,
     "...": spellings.DOTS,
-    "not": "factorials are not supported, and 'not' stands before a condition.",
+    "not": "for x!, write factorial(x). 'not' stands before a condition.",
     "_": "a subscript belongs straight after a name, and a name starts with a letter.",
     ":": "a colon belongs in a slice such as x[1:]. List cells one by one, and divide with /.",
     "for": "'for' belongs inside sum(...) or mean(...).",

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
+from symgd.errors import SymgdError
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, ONE, TWO, ZERO, Node, node, number
 from symgd.read.names import word_set
 
 E, PI = node("constant", value="e"), node("constant", value="pi")
+MAX_ORDER = 20  # of polygamma
 CONDITIONS = frozenset({*COMPARISONS, "and", "or", "not"})
 REDUCERS = frozenset({"sum", "mean", "norm", "dot", "sumsq", "logsumexp", "softmax"})
 MANY = 10**9
@@ -53,6 +55,12 @@ def _normpdf(u: Node, mean: Node = ZERO, spread: Node = ONE) -> Node:
     return density if spread is ONE else div(density, spread)
 
 
+def _polygamma(order: Node, u: Node) -> Node:
+    if order not in map(number, range(MAX_ORDER + 1)):
+        raise SymgdError(f"The order of polygamma is a whole number from 0 to {MAX_ORDER}.")
+    return node("polygamma", order, u)
+
+
 # A name: the fewest and the most arguments, and the graph that it stands for.
 SUGAR: dict[str, tuple[int, int, Callable[..., Node]]] = {
     "pow": (2, 2, power),
@@ -75,6 +83,10 @@ SUGAR: dict[str, tuple[int, int, Callable[..., Node]]] = {
     "acoth": (1, 1, lambda u: node("atanh", div(ONE, u))),
     "sinc_pi": (1, 1, lambda u: node("sinc", mul(PI, u))),
     "normpdf": (1, 3, _normpdf),
+    "normcdf": (1, 3, lambda *args: node("normcdf", _standard(*args))),
+    "polygamma": (2, 2, _polygamma),
+    "trigamma": (1, 1, partial(node, "polygamma", ONE)),
+    "factorial": (1, 1, lambda u: node("gamma", add(u, ONE))),
     "logit": (1, 1, lambda u: _log(div(u, sub(ONE, u)))),
     "logaddexp": (2, 2, lambda u, v: _log(add(node("exp", u), node("exp", v)))),
     "heaviside": (1, 2, _heaviside),
@@ -111,6 +123,9 @@ _ALIASES = {
     "cbrt": "cuberoot",
     "nthroot": "surd",
     "normpdf": "dnorm",
+    "normcdf": "pnorm ndtr normsdist",
+    "normlogcdf": "log_ndtr",
+    "lgamma": "gammaln loggamma",
     "sigmoid": "logistic expit logisticsigmoid",
     "relu": "ramp",
     "where": "if ifelse",
@@ -138,7 +153,7 @@ ALIASES = {alias: name for name, aliases in _ALIASES.items() for alias in aliase
 # These are functions only before a bracket, so they can also name a variable.
 _WORDS = word_set(
     "square radians degrees reciprocal negative array logistic ramp absolute ceiling tg logit "
-    "not logical_not sinc_pi dnorm"
+    "not logical_not sinc_pi dnorm pnorm gamma factorial"
 )
 
 _MISSING = {

@@ -19,7 +19,7 @@ _STARTS = frozenset({"name", "builtin", "number", "quoted", "frac", "|", *CLOSER
 _ENDS = frozenset({"name", "column", "number", "constant", "|", *CLOSERS.values()})
 _CONSTANTS = {"pi": PI, "Pi": PI, "PI": PI, "e": E}
 # Letters that name a function before a bracket, unless they also stand bare.
-_LETTERS = {"sigma": "sigmoid"}
+_LETTERS = {"sigma": "sigmoid", **dict.fromkeys(("gamma", "Gamma", "GAMMA"), "gamma")}
 _NOT_NUMBERS = word_set("inf Inf Infinity oo nan NaN None True False TRUE FALSE")
 _PROSE = word_set(
     "minimize minimise maximize maximise argmin argmax subject such mod div plus minus times "
@@ -83,7 +83,7 @@ class Words:
             done.append(token.beside("range"))
         elif name in self.functions:
             done.append(token.beside("function", self._step(token, after)))
-        elif name in _LETTERS and self._is_applied(token, after):
+        elif name in _LETTERS and len(waiting) > 1 and self._is_applied(token, after, waiting[-2]):
             done.append(token.beside("function", _LETTERS[name]))
         elif called and (after.kind == "(" or not self._declared(name)):
             self._builtin(token, done, waiting)
@@ -109,11 +109,14 @@ class Words:
         cause = f"{name} is used before its step defines it."
         return self.functions[token.value] or self.source.refuse(cause, token)
 
-    def _is_applied(self, token: Piece, after: Piece) -> bool:
-        name = token.value
-        if after.kind != "(":
+    def _is_applied(self, token: Piece, after: Piece, inside: Piece) -> bool:
+        name, typed = token.value, self.source.quote(token)
+        if typed == "Gamma" and after.kind == "[" and not self._declared(name):
+            return not self.scope.indices and inside.kind != "number"
+        if after.kind != "(" or typed in ("γ", r"\gamma"):  # The function is Γ.
             return False
-        if name in self.scope.values or self._declared(name) or token.end < after.start:
+        spaced = name == "sigma" and token.end < after.start
+        if name in self.scope.values or self._declared(name) or spaced:
             self.source.hint(name, f"{name} is a variable here, so it multiplies its bracket.")
             return False
         return True

@@ -1,10 +1,17 @@
 """Functions that numpy lacks, against mpmath: value, slope and curvature, in every form."""
 
+from functools import cache
+
 import mpmath as mp
 import numpy as np
 import pytest
 
 import symgd
+
+
+def log_cdf(u):
+    return mp.log(mp.ncdf(u))
+
 
 # A formula: the same in mpmath, and where to compare them.
 CASES = {
@@ -18,6 +25,26 @@ CASES = {
         lambda u: mp.log(mp.npdf(u) + 3 * mp.npdf(u, 1)),
         [-50, 0.3, 60],
     ),
+    "erfc(x)": (mp.erfc, [-8, -0.5, 0, 0.7, 25]),
+    "normcdf(x, 1, 2)": (lambda u: mp.ncdf(u, 1, 2), [-70, -3, 1, 2.5, 60]),
+    "1 - normcdf(x)": (lambda u: mp.ncdf(-u), [-3, 30]),
+    "log(normcdf(x))": (log_cdf, [-1e8, -101, -99, -40, -5.1, -4.9, 0, 2, 9, 30]),
+    "log(1 - normcdf(x))": (lambda u: log_cdf(-u), [-9, 0.3, 40]),
+    "log(erfc(x))": (lambda u: mp.log(mp.erfc(u)), [-3, 0.3, 40]),
+    "log(2normpdf(x)*normcdf(3x))": (
+        lambda u: mp.log(2 * mp.npdf(u)) + log_cdf(3 * u),
+        [-40, 1, 40],
+    ),
+    "log(normcdf(x + 1) - normcdf(x))": (lambda u: mp.log(mp.ncdf(u + 1) - mp.ncdf(u)), [-40, 0.3]),
+    "invmills(x)": (lambda u: mp.npdf(u) / mp.ncdf(u), [-6, 0, 20]),
+    "lgamma(x)": (
+        lambda u: mp.log(abs(mp.gamma(u))),
+        [-30.3, -0.5, -1e-9, 1e-9, 0.7, 1.5, 9, 1e12],
+    ),
+    "gamma(x)": (mp.gamma, [-3.3, -0.5, 0.01, 0.7, 5, 160]),
+    "log(gamma(x))": (lambda u: mp.log(mp.gamma(u)), [-1.5, 0.7, 1e4]),
+    "digamma(x)": (mp.digamma, [-2.3, 0.01, 7]),
+    "polygamma(3, x)": (lambda u: mp.psi(3, u), [-2.3, 0.01, 7]),
     "softmax([x, 2x, 1])[0]": (lambda u: 1 / (1 + mp.exp(u) + mp.exp(1 - u)), [-20, 0.3, 500]),
     "log(softmax([x, 2x, 1])[0]) + x^2": (
         lambda u: u**2 - mp.log(1 + mp.exp(u) + mp.exp(1 - u)),
@@ -26,8 +53,9 @@ CASES = {
 }
 
 
+@cache
 def expected(formula, u):
-    with mp.workdps(450):
+    with mp.workdps(50 if "gamma" in formula else 450):
         return [float(each) for each in mp.diffs(CASES[formula][0], mp.mpf(u), 2)]
 
 
@@ -66,6 +94,49 @@ def test_diff_and_check(formula, cli):
     answer = "".join(f"{name} = {body}; " for name, body in report["definitions"].items()) + slope
     assert symgd.check(formula, answer).correct
     assert not symgd.check(formula, f"{answer} + 0.001").correct
+
+
+def test_a_normal_density_over_its_integral():
+    with mp.workdps(30):
+        assert_close(
+            symgd.build("normpdf(x)/normcdf(x)").objective([-40]),
+            float(mp.npdf(-40) / mp.ncdf(-40)),
+        )
+
+
+@pytest.mark.parametrize("formula", ["gamma(x)", "lgamma(x)", "digamma(x)", "log(gamma(x + 1.5))"])
+def test_a_pole_or_a_negative_gamma_has_no_finite_value(formula, cli):
+    module = symgd.build(formula)
+    assert not np.isfinite([module.objective([-2]), *module.objective([[-2], [-2]])]).any()
+    assert "not real" in cli("diff", formula, "--at", "x=-2").err
+
+
+@pytest.mark.parametrize("backend", ["numpy", "numba"])
+@pytest.mark.parametrize("method", ["lbfgs", "newton"])
+def test_the_minimum_of_gamma(backend, method):
+    pytest.importorskip(backend)
+    for formula, start in (("gamma(x)", [3]), ("sum(lgamma(x))", [0.2, 3, 9])):
+        result = symgd.build(formula, backend=backend, method=method).minimize(start)
+        assert result.success
+        assert result.x == pytest.approx(1.4616321449683623, rel=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("model", "curve"),
+    [
+        ("a*normcdf(x, b, 2)", lambda x: 3 * mp.ncdf(x, 1.5, 2)),
+        ("a*normpdf(x, b, 2)", lambda x: 3 * mp.npdf(x, 1.5, 2)),
+        ("a*erfc(x/b)", lambda x: 3 * mp.erfc(x / 1.5)),
+        ("a*sinc(b*x)", lambda x: 3 * mp.sinc(1.5 * x)),
+        ("x^(a - 1)*exp(-x/b)/gamma(a)", lambda x: x**2 * mp.exp(-x / 1.5) / 2),
+        ("a*lgamma(x + b)", lambda x: 3 * mp.loggamma(x + 1.5)),
+    ],
+)
+def test_a_fit(model, curve):
+    x = np.linspace(0, 6, 25)
+    result = symgd.fit(f"y = {model}", {"x": x, "y": [float(curve(each)) for each in x]})
+    assert result.success
+    assert [result.params["a"], abs(result.params["b"])] == pytest.approx([3, 1.5])
 
 
 def test_the_softmax_of_a_vector():

@@ -16,6 +16,7 @@ x, y = sp.symbols("x y", real=True)
         100 * (y - x**2) ** 2 + (1 - x) ** 2,
         -x / (3 * y) + sp.Rational(-2, 7) * x**-2 + 1 / sp.sqrt(y) + y ** sp.Rational(1, 3),
         sp.E**x * sp.pi + sp.E + sp.GoldenRatio * sp.atan2(y, x) - 0.25 * sp.erf(x),
+        sp.gamma(x) + sp.loggamma(y) + sp.erfc(x) + sp.factorial(y),
         sp.Max(x, y, 1) + sp.Min(x, y) + sp.Abs(x - y) * sp.sign(x - y) + sp.ceiling(y),
         sp.Piecewise((x, x > y), (y**2, (x < 1) & ~sp.Eq(y, 2)), (0, True)),
         sp.Piecewise((x, x < y))
@@ -90,9 +91,10 @@ def test_a_matrix_of_answers():
 @pytest.mark.parametrize(
     ("expression", "cause"),
     [
-        (sp.gamma(x), "gamma"),
+        (sp.zeta(x), "zeta"),
         (sp.Function("g")(x), "g is not supported"),
         (sp.Symbol("z", imaginary=True) ** 2, "not real"),
+        (sp.polygamma(x, y), "whole number"),
         (sp.I * x, "ImaginaryUnit"),
         (sp.Integral(x, x), "doit"),
         (sp.Matrix([x, y]), "Matrix"),

@@ -8,6 +8,7 @@ import pytest
 
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import node, number, variable, walk
+from symgd.formula.text import reading
 from symgd.read import canonical, read, read_condition, read_expressions
 
 
@@ -132,6 +133,25 @@ def test_sigma_is_the_sigmoid_unless_it_stands_bare():
     assert read(r"σ(2x) + \sigma(y)").root is read("sigmoid(2x) + sigmoid(y)").root
     assert read("σ(x + 1)/σ").root is read("σ*(x + 1)/σ").root
     assert read("σ(x + 1)", params={"σ": 2}).root.op == "mul"
+
+
+def test_gamma_is_the_function_unless_it_stands_bare(refusal):
+    for typed in (
+        "gamma(x)",
+        "Γ(x)",
+        r"\Gamma\left(x\right)",
+        "Gamma[x]",
+        "GAMMA(x)",
+        "math.gamma(x)",
+    ):
+        assert read(typed).root is node("gamma", variable("x"))
+    assert read("gamma(x + 1) + gamma x").root is read("gamma*(x + 1) + gamma*x").root
+    assert read("sum(gamma[i] + Gamma[i] for i in range(n))").vectors == ("Gamma", "gamma")
+    assert read("gamma(x) = x^2").variables == ("x",)
+    assert "γ*" in refusal("γ(x - 1)")
+    both = read("math.gamma(x)*gamma")
+    assert read(reading(both)).root is both.root
+    assert "whole number" in refusal("polygamma(x, 2)")
 
 
 def test_chained_steps_do_not_swell():

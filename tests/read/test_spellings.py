@@ -150,8 +150,8 @@ def test_literals_are_exact():
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_function_in_the_table(name):
-    args = [x, y][: FUNCTIONS[name].arity]
-    assert read(f"{name}({', '.join(a.value for a in args)})").root is node(name, *args)
+    args = [number(3), y][-FUNCTIONS[name].arity :]
+    assert read(f"{name}({', '.join(str(a.value) for a in args)})").root is node(name, *args)
 
 
 @pytest.mark.parametrize("name", ["gudermann", "sech"])

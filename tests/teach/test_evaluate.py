@@ -50,6 +50,8 @@ def test_intervals_hold_the_true_value(op):
     draw = random.Random(op)
     for _ in range(6):
         args = [number(Fraction(draw.randint(-300, 300), 97)) for _ in range(FUNCTIONS[op].arity)]
+        if op == "polygamma":
+            args[0] = number(draw.randint(0, 3))
         value, true = Sample({}).value(node(op, *args)), to_sympy(node(op, *args)).n(90)
         if not true.is_real:
             assert isinstance(value, Undefined)

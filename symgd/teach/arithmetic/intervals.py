@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import mpmath
 from mpmath import libmp
 from mpmath.libmp import fone, fzero, mpf_cmp
 
+from symgd.derive.ranges import GAMMAS
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, Node, variable
 from symgd.teach.arithmetic.evaluate import Inexact, NoValue, Undefined, evaluate
@@ -21,7 +22,7 @@ BITS = 192
 TOO_LARGE = "its numbers are too large to work with."
 _LARGEST_ARGUMENT = 1000  # in bits: the cost of exp and sin grows with it
 _LARGEST_EXPONENT = 2**62
-_MONOTONE = ("exp", "log", "tanh", "atan", "erf")
+_MONOTONE = ("exp", "log", "tanh", "atan", "erf", "erfc")
 _BASIC = {op: getattr(libmp, f"mpi_{op}") for op in ("add", "sub", "mul", "div", "neg", "abs")}
 
 
@@ -146,9 +147,20 @@ class Intervals:
         return span
 
     def _real(self, op: str, ends: tuple[Any, ...]) -> Any:
-        result = getattr(self.context, op)(*map(self.context.make_mpf, ends))
+        args = [self.context.make_mpf(end) for end in ends]
+        if op in GAMMAS and args[-1] <= 0 and self.context.isint(args[-1]):
+            return None
+        result = (self._polygamma if op == "polygamma" else getattr(self.context, op))(*args)
         raw = getattr(result, "_mpf_", None)
         return raw if raw and (raw[1] or raw == fzero) else None
+
+    def _polygamma(self, order: Any, x: Any) -> Any:
+        """mpmath would count up from a negative x one by one."""
+        psi, floor = partial(self.context.psi, int(order)), self.context.floor(x)
+        if x > 0:
+            return psi(x)
+        with self.context.extraprec(64):
+            return psi(x - floor) - (-1) ** int(order) * (psi(floor + 1 - x) - psi(1 - x))
 
     def _widened(self, results: list[Any]) -> Interval:
         low = high = results[0]

@@ -23,6 +23,7 @@ _CUSTOMARY = {
     "csc": ("-csc(u)*cot(u)",),
     "cot": ("-csc(u)^2",),
     "acosh": ("1/sqrt(u^2 - 1)",),
+    "invmills": ("-invmills(u)*(u + invmills(u))",),
     "sigmoid": ("sigmoid(u)*(1 - sigmoid(u))",),
     "hypot": ("u/hypot(u, v)", "v/hypot(u, v)"),
 }
@@ -99,6 +100,8 @@ def rule(each: Node, d: Slope) -> Rule:
             u, v, du, dv = (v, u, dv, du) if du is ZERO else (u, v, du, dv)
             wins = node("gt" if each.op == "max" else "lt", u, v)
             return Rule("each case on its own", where(wins, du, dv))
+        case "polygamma":
+            return _chain("derivative of polygamma", node("polygamma", add(u, ONE), v), v, dv)
         case "fmax" | "fmin":
             both = rule(node(each.op[1:], u, v), d)
             for side, other in ((v, du), (u, dv)):

@@ -67,7 +67,9 @@ def values_at(gradient: Gradient, point: Mapping[str, Node]) -> tuple[dict[Any, 
         evaluate(point.values(), found, intervals(bits))
         found |= {variable(name): found[value] for name, value in point.items()}
         evaluate([*roots.values(), *kinks], found, intervals(bits))
-        if all(_is_sharp(found[each]) for each in roots.values()):
+        if all(_is_sharp(found[each]) for each in roots.values()) or isinstance(
+            found[root], Undefined
+        ):
             break
     if isinstance(reason := found[root], NoValue):
         state = "is not real" if isinstance(reason, Undefined) else "cannot be worked out"
