@@ -16,6 +16,7 @@ SUBSCRIPTED = re.compile(rf"(?:{_FACTOR}){{2,9}}|(?:[A-Za-z]_[0-9]+){{1,9}}[A-Za
 _LONGEST = 24
 _APPLIED = ("(", "^", "|", "{", "name", "number")  # what may follow a function
 _USUAL = r"theta|phi|alpha|[xyz][0-9]*"  # variables, even where they stand nowhere else
+_TWOFOLD = r"(log|exp)(2|10)|(sin|erf)(c)|(a)((?:sin|cos|tan|sec|csc|cot)h?)"
 # English words that only look like a function and its argument.
 _ENGLISH = word_set(
     "cost cots cote expo expr logs logo secs sect sine sing sink sins tang tank tans signs floors "
@@ -84,7 +85,8 @@ class Runs:
         wordlike = len(set(unusual)) > 1 if applied else len(set(parts)) < len(parts)
         if name in _ENGLISH or wordlike or not scope.indices.isdisjoint(letters):
             return False
-        if scope.columns.headers and "*" in self.source.text and not applied and not raised:
+        unknown = scope.columns.headers and not all(map(scope.columns.has, letters))
+        if unknown and "*" in self.source.text and not applied and not raised:
             return False  # In a*(x - xc)^2 + c, xc is one more unknown.
         if unusual and parts[-1] == "e" and not raised:
             return False
@@ -96,12 +98,13 @@ class Runs:
         return short and sum(map(self.scope.has_value, name)) >= len(name) - 1
 
     def _other_cut(self, parts: list[str]) -> list[str]:
-        """asinx may be a*sin(x), and log2x may be log(2*x)."""
+        """asinx may be a*sin(x), log2x may be log(2*x), and sincx may be sin(c*x)."""
+        scope = self.scope
         for k, part in enumerate(parts[:-1]):
-            numbered = re.fullmatch(r"(log|exp)(2|10)", part)
-            scaled = part[0] == "a" and _is_function(part[1:])
-            if numbered or (scaled and (self.scope.has_value("a") or not self.scope.settled)):
-                cut = numbered.groups() if numbered else ("a", part[1:])
+            found = _is_function(part) and re.fullmatch(_TWOFOLD, part)
+            cut = [each for each in found.groups() if each] if found else []
+            absent = scope.settled and any(c in ("a", "c") and not scope.has_value(c) for c in cut)
+            if cut and not absent:
                 return [*parts[:k], *cut, *parts[k + 1 :]]
         return []
 

@@ -78,6 +78,7 @@ LOST_BACKSLASH = r"[\a\x08\f\v]|(?:\t(?:heta|imes|anh?|au|ext|frac)|\r(?:ight|ho
 
 # Text that another language reads differently, with what to say of it.
 FOREIGN = (
+    (r"norm\.(?:log)?[cp]df\b", "for the normal distribution, write normcdf(x) or normpdf(x)."),
     (
         r"(?<=[0-9.])[dD](?<![A-Za-z_][0-9][dD])[-+][0-9]++(?![\w.])(?=[*/)])",
         "this may be a Fortran exponent. For a power of ten write e, as in 1e-3; "

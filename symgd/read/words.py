@@ -248,8 +248,7 @@ class Words:
         readings = (
             [] if word in ELSEWHERE else get_close_matches(word[:30], [*names, "ln"], 2, 0.75)
         )
-        if word == "lg":
-            readings = ["log10", "log2"]
+        readings = {"lg": ["log10", "log2"], "Phi": ["normcdf"]}.get(token.value, readings)
         if token.kind != "builtin" and is_short(token.value):
             readings.append(f"{typed}*")
         self.source.refuse(

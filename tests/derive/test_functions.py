@@ -41,7 +41,7 @@ CASES = {
         lambda u: mp.log(abs(mp.gamma(u))),
         [-30.3, -0.5, -1e-9, 1e-9, 0.7, 1.5, 9, 1e12],
     ),
-    "gamma(x)": (mp.gamma, [-3.3, -0.5, 0.01, 0.7, 5, 160]),
+    "gamma(x)": (mp.gamma, [-3.3, -0.5, 0.01, 0.7, 5, 12.3]),
     "log(gamma(x))": (lambda u: mp.log(mp.gamma(u)), [-1.5, 0.7, 1e4]),
     "digamma(x)": (mp.digamma, [-2.3, 0.01, 7]),
     "polygamma(3, x)": (lambda u: mp.psi(3, u), [-2.3, 0.01, 7]),

@@ -135,6 +135,11 @@ def test_a_function_named_for_a_column_models_it(typed):
     assert read_model(typed, XY).left is cell("note")
 
 
+def test_columns_run_together_are_a_product():
+    headers = ["x", "y", "z"]
+    assert read_model("z = a*xy", headers).right.root is read_model("z = a*x*y", headers).right.root
+
+
 def test_nist_models(shared_cases):
     for case in json.loads((shared_cases / "nist/problems.json").read_text()):
         headers = (shared_cases / "nist" / case["data"]).read_text().splitlines()[0].split(",")

@@ -30,6 +30,8 @@ from symgd.read import MAX_CHARACTERS, MAX_NESTING, read
         ("x + y + 1/xy", 12, ["x + y + (1/x)*y", "x + y + 1/(x*y)"]),
         ("asinx", 1, ["asin(x)", "a*sin(x)"]),
         ("log2x", 1, ["log2(x)", "log(2*x)"]),
+        ("sincx + c", 1, ["sinc(x) + c", "sin(c*x) + c"]),
+        ("Φ(x)", 1, ["normcdf(x)"]),
         ("logp", 1, ["log(p)"]),
         ("3xy + ax", 7, ["3xy + a*x"]),
         ("sinx + bcosx", 8, ["sinx + b*cos(x)"]),
