@@ -85,6 +85,8 @@ class Runs:
         wordlike = len(set(unusual)) > 1 if applied else len(set(parts)) < len(parts)
         if name in _ENGLISH or wordlike or not scope.indices.isdisjoint(letters):
             return False
+        if parts[-1].isdigit() and parts[-2] not in ("ln", "sqrt"):
+            return False  # sign1 is a numbered name.
         unknown = scope.columns.headers and not all(map(scope.columns.has, letters))
         if unknown and "*" in self.source.text and not applied and not raised:
             return False  # In a*(x - xc)^2 + c, xc is one more unknown.

@@ -32,6 +32,7 @@ SAME = {
     "x*log(x)": ["xlnx", "xln(x)", "x lnx"],
     "sin(x)*cos(2*y)": ["sinxcos2y", "sinx cos2y"],
     "sin(t) + t + cos(y)": ["sint + t + cosy"],
+    "log(2)*x + sqrt(3)": ["ln2 * x + sqrt3"],
     "x1*x2": ["x1x2"],
     "4/3*pi*r^3": ["4/3 pi r^3", "4/3 πr³"],
     "-1/2*(y - x)^2": ["-1/2 (y - x)^2"],
