@@ -98,7 +98,7 @@ def _check_label(reader: Reader, params: Iterable[str]) -> None:
     left = reader.script.left
     if [token.kind for token in left] != ["name", "define"] or left[0].value in reader.steps.trees:
         return
-    used = {*reader.lowering.first_use, *reader.variables, *params}
+    used = {*reader.lowering.first_use, *reader.variables, *params, "pi"}
     if left[0].value in used or reader.words.runs.is_product(left[0]):
         refuse_equation(reader.source, left, reader.script.body)
 

@@ -64,8 +64,9 @@ def _anonymous(source: Source, body: list[Piece]) -> tuple[dict[str, bool], list
 
 def header_of(left: list[Piece]) -> dict[str, bool] | None:
     """The names in `f(x, y) =` or `f[x_, y_] :=`, if the left side has that form."""
-    name = function(left[0].value) if left[0].kind == "name" else None
-    return _arguments(left) if name in (None, "sum", "len", "pow", "gamma") else None
+    name = left[0].value if left[0].kind == "name" else ""
+    plain = not function(name) or name.lower() in ("total", "length", "power", "gamma")
+    return _arguments(left) if plain else None
 
 
 def _arguments(left: list[Piece]) -> dict[str, bool] | None:

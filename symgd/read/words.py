@@ -249,6 +249,8 @@ class Words:
             [] if word in ELSEWHERE else get_close_matches(word[:30], [*names, "ln"], 2, 0.75)
         )
         readings = {"lg": ["log10", "log2"], "Phi": ["normcdf"]}.get(token.value, readings)
+        if squared := re.fullmatch(r"((?:sin|cos|tan|sec|csc|cot)h?)([2-9])", word):
+            readings = ["^".join(squared.groups())]
         if token.kind != "builtin" and is_short(token.value):
             readings.append(f"{typed}*")
         self.source.refuse(

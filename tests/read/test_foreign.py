@@ -98,6 +98,8 @@ def test_the_sinc_of_numpy_and_matlab_is_normalised(typed):
     [
         "xy = 1 + x^2*y",
         "sinx = x/2",
+        "pi = x^2",
+        "pow(x, y) = x + y",
         "ab = a + b",
         "x_1 = x[1]^2 + x[2]",
         "u = y^2; y = u + x",

@@ -33,6 +33,7 @@ from symgd.read import MAX_CHARACTERS, MAX_NESTING, read
         ("sincx + c", 1, ["sinc(x) + c", "sin(c*x) + c"]),
         ("Φ(x)", 1, ["normcdf(x)"]),
         ("sign1*x", 1, ["sign(1)*x"]),
+        ("sin2(x)", 1, ["sin^2(x)"]),
         ("logp", 1, ["log(p)"]),
         ("3xy + ax", 7, ["3xy + a*x"]),
         ("sinx + bcosx", 8, ["sinx + b*cos(x)"]),
