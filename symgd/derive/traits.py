@@ -8,7 +8,7 @@ import numpy as np
 
 from symgd.derive.algebra import add, exact, total, where
 from symgd.derive.derivatives import Derivatives, is_unknown
-from symgd.derive.ranges import Ranges, domain, whole
+from symgd.derive.ranges import GAMMAS, Ranges, domain, whole
 from symgd.derive.sweep import partials
 from symgd.formula.constants import value_of
 from symgd.formula.graph import ONE, SIZE, ZERO, Node, fold, nest, node, number, substitute, walk
@@ -48,6 +48,8 @@ class Traits:
         for each in walk([self.derived.value]) if self.derived.has_poles else ():
             if each.op == "div" or (each.op == "pow" and ranges[each.args[1]].high < 0):
                 found |= dict.fromkeys(self._factors(each.args[each.op == "div"]))
+            elif each.op in GAMMAS and self.degrees[each]:
+                found[each.args[-1]] = None
             elif each.op == "tan" and self.degrees[each]:
                 found[node("cos", *each.args)] = None
         crossing = (each for each in found if ranges[each].low < 0 < ranges[each].high)
@@ -72,7 +74,7 @@ class Traits:
     @cached_property
     def edges(self) -> dict[str, tuple[float | None, float | None]]:
         """Bounds that the domain sets, and at which f is still defined, as sqrt(x) has at 0."""
-        if any(each.op == "where" for each in self.derived.kinks):
+        if any(each.op in ("where", "fmin", "fmax") for each in self.derived.kinks):
             return {}
         sides: dict[str, list[float]] = {}
         for each in self.derived.kinks:

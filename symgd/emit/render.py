@@ -154,11 +154,12 @@ def _swapped(swaps: Mapping[str, str]) -> str:
 
 
 def render(template: str, **context: Any) -> str:
-    """A whole module. `jit`, if in the context, is the decorator line for compiled helpers."""
+    """A whole module."""
     source = fill(template, **context)
     head, _, body = source.partition("<imports>\n")
     called = set(re.findall(r"(?<![\w.])([a-z]\w+)\(", re.sub(r'(?s)""".*?"""|#[^\n]*', "", body)))
-    helpers = fill("helpers.py.jinja", called=called, jit=context.get("jit", ""))
+    found = linked("helpers", tuple(sorted(called)), ())["definitions"]
+    helpers = "".join(f"\n\n{text}\n" for _, _, text, _ in found)
     body = body.replace("<helpers>\n", helpers)
     groups = (
         "".join(f"{line}\n" for sign, line in group.items() if sign in body) for group in _IMPORTS

@@ -74,10 +74,11 @@ def test_a_module(formula):
         assert_close([module.objective([u]), *module.gradient([u]), *module.hessian([u])[0]], row)
 
 
-@pytest.mark.parametrize("backend", ["numpy", "numba"])
+@pytest.mark.parametrize("backend", ["auto", "numpy", "numba"])
 @pytest.mark.parametrize("formula", CASES)
 def test_the_loop(formula, backend):
-    pytest.importorskip(backend)
+    if backend == "numba":
+        pytest.importorskip("numba")
     module = symgd.build(formula, backend=backend, lr=1e-3, stop="none", max_iter=1)
     for u in CASES[formula][1]:
         slope = expected(formula, u)[1]
@@ -111,14 +112,16 @@ def test_a_pole_or_a_negative_gamma_has_no_finite_value(formula, cli):
     assert "not real" in cli("diff", formula, "--at", "x=-2").err
 
 
-@pytest.mark.parametrize("backend", ["numpy", "numba"])
-@pytest.mark.parametrize("method", ["lbfgs", "newton"])
-def test_the_minimum_of_gamma(backend, method):
-    pytest.importorskip(backend)
-    for formula, start in (("gamma(x)", [3]), ("sum(lgamma(x))", [0.2, 3, 9])):
-        result = symgd.build(formula, backend=backend, method=method).minimize(start)
-        assert result.success
-        assert result.x == pytest.approx(1.4616321449683623, rel=1e-7)
+@pytest.mark.parametrize("options", [{"method": "newton"}, {"method": "lbfgs"}, {"inline": False}])
+@pytest.mark.parametrize(("formula", "start"), [("gamma(x)", [3]), ("sum(lgamma(x))", [0.2, 3, 9])])
+def test_the_minimum_of_gamma(formula, start, options):
+    result = symgd.build(formula, **options).minimize(start)
+    assert result.success
+    assert result.x == pytest.approx(1.4616321449683623, rel=1e-7)
+
+
+def test_fmax_is_not_confined_to_the_domain_of_one_side():
+    assert symgd.build("fmax(sqrt(x), (x + 2)^2)").minimize([-1]).x == pytest.approx([-2])
 
 
 @pytest.mark.parametrize(
