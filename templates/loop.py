@@ -24,6 +24,7 @@ from .choices import (
     INLINE,
     NEEDS_VALUE,
     ON_FLOATS,
+    QUASI,
     RISES,
     RULE,
     SCHEDULED,
@@ -94,7 +95,7 @@ def descend(
                 pull = np.where(free, g, 0.0)  # The gradient, less what only presses on a bound.
             steepness = norm(pull if BOUNDED else g)
             if (
-                WAVY and DESCENDS and not RISES and not steepness < math.inf
+                WAVY and DESCENDS and not (RISES or QUASI) and not steepness < math.inf
             ):  # There is no direction to take.
                 moved, ended = 0.0, STUCK
                 break

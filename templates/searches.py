@@ -14,7 +14,7 @@ from .vectors import norm
 FIRST_STEP = 0.01  # as a share of the start's size
 ENOUGH = 1e-4  # of the fall that the slope promises (Armijo's condition)
 LEVELLED = 0.9  # A search goes on while the slope is still this share of what it was (Wolfe's).
-SURPRISE = 0.03  # Steps grow until f strays from a parabola by this share of its change.
+SURPRISE = 0.05  # Steps grow until f strays from a parabola by this share of its change.
 GROWTH = 8.0  # The most that a step may outgrow the last one, lest it leap over a hill.
 
 # The point that is chosen, f and g there, the step to it, its length, and the count of evaluations.
@@ -43,9 +43,9 @@ def feel_way(
 ) -> tuple[float, bool]:
     if bumpy := moved * GROWTH > reach:  # If f strays far from a parabola, a hill may lie between.
         stray = abs(value - f - (fall + end) / 2.0) - ROUNDING * abs(f)
-        allowed = SURPRISE * (abs(fall) + abs(end))
-        bumpy = stray > allowed + (abs(end - fall) / 2.0 if end > fall else allowed)
-        reach = moved * (1.0 + math.sqrt(allowed / max(stray, allowed / GROWTH**2, TINY)))
+        leeway = SURPRISE * (abs(fall) + abs(end))
+        bumpy = stray > leeway + (abs(end - fall) / 2.0 if end > fall else leeway)
+        reach = moved * (1 + (leeway / stray) ** 0.5 if 0 < leeway < stray * GROWTH**2 else GROWTH)
     return reach, bumpy
 
 
@@ -63,13 +63,14 @@ def wolfe(
     inputs: Inputs,
 ) -> tuple[Any, ...]:
     # Wolfe's search: find a t at which f is enough lower, and falls less steeply.
-    t, short, long = min(1.0, reach / (norm(d) + TINY)) if WAVY else 1.0, 0.0, math.inf
+    length = norm(d)
+    t, short, long = reach / length if WAVY and length > reach else 1.0, 0.0, math.inf
     while True:
         trial, value, slope, step, moved, nfev = attempt(
             x + t * d, x, nfev, home, low, high, inputs
         )
         fall, end = push @ step, slope @ step
-        if not 0.0 < moved < math.inf and not short:
+        if not short and not 0.0 < moved < math.inf:
             trial = x
             value, slope = f, g
             step = np.zeros_like(x)

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from .choices import COMPILED, Point
+from .choices import COMPILED, FLOATS, Point
 from .limits import TINY
 
 
 def norm(v: Point) -> float:
     """The Euclidean length, even where its square is out of range."""
-    if COMPILED:
-        square = largest = 0.0
+    if COMPILED and FLOATS:
+        square = 0.0
         for k in range(len(v)):
             square += v[k] * v[k]
     else:
@@ -19,6 +19,7 @@ def norm(v: Point) -> float:
     if TINY < square < math.inf or square != square:
         return math.sqrt(square)
     if COMPILED:
+        largest = 0.0
         for part in v:
             largest = math.hypot(largest, part)
         return largest

@@ -76,6 +76,8 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         "MAXIMIZE": plan.maximize,
         "SEARCHES": searches,
         "DESCENDS": plan.method.descends,
+        "QUASI": plan.name == "lbfgs",
+        "SUPERLINEAR": plan.name in ("lbfgs", "newton"),
         "GRID": plan.name == "grid",
         "AXES_ONLY": plan.neighborhood == "axes",
         "DIAGONALS_ONLY": plan.neighborhood == "corners",

@@ -18,7 +18,9 @@ from ..choices import (
     LEAPS,
     MAXIMIZE,
     POLES,
+    QUASI,
     RISES,
+    SUPERLINEAR,
     Array,
     Inputs,
     State,
@@ -30,11 +32,12 @@ from ..stops.auto import is_auto
 from ..vectors import norm
 from .corners import Rounded, locate_at_corners
 from .curvature import distance_in_bowl, floors, newton_step
+from .descent import SPENT
 from .survey import Survey
 
-MARGIN = 100  # The steps must be this many times shorter than the tolerance, for a first look.
+MARGIN = 1 if SUPERLINEAR and DIRECT else 100  # The tolerance over the steps, for a look.
 HOPELESS = 1e-40  # Steps this much shorter than the way travelled will not get there.
-FIRST_LOOK = 1000  # A run this long is surveyed, and again each time it doubles, in case it crawls.
+FIRST_LOOK = 2000 if QUASI else 1000  # A run is surveyed at this length, and each time it doubles.
 MOST_LOOKS = 100  # A run that stops this often short of a minimum has stalled.
 
 
@@ -55,6 +58,11 @@ def judge(
     if DIRECT and is_auto(ended):
         distance = distance_in_bowl(state[0], state[2], origin, auto_tol, box, inputs)
         nfev += 2 * len(origin)
+        if SUPERLINEAR and math.isnan(distance) and settled > auto_tol * SPENT:
+            ended, settled = (
+                "",
+                settled * SPENT * SPENT,
+            )  # More steps cost less than a survey.
     if CLEAR:
         if is_auto(ended):
             probe: Any = [auto_tol * (norm(state[0]) + min(math.dist(state[0], origin), 1) or 1)]

@@ -12,13 +12,16 @@ import numpy as np
 from ..choices import BOUNDED, COMPILED, Inputs, Vector
 from ..limits import ROUNDING, TINY
 from ..searches import change_of_slope, first_step, wolfe
+from ..vectors import norm
 
 History = list[tuple[Vector, Vector, float]]
 
 
 def prepare(x: Vector) -> tuple[float, History, float]:
-    # A pair of weight 0 does nothing, but shows numba what the list holds.
-    history = [(x, x, 0.0)] if COMPILED else []
+    if COMPILED:  # A pair of weight 0 does nothing, but shows numba what the list holds.
+        history = [(x, x, 0.0)]
+    else:
+        history = []
     rate, reach = 0.0, first_step(x)
     return rate, history, reach
 
@@ -32,7 +35,6 @@ def search(
     g: Vector,
     push: Vector,
     free: Vector,
-    steepness: float,
     memory: int,
     nfev: int,
     home: float,
@@ -43,7 +45,8 @@ def search(
     s: Vector
     y: Vector
     weight: float
-    rate = rate or first_step(x) / (steepness + TINY * first_step(x))
+    if not rate:
+        rate = min(first_step(x) / (norm(push) or 1.0), 1.0 / TINY)
     d = -push
     weights = []
     for s, y, rho in history[::-1]:
@@ -61,6 +64,8 @@ def search(
     )
     y, bend, turn = change_of_slope(step, slope, g)
     if TINY + ROUNDING * moved * turn < bend < math.inf and turn:
-        history = (history + [(step, y, 1.0 / bend)])[-memory:]
+        history.append((step, y, 1.0 / bend))
+        if len(history) > memory:
+            history.pop(0)
         rate = bend / turn / turn
     return trial, value, slope, step, moved, nfev, rate, history, reach
