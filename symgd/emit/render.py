@@ -1,10 +1,6 @@
-"""Fill a template, and give the result just the imports and helper functions that it uses.
-
-A template marks their places with the lines `<imports>` and `<helpers>`.
-"""
+"""Fill a layout, and keep what the linker has made for it."""
 
 import json
-import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -22,21 +18,6 @@ from symgd.errors import SymgdError
 from symgd.version import VERSION
 
 WIDTH = 100
-
-# By the text that shows a need of them. Standard library first, then the rest.
-_IMPORTS = (
-    {
-        "functools.": "import functools",
-        "inspect.": "import inspect",
-        "itertools.": "import itertools",
-        "math.": "import math",
-        "os.cpu_count": "import os",
-        "time.perf_counter": "import time",
-        "ThreadPoolExecutor(": "from concurrent.futures import ThreadPoolExecutor",
-        "SimpleNamespace": "from types import SimpleNamespace",
-    },
-    {"numba.": "import numba", "np.": "import numpy as np"},
-)
 
 
 @cache
@@ -151,16 +132,3 @@ def _swapped(swaps: Mapping[str, str]) -> str:
     numpy = [f'"{name[3:]}": {other}' for name, other in swaps.items() if "." in name]
     own += [f'"np": SimpleNamespace(**vars(np) | {{{", ".join(numpy)}}})'] * bool(numpy)
     return "{" + ", ".join(own) + "}"
-
-
-def render(template: str, **context: Any) -> str:
-    """A whole module. `jit`, if in the context, is the decorator line for compiled helpers."""
-    source = fill(template, **context)
-    head, _, body = source.partition("<imports>\n")
-    called = set(re.findall(r"(?<![\w.])([a-z]\w+)\(", re.sub(r'(?s)""".*?"""|#[^\n]*', "", body)))
-    helpers = fill("helpers.py.jinja", called=called, jit=context.get("jit", ""))
-    body = body.replace("<helpers>\n", helpers)
-    groups = (
-        "".join(f"{line}\n" for sign, line in group.items() if sign in body) for group in _IMPORTS
-    )
-    return head + "\n".join(filter(None, groups)) + body

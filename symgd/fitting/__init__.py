@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from symgd.emit.load import from_source
 from symgd.emit.options import Box
 from symgd.errors import SymgdError
 from symgd.fitting.recipe import MAX_ITER, Recipe, by_name, read_recipe
-from symgd.fitting.result import FitResult
+from symgd.fitting.result import FitResult, loaded
 from symgd.fitting.source import source
 from symgd.table import Columns, load
 
@@ -45,15 +44,7 @@ def fit(
     """
     table = load(data, re.findall(r"\w+", str(model)), decimal, sheet)
     recipe = read_recipe(
-        model,
-        table.headers,
-        params=params,
-        bounds=bounds,
-        sigma=sigma,
-        absolute_sigma=absolute_sigma,
-        loss=loss,
-        loss_scale=loss_scale,
-        max_iter=max_iter,
+        model, table.headers, params, bounds, sigma, absolute_sigma, loss, loss_scale, max_iter
     )
     given = recipe.sigma if sigma is not None and not isinstance(sigma, str) else None
     read = table.columns((h for n, h in recipe.columns.items() if n != given), drop_missing)
@@ -62,17 +53,16 @@ def fit(
         values[recipe.columns[given]] = _sigmas(sigma, read)
 
     text = source(recipe)
-    module = from_source(text)
-    options = {"search": search} if "search" in module.fit.__kwdefaults__ else {}
+    module = loaded(text)
+    options = {"search": search} if "search" in module.fit.__wrapped__.__kwdefaults__ else {}
     if isinstance(start, Mapping):
         start = by_name(start, recipe, "--start")
     try:
         found = module.fit(values, start, **options)
-    except module.RowError as error:
-        cause, position = error.args
-        where = _row(table.name, recipe, values, read, position)
-        raise SymgdError(f"{where}: {cause}. Mend that row, or leave it out.") from None
     except ValueError as error:
+        if row := re.match(r"(.*) at index (\d+)\.", str(error)):
+            where = _row(table.name, recipe, values, read, int(row[2]))
+            raise SymgdError(f"{where}: {row[1]}. Mend that row, or leave it out.") from None
         raise SymgdError(str(error)) from None
 
     if found.reason == "undefined":
@@ -84,7 +74,7 @@ def fit(
         )
     file = os.path.abspath(data) if isinstance(data, str | os.PathLike) else None
     return FitResult(
-        **vars(found),
+        **found,
         recipe=recipe,
         dropped=read.dropped,
         left_out=list(table.left_out),
@@ -98,7 +88,7 @@ def _sigmas(sigma: Any, read: Columns) -> Any:
     if read.dropped:
         raise SymgdError("rows were dropped, so make sigma a column of the data and give its name.")
     try:
-        return np.broadcast_to(np.asarray(sigma, float), len(read.row_numbers))
+        return np.broadcast_to(np.ma.asarray(sigma, float).filled(np.nan), len(read.row_numbers))
     except (TypeError, ValueError):
         raise SymgdError("sigma must be a column's name, or one number for each row.") from None
 

@@ -1,8 +1,8 @@
-"""A fit as a picture: the data with the curve, above the residuals."""
+"""A FitResult as a picture: the data with the curve, above the residuals."""
 
 import math
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,14 +10,11 @@ from matplotlib.figure import Figure
 
 from symgd.pictures.extra import COLOURS, plain
 
-if TYPE_CHECKING:
-    from symgd.fitting.result import FitResult
-
 MOST_POINTS = 20_000
 DATA, CURVE = COLOURS[:2]
 
 
-def draw(result: "FitResult") -> Figure:
+def draw(result: Any) -> Figure:
     """With one input column, the curve along it. With more, the observed against the fitted."""
     figure = Figure(figsize=(7.5, 5.5), layout="constrained")
     above, below = figure.subplots(2, sharex=True, height_ratios=(3, 1))
@@ -86,7 +83,7 @@ def _points(axes: Axes, x: Any, y: Any, bars: Any = None, label: str = "") -> No
     )
 
 
-def _values(result: "FitResult") -> str:
+def _values(result: Any) -> str:
     items = []
     for name in result.parameters:
         error = result.stderr[name]

@@ -45,6 +45,9 @@ class Recipe:
     loss_scale: float | None
     max_iter: int
 
+    def __hash__(self) -> int:
+        return hash(self.equation)
+
 
 def columns_in(root: Node) -> list[str]:
     return [each.value for each in walk([root]) if each.op == "cell"]
@@ -53,7 +56,6 @@ def columns_in(root: Node) -> list[str]:
 def read_recipe(
     text: str,
     headers: Sequence[str],
-    *,
     params: Mapping[str, float] | None,
     bounds: Box | None,
     sigma: Any,

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import InitVar, dataclass
+from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,8 @@ from symgd.wording import columns_text, in_columns, labelled
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+loaded = lru_cache(maxsize=64)(from_source)
 
 
 @dataclass(repr=False, eq=False)
@@ -39,11 +42,11 @@ class FitResult:
     reason: str  # converged, undetermined, unsettled or max-iter
     message: str
     dropped: int
-    left_out: list[str]  # the parts of the file that are not in the table
     data: dict[str, Floats]  # the rows that were fitted, by header
     file: str | None  # that they came from
     source: str  # of the standalone module
     recipe: InitVar[Recipe]
+    left_out: Sequence[str] = ()  # the parts of the file that are not in the table
     loss_scale: float | None = None
 
     def __post_init__(self, recipe: Recipe) -> None:
@@ -64,7 +67,7 @@ class FitResult:
             warnings.warn(f"Left out {part}", stacklevel=2)
         data = table.inputs(columns)
         try:
-            return from_source(self.source).predict(data, self.params)
+            return loaded(self.source).predict(data, self.params)
         except (TypeError, ValueError) as error:
             raise SymgdError(str(error)) from None
 

@@ -14,8 +14,10 @@ from symgd.derive.algebra import add, div, exact, mul, neg
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, ONE, TWO, ZERO, Node, fold, node, walk
 
+OBSERVED = node("param", value="the observed side")
 _POWERS = {"sqrt": Fraction(1, 2), "cbrt": Fraction(1, 3), "abs": Fraction(1)}
 _SCALE_FREE = {*_POWERS, "relu", "sign", "hypot", "min", "max"}
+_KINKS = {"abs", "min", "max", "relu", "sign", "floor", "ceil", *COMPARISONS}
 _WAVES = ("sin", "cos", "tan")
 
 
@@ -26,7 +28,7 @@ class Guess(NamedTuple):
     width       the same, where they hold a distance from a centre, of which it may be a small part
     near        parameter is about equal to top, in some row of the data
     frequency   parameter^power is a frequency at which the data swing with top, over bottom
-    growth      log(parameter) is about as large as 1/bottom
+    growth      log(parameter)^power is about as large as top/bottom
     """
 
     parameter: Node
@@ -58,17 +60,22 @@ def linear_parameters(root: Node, parameters: Sequence[Node]) -> list[Node]:
     return [parameter for parameter in parameters if parameter in chosen]
 
 
+def has_kinks(root: Node) -> bool:
+    """May the slope along some parameter jump?"""
+    holds = _leaves(root)
+    turns = (each for each in walk([root]) if each.op in _KINKS)
+    return any(leaf.op == "variable" for each in turns for leaf in holds[each])
+
+
 def phases(root: Node) -> set[Node]:
     """The leaves that are added to the argument of a wave."""
     terms = (term for each in walk([root]) if each.op in _WAVES for term in _terms(each.args[0]))
     return {term.args[0] if term.op == "neg" else term for term in terms}
 
 
-def guesses(
-    root: Node, wanted: Sequence[Node], columns: Sequence[Node], observed: Node
-) -> list[Guess]:
+def guesses(root: Node, wanted: Sequence[Node], columns: Sequence[Node]) -> list[Guess]:
     """A guess for each wanted parameter, in an order in which each needs only those before it."""
-    planner = _Planner(root, {*columns, observed}, observed)
+    planner = _Planner(root, {*columns, OBSERVED})
     plan: list[Guess] = []
     while pending := [each for each in wanted if each in planner.unknown]:
         options = (guess for guess in planner.options() if guess and guess.parameter in pending)
@@ -103,8 +110,8 @@ def _terms(each: Node) -> list[Node]:
 
 
 class _Planner:
-    def __init__(self, root: Node, columns: set[Node], observed: Node) -> None:
-        self.root, self.columns, self.observed = root, columns, observed
+    def __init__(self, root: Node, columns: set[Node]) -> None:
+        self.root, self.columns = root, columns
         self.holds = _leaves(root)
         self.unknown = {leaf for leaf in self.holds[root] if leaf.op == "variable"}
         self.sums: list[list[Node]] = []
@@ -153,7 +160,7 @@ class _Planner:
             for other in filter(self.known, terms[:20]):
                 yield from (self.balance(term, other) for term in terms)
         yield from (self.balance(term, ONE) for _, term in self.arguments)
-        yield self.balance(self.root, self.observed)
+        yield self.balance(self.root, OBSERVED)
 
     def factor(self, term: Node) -> tuple[Node, Fraction, Node, Node] | None:
         """A term as roughly parameter^power * top/bottom, where top and bottom are known.

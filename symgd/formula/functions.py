@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Function:
-    arrays: str  # the numpy function, or a helper in templates/helpers.py.jinja; "" uses `means`
+    arrays: str  # the numpy function, or a helper in templates/functions.py; "" uses `means`
     floats: str  # the same for one float
     arity: int = 1
     means: str = ""  # a definition, where sympy and mpmath have no real function of this name

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 
 import symgd
 
@@ -54,6 +54,79 @@ def test_a_minimum_at_a_kink_is_a_success():
     y = 2 * np.abs(X - X[20]) - (X[20] == X)
     result = symgd.fit("y = a*abs(x - m) + c", {"x": X, "y": y})
     assert result.success and result.params["m"] == pytest.approx(X[20], rel=1e-5)
+
+
+@pytest.mark.parametrize("rows", [50, 50_000])
+@pytest.mark.parametrize(
+    ("model", "start", "bounds"),
+    [
+        ("sin(x + b)", [np.pi], None),
+        ("sin(x + b)", [np.pi], {"b": (None, np.pi)}),
+        ("sin(x + b)", [np.pi], {"b": (np.pi, None)}),
+        ("sin(x + b) + c", [np.pi, 0], None),
+        ("sin(x + b + c) + 3*(b - c)", [np.pi / 2, np.pi / 2], None),
+    ],
+)
+def test_a_start_on_a_maximum_or_a_saddle_is_left(model, start, bounds, rows):
+    x = np.linspace(0, 2 * np.pi, rows, endpoint=False)
+    result = symgd.fit(f"y = {model}", {"x": x, "y": np.sin(x)}, start, bounds=bounds, search=False)
+    assert result.success and result.rss < 1e-20
+
+
+def test_a_maximum_that_one_row_of_a_long_table_makes_is_seen():
+    x, y = np.r_[0, np.ones(99_999)], np.r_[1e5, np.zeros(99_999)]
+    result = symgd.fit("y = b*x + b^2*(1 - x)", {"x": x, "y": y}, [0], search=False)
+    assert result.success and result.params["b"] ** 2 == pytest.approx(1e5 - 99_999 / 2)
+
+
+@pytest.mark.parametrize(
+    "model", ["sigmoid(a + b*x)", "(1 + erf(k*(x - m)))/2", "sigmoid(a + abs(b)*x)"]
+)
+@pytest.mark.parametrize("wrong", [0, 1])
+@pytest.mark.parametrize("start", [None, [0.5, 3]])
+def test_a_step_through_separable_points_is_no_success(model, wrong, start):
+    y = np.r_[wrong, X[1:] > 6]
+    assert not symgd.fit(f"y = {model}", {"x": X, "y": y}, start, search=not start).success
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_model_that_loses_digits_converges(seed):
+    def survival(t, k, m, n):
+        return n + np.log10(-np.expm1(m * np.log1p(-(10 ** (k * t)))))
+
+    t, true = np.array([1, 4, 8, 15, 25, 35, 45, 52, 60.0]), (-0.2, 2e5, 7)
+    y = survival(t, *true) + np.random.default_rng(seed).normal(0, 0.05, 9)
+    best, covariance = optimize.curve_fit(survival, t, y, true, xtol=1e-14, ftol=1e-14)
+    result = symgd.fit("y = n + log10(1 - (1 - 10^(k*t))^m)", {"t": t, "y": y})
+    assert result.success and [*result.params.values()] == pytest.approx(best, rel=2e-3)
+    assert [*result.stderr.values()] == pytest.approx(np.diag(covariance) ** 0.5, rel=0.01)
+
+
+def test_exact_data_converge_in_a_model_that_loses_digits():
+    result = symgd.fit("y = (a*exp(-b*x) + 1e10) - 1e10", {"x": X, "y": 3 * np.exp(-X)})
+    assert result.success and result.params == pytest.approx({"a": 3, "b": 1}, rel=1e-5)
+
+
+@pytest.mark.parametrize("loss", ["huber", "cauchy"])
+def test_exact_data_with_a_wild_row_converge(loss):
+    y = 3 * np.exp(-X) + 1e4 * (X[7] == X)
+    result = symgd.fit("y = a*exp(-b*x)", {"x": X, "y": y}, loss=loss)
+    assert result.success and result.params == pytest.approx({"a": 3, "b": 1})
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_minimum_on_a_slanting_kink_is_found(seed):
+    """The row at the corner is so high that the corner stays there: b = a*x[25]."""
+    y = np.minimum(X, X[25]) + np.random.default_rng(seed).normal(0, 0.02, 50) + (X[25] == X)
+    result = symgd.fit("y = min(a*x, b) + c", {"x": X, "y": y}, [1.2, 5, 0], search=False)
+    a, c = np.polyfit(np.minimum(X, X[25]), y, 1)
+    assert result.success and [*result.params.values()] == pytest.approx([a, a * X[25], c], 1e-4)
+
+
+def test_a_true_value_on_its_bound_converges():
+    data = {"x": X, "y": 3 * np.exp(-X)}
+    result = symgd.fit("y = a*exp(-b*x) + c", data, bounds={"c": (0, None), "b": (None, 1)})
+    assert result.success and result.params == pytest.approx({"a": 3, "b": 1, "c": 0})
 
 
 def test_no_spare_row_leaves_no_error():

@@ -1,0 +1,120 @@
+"""Is the end of a descent a minimum that pins down every parameter?"""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..choices import BOUNDED, KINKS, Array, Evaluate
+from ..confirm.curvature import newton_step
+from ..confirm.survey import KICK, PROBE, Survey, scatter
+from .given import CONVEX, NONLINEAR
+from .marquardt import EXACT, FAINT, confined, finish, lengths_of, rounding_of
+from .problem import BLOCK, Problem
+
+SHORT = 1e-5  # A shift of the curve by this share of the residuals does not show.
+AUDIBLE = 1e3  # One of this many times their rounding keeps three digits.
+WIDER = 4  # Each probe is this many times the last,
+WIDEST = 1e-2  # until it shifts the curve by this share of itself.
+INVOLVED = 1e-7  # Rounding cannot give a parameter this share of a direction that is lost.
+AMPLE = 0.5  # of the curvature JᵀJ. A sample must also hold this share of its due of the cost.
+ROUGH = 0.1  # An ample curvature may change by this much from one probe to a wider one.
+RETRIES = 10  # from a better point near an end that is no minimum
+
+
+def examine(problem: Problem, ends: Any, k: int = 0) -> Any:
+    """Which parameters end k leaves undetermined, and whether the rest lie at a clear minimum."""
+    p, R, size = ends.p[k], ends.R[k], ends.size[k]
+    end = SimpleNamespace(p=p, cost=ends.cost[k], push=R[:, -1] @ R[:, :-1], cut=ends.cut)
+    lengths, whole = lengths_of(R)
+    least = AUDIBLE * rounding_of(p, lengths, size) + FAINT
+    end.short, end.unit, end.idle = SHORT * whole + least, whole + KICK * size, lengths < FAINT
+    loose = ~end.idle & problem.free(p, R) if BOUNDED else ~end.idle
+    if NONLINEAR:  # On a plateau, a move that does not show already halves or doubles the slope.
+        for j in np.flatnonzero(loose & (end.short > KICK * abs(p) * lengths)):
+            moved, _, _ = problem.linearise(p + np.eye(len(p))[[j]] * end.short / lengths[j], [j])
+            end.idle[j] = not 0.5 < lengths_of(moved)[0].item() / lengths[j] < 2
+        loose &= ~end.idle
+    inverse = np.where(loose, 1 / lengths, 0.0)
+    u, s, vt = np.linalg.svd(R[:, :-1] * inverse, full_matrices=False)
+    seen = s > 10 * EXACT * s[0]
+    parts, steps = u.T[seen] @ R[:, -1], vt[seen] / s[seen, None]
+    end.loose, end.tangled = loose, loose & (np.linalg.norm(vt[~seen], axis=0) > INVOLVED)
+    # A step along a row of `root` shifts the curve by 1, and rootᵀroot is the inverse of JᵀJ.
+    end.root, end.wanted = steps * inverse, np.abs(parts @ steps)
+    probe, end.axes = 2 * np.linalg.norm(parts) + least, end.root
+    if CONVEX:
+        end.clear = end.cost < np.inf and (probe < end.short or not end.cut)
+    else:
+        if BOUNDED:  # A bound vouches only for a parameter that presses on it firmly.
+            slack = ~loose & ~end.idle & (abs(end.push) < probe * lengths)
+            end.axes = np.vstack([end.root, np.diag(1 / lengths)[slack]])
+        # Wide probes see past the noise of a model that loses digits. They would blur a kink too.
+        end.clear, widest = False, 2 * end.short + (0 if KINKS or end.cut else WIDEST * size)
+        while not end.clear and probe <= widest and end.cost < np.inf:
+            end.clear, probe = not len(end.axes) or is_in_bowl(problem, end, probe), WIDER * probe
+    return end
+
+
+def is_pinned(end: Any) -> bool:
+    return bool(end.clear and not (end.idle | end.tangled).any())
+
+
+def framed(problem: Problem, end: Any, unit: float) -> Evaluate:
+    """Half the cost, and its slope. x is 1 at the end, and 1 more shifts the curve by `unit`."""
+
+    def evaluate(x: Array) -> tuple[float, Array]:
+        point, cost, push = end.p + unit * (x - 1) @ end.axes, 0.0, 0.0
+        for a, more, _ in problem.tables(point[None], range(len(point))):
+            cost, push = cost + more[0], push + np.vecdot(a[0, :-1], a[0, -1])
+        return cost / unit / unit / 2, end.axes @ push / (-unit if cost < np.inf else np.nan)
+
+    return evaluate
+
+
+def is_in_bowl(problem: Problem, end: Any, probe: float) -> bool:
+    """Does the bottom of a clear bowl lie within the probe? If so, the end may move to it."""
+    x, g = np.ones(len(end.axes)), end.axes @ end.push / -probe
+    if (times := len(problem.y) / BLOCK) > 4:  # The slope is known, and a sample shows the rest.
+        rows = np.random.default_rng(0).integers(len(problem.y), size=BLOCK)
+        some = framed(problem.rows(rows), end, probe)
+        if 2 * some(x)[0] * probe**2 * times >= AMPLE * end.cost and is_ample(some, x, times):
+            return True
+    every = framed(problem, end, probe)
+    step, way = newton_step(lambda to: every(to)[1], x, g, x, -np.inf * x, np.inf * x)
+    bottom = end.p + probe * step @ end.axes
+    if way >= 0 and (not BOUNDED or np.array_equal(bottom, confined(problem, bottom))):
+        end.p = bottom
+    return way >= 0 or is_ample(every, x, 1)
+
+
+def is_ample(evaluate: Evaluate, x: Array, times: float) -> bool:
+    """Is the curvature far from undoing JᵀJ, which is 1 here? Then a rough measure will do."""
+    near, far = (
+        np.array([evaluate(x + d)[1] - evaluate(x - d)[1] for d in np.diag(k * x)]) * times / 2 / k
+        for k in (1, np.e)
+    )
+    return bool(np.linalg.norm(near - far) < ROUGH and np.linalg.eigvalsh(near)[0] > AMPLE)
+
+
+def go_on(problem: Problem, end: Any, max_iter: int) -> Any:
+    """Leave an end that is in no clear bowl, such as a maximum, for any better one nearby."""
+    for _ in range(RETRIES):
+        if end.clear or end.cost == np.inf or (end.cut and not KINKS):
+            break
+        x = np.ones(len(end.axes))
+        kicks = KICK * scatter(len(x))[::2]
+        if KINKS:  # At a kink, a survey needs axes along it. Its slope jumps along the rest.
+            cost, box = framed(problem, end, end.unit), (-np.inf * x, np.inf * x)
+            near = np.array([cost(x + PROBE * d)[1] for d in [*np.diag(x), *np.diag(-x)]])
+            end.axes = np.linalg.svd(np.nan_to_num(near - near[0]))[2][::-1] @ end.axes
+            found, point, _ = Survey(cost, x, x, *box, cost, fences=lambda _: 0.0).locate(x)
+            kicks = np.array([point - 1] if found == "auto" else [point - 1, *kicks])
+        starts = confined(problem, end.p + end.unit * kicks @ end.axes)
+        again = min((finish(problem, p, max_iter) for p in starts), key=lambda each: each.cost[0])
+        if not again.cost[0] < end.cost - end.short**2:
+            if KINKS:
+                end.clear = found == "auto"
+            break
+        end = examine(problem, again)
+    return end
