@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 304fb03089ec07c3).
+# Written by symgd 0.1.0 (format 2, checksum edf5cb85fe17e13f).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "mean(softplus(-y*(w*x + b)))", "variables": ["b", "w"], "columns": {"y": "y", "x": "x"}, "batch_size": 32, "lr": 0.01, "max_iter": 2000, "method": "adam", "stop": "none"}
 """Minimise f(b, w) = mean(softplus(-y*(w*x + b))) by Adam (Kingma and Ba, 2015)."""
@@ -202,22 +202,24 @@ class Result(dict):  # Its entries are attributes too, as in SciPy.
         return SimpleNamespace, (), dict(self)
 
 
+def column_of(data, name):
+    """One of COLUMNS, from a dict, a DataFrame or a structured array. A gap becomes NaN."""
+    try:
+        headers = getattr(getattr(data, "dtype", 0), "names", ()) or getattr(data, "columns", data)
+        keys = {str(key).strip(): key for key in headers}
+        column = data[keys[COLUMNS[name] if COLUMNS[name] in keys else name]]
+        if np.asarray(column).dtype.kind in "cmM":  # Complex numbers, durations and dates.
+            raise TypeError
+        return np.asarray(np.ma.filled(np.ma.asarray(column, float), np.nan))
+    except (LookupError, TypeError, ValueError):
+        raise ValueError(f"data must map {COLUMNS[name]!r} to an array of real numbers.") from None
+
+
 def columns(data):
-    """The columns in order, from a dict, a DataFrame or a structured array. A gap becomes NaN."""
-    headers = getattr(getattr(data, "dtype", None), "names", None) or getattr(data, "keys", list)()
-    keys = {str(key).strip(): key for key in headers}
-    found = []
-    for name, header in COLUMNS.items():
-        try:
-            column = data[keys[header if header in keys else name]]
-            if np.asarray(column).dtype.kind not in "biufO":  # Not dates, text or complex numbers.
-                raise TypeError
-            found.append(np.ascontiguousarray(np.ma.filled(np.ma.asarray(column, float), np.nan)))
-        except (LookupError, TypeError, ValueError):
-            raise ValueError(f"data must map {header!r} to an array of real numbers.") from None
+    found = tuple(np.ascontiguousarray(column_of(data, name)) for name in COLUMNS)
     if any(column.shape != (len(found[0]),) or not len(column) for column in found):
         raise ValueError("The columns of data must have the same length, of at least 1.")
-    return tuple(found)
+    return found
 
 
 def complete(data):

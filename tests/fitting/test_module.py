@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import special
 from symgd.templates import fit as templates
 
 import symgd
@@ -94,6 +95,21 @@ def test_the_model_stands_once_under_its_own_names_so_an_edit_changes_every_resu
 def test_a_parameter_may_have_a_name_that_the_module_uses(name):
     result = symgd.fit(f"y = a*sin({name}*x)*exp(-k*x)", {"x": X, "y": np.sin(3 * X) / np.exp(X)})
     assert result.params == pytest.approx({"a": 1, name: 3, "k": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("normcdf", special.ndtr),
+        ("lgamma", special.gammaln),
+        ("erf", special.erf),
+        ("log(cosh", lambda u: np.log(np.cosh(u))),
+    ],
+)
+def test_a_function_that_numpy_lacks_comes_with_the_module(name, function):
+    model = f"y = a*{name}(b*x)" + ")" * name.count("(")
+    result = symgd.fit(model, {"x": X, "y": 2 * function(0.4 * X)})
+    assert result.success and result.params == pytest.approx({"a": 2, "b": 0.4})
 
 
 def test_its_result_is_a_dict_too_and_unpickles_anywhere():
