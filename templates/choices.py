@@ -70,6 +70,7 @@ INLINE = False  # The loop has a copy of the formula.
 COMPILED = False
 DIRECT = False  # A clear bowl is confirmed in floats, before any survey.
 FEW = False  # There are so few variables that lists of vectors beat matrices.
+SEVERAL = True  # There may be more than a dozen variables.
 MANY = True  # There may be too many to probe each.
 
 

@@ -17,8 +17,10 @@ from .choices import (
     AUTO,
     BATCHES,
     BOUNDED,
+    COMPILED,
     EARLY,
     FENCED,
+    FLOATS,
     GRID,
     IDLES,
     INLINE,
@@ -46,6 +48,7 @@ DESCENDS = True  # The method follows the gradient.
 
 prepare, update, search = by_name(lambda: ()), by_name(gd.update), by_name(adaptive.search)
 schedule, next_batch = by_name(schedules.cosine), by_name(schedules.next_batch)
+resume = suspend = by_name(lambda: ())
 open_tally, tally = by_name(lambda: ()), by_name(lambda: ())
 met = met_at_start = by_name(step_rule.met)
 measure = by_name(step_rule.measure)
@@ -80,6 +83,8 @@ def descend(
     x, f, g, kept, tallies = state
     low, high = box
     ended = ""
+    if COMPILED and FLOATS:
+        kept = resume(*kept, **locals(), **settings)
     if FENCED:
         home = formula.side(x, *inputs)  # noqa: F841
     if EARLY:
@@ -137,6 +142,8 @@ def descend(
         f = float(formula.objective(x, *inputs))
     elif not (SEARCHES or NEEDS_VALUE):
         f, g = evaluate(x, *inputs)
+    if COMPILED and FLOATS:
+        kept = suspend(*kept)
     measures = measure(*tallies, **locals())
     if SEARCHES and not (IDLES or GRID or AUTO):
         nit -= moved == 0.0  # Staying put is no update.

@@ -41,7 +41,8 @@ def attempt(
 def feel_way(
     reach: float, f: float, value: float, fall: Any, end: Any, moved: float
 ) -> tuple[float, bool]:
-    if bumpy := moved * GROWTH > reach:  # If f strays far from a parabola, a hill may lie between.
+    bumpy = False
+    if moved * GROWTH > reach:  # If f strays far from a parabola, a hill may lie between.
         stray = abs(value - f - (fall + end) / 2.0) - ROUNDING * abs(f)
         leeway = SURPRISE * (abs(fall) + abs(end))
         bumpy = stray > leeway + (abs(end - fall) / 2.0 if end > fall else leeway)

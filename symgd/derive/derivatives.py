@@ -35,6 +35,7 @@ class Derivatives:
         self.restricted = ranges[formula.root].restricted
         self.has_poles = has_poles(list(stable), ranges)
         self.kinks = kinks(list(stable), ranges)
+        self.corners = [stable[e] for e in self.kinks if stable[e].op in ("abs", "max", "min")]
 
     @cached_property
     def hessian(self) -> dict[tuple[int, int], Node] | None:

@@ -6,6 +6,7 @@ The result holds no `mean`, and no function that is only a name for its definiti
 from functools import reduce
 
 from symgd.derive.algebra import exact, neg, power, where
+from symgd.derive.corners import as_corner
 from symgd.derive.ranges import Ranges, whole
 from symgd.derive.rules import defined
 from symgd.derive.tails import Tails
@@ -56,6 +57,8 @@ def stabilise_all(root: Node) -> dict[Node, Node]:
                 return node(args[1].op, neg(args[1].args[0]))
             case "pow":
                 return _power(args[0], exact(args[1]), ranges, tails)
+            case "where" if not doubts[args[0]] and (corner := as_corner(*args)):
+                return corner
             case "where":  # A condition that is not real makes the result NaN, not `otherwise`.
                 return where(doubt, NAN, new) if (doubt := doubts[args[0]]) else new
             case op if op in COMPARISONS or op in ("and", "or", "not"):

@@ -28,9 +28,7 @@ class Traits:
         # The degree of each node as a polynomial in the variables, which is inf if it is none.
         self.degrees: dict[Node, float] = fold([derived.value, derived.formula.root], _degree)
         self.degree = self.degrees[derived.value]
-        self.corners = any(
-            e.op in ("abs", "max", "min", "relu") and self.degrees[e] for e in derived.kinks
-        )
+        self.corners = any(self.degrees.get(each) for each in derived.corners)
 
     def is_clear_bowl(self, maximize: bool) -> bool:
         """Is it a quadratic, with one minimum that rounding cannot blur?"""

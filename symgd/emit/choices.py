@@ -101,6 +101,7 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         "SWIFT": compiled and floats and "time" not in rules and not batches,
         "DIRECT": auto and floats and (inline or compiled),
         "FEW": 0 < count <= MOST_FLOATS,
+        "SEVERAL": not 0 < count <= 12,
         "MANY": not 0 < count <= MOST_DENSE,
         "QUIET": not (floats and (on_floats or compiled)),
     }

@@ -21,7 +21,17 @@ AFTER = ("loop", "minimize", "result", "many")
 CONFIRM = tuple(
     f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
 )
-SLOTS = ("prepare", "update", "search", "open_tally", "tally", "met", "measure")
+SLOTS = (
+    "prepare",
+    "resume",
+    "suspend",
+    "update",
+    "search",
+    "open_tally",
+    "tally",
+    "met",
+    "measure",
+)
 # Copied into their callers, as are all the functions of the method, the rules and the searches.
 INLINED = (
     *("as_typed", "slope_as_typed", "slope_at", "curvature_at", "packed", "arrayed", "listed"),
@@ -194,7 +204,10 @@ def _wiring(choices: Choices, method: Template, rules: dict[str, Template]) -> W
         "measure": [(part, store(_measure(names[k]))) for k, part in _found(files, "measure")],
     }
     parts |= {slot: [(p, None) for _, p in _found([method], slot)] for slot in ("update", "search")}
-    for slots, among in (("prepare",), [method]), (("open_tally", "tally"), files):
+    for slots, among in (
+        (("prepare", "resume", "suspend"), [method]),
+        (("open_tally", "tally"), files),
+    ):
         parts |= {slot: [(p, returned(p)) for _, p in _found(among, slot)] for slot in slots}
     met = {names[k]: part for k, part in _found(files, "met")}
     clauses = {end: each for end, each in choices.clauses if "none" not in each}

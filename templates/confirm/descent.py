@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, FENCED, FLOATS, KINKS, MANY, POLES, RISES, Array, Evaluate
+from ..choices import BOXED, FENCED, FLOATS, KINKS, MANY, POLES, RISES, SEVERAL, Array, Evaluate
 from ..formula import packed
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from ..vectors import norm
@@ -19,6 +19,7 @@ FINE = 1e-11  # too short to matter
 SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
 ROUNDS = 100  # Newton's steps in one descent
+MOST_KICKED = 12  # With more variables than this, one pair of kicks is varied enough.
 MOST_DENSE = 120  # Past this many variables, conjugate gradients are quicker than probing each.
 
 Sample = tuple[Array, float, Array]  # x, f and g
@@ -37,6 +38,8 @@ class Descent:
     ) -> None:
         self.floor = floors(x, start)
         self.ways = np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))  # in pairs
+        if SEVERAL and len(x) > MOST_KICKED:
+            self.ways = self.ways[::2].copy()
         self.evaluate, self.start, self.nfev = evaluate, start, 0
         self.low, self.high, self.slopes, self.fences = low, high, slopes, fences
         if KINKS or POLES:
@@ -53,14 +56,14 @@ class Descent:
         self, x: Array, until: float, patient: bool = False
     ) -> tuple[Array, float, Array, float, int]:
         """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
-        (f, g), last, fell, pace, fading = self.sample(x), 0 * x, math.inf, 0.0, 0
+        (f, g), last, fell, crawls, pace, fading = self.sample(x), 0 * x, math.inf, False, 0.0, 0
         for _ in range(ROUNDS):
             if f < until or (not RISES and norm(x) > FAR):
                 return x, f, g, math.inf, fading
             if BOXED:
                 x, f, g = self.onto_bounds(x, f, g)
             size, went = self.size(x), norm(last / self.size(x))
-            probe = min(max(SPENT * went, FINE), PROBE) if went else PROBE  # Well within the steps.
+            probe = min(max(SPENT * went, FINE), PROBE) if crawls else PROBE  # Within the steps.
             blind = 0 if not RISES and patient else max(2 * went / probe, 1)
             if MANY:
                 solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
@@ -76,10 +79,11 @@ class Descent:
             if not RISES and norm(step) > SPENT * pace and value < f:  # Do only the falls shrink?
                 fading = fading + 1 if norm(step) > SHRINKS * pace and fall < fell else 0
                 pace = norm(step)
-            wanders = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell and step @ last <= 0
+            idle = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell
+            wanders = idle and (step @ last <= 0 or went < PROBE / SPENT)
             if wanders or all(abs(step) <= (SPENT * PROBE if left >= 0 else FINE) * size):
                 return point, value, slope, left, fading
-            x, f, g, last, fell = point, value, slope, step, fall
+            x, f, g, last, fell, crawls = point, value, slope, step, fall, fall > KICK * fell
         fading = 0
         return x, f, g, math.inf, fading
 

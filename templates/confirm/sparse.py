@@ -21,37 +21,36 @@ def newton_step_of_many(
     """
     if BOXED:
         loose = movable(slope_of, x, g, probe, low, high)
-        probe = np.where(loose, probe, 0.0)
 
-    def slope(d: Array) -> Array:
-        """The gradient at x + d, both in units of the probe."""
-        found: Array = slope_of(inside(x + d * probe, low, high)) * probe
+    def turn(d: Array, probes: float = 1.0) -> Array:
+        """The Hessian times d, from a point this many probes along it."""
+        length = np.abs(d / probe).max() / probes
+        found: Array = (slope_of(inside(x + d / length, low, high)) - g) * length
         return np.where(loose, found, 0.0) if BOXED else found
 
     def undo(rest: Array, share: float) -> tuple[Array, bool]:
-        """The step that takes the slope `rest` away, and whether the curvature held on the way."""
+        """The step that takes the slope `rest` away, and whether the curvature holds along it."""
+        rest = np.where(loose, rest, 0.0) if BOXED else rest
         d, size = np.zeros_like(x), norm(rest)
         rest = rest / (size or 1)
         along, square = -rest, rest @ rest
         for _ in range(int(min(3 * len(x), WORK / len(x) + 50))):
             if square <= share**2:
-                return size * d, not size or holds(d / np.abs(d).max())
-            length = np.abs(along).max()
-            turn = (slope(along / length) - here) * length
-            if not (bend := along @ turn) > 0:
-                return size * d if d.any() else along / length * blind, False
-            d, rest = d + square / bend * along, rest + square / bend * turn
+                return size * d, not size or holds(d)
+            if not (bend := along @ (change := turn(along))) > 0:
+                return size * d if d.any() else along / np.abs(along / probe).max() * blind, False
+            d, rest = d + square / bend * along, rest + square / bend * change
             along, square = rest @ rest / square * along - rest, rest @ rest
         return size * d, False
 
     def holds(d: Array) -> bool:
-        curve = d @ (slope(d) - here)
-        return bool(abs(curve - d @ (here - slope(-math.e * d)) / math.e) < STEADY * curve)
+        curve = d @ turn(d)
+        return bool(abs(curve - d @ turn(d, -math.e)) < STEADY * curve)
 
-    here = slope(0 * x)
-    newton, clear = undo(here, SOLVED)
-    if clear := clear and np.abs(newton).max() <= 1:
-        mixture = np.random.default_rng(0).choice([-1.0, 1.0], len(x)) * (probe > 0)
+    newton, clear = undo(g, SOLVED)
+    if not (clear or blind):
+        return 0 * x, math.nan
+    if clear := clear and bool((np.abs(newton) <= probe).all()):
+        mixture = np.random.default_rng(0).choice([-1.0, 1.0], len(x))
         _, clear = undo(mixture, STEADY / math.sqrt(len(x)))
-    newton = newton * probe
     return newton, norm(newton) if clear else math.nan

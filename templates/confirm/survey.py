@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, FADES, FENCED, KINKS, LEAPS, POLES, RISES, Array
+from ..choices import BOXED, FADES, FENCED, KINKS, LEAPS, POLES, RISES, WAVY, Array
 from ..formula import packed
 from ..limits import DEEP, FAR, TINY
 from ..vectors import norm
@@ -68,15 +68,17 @@ class Survey(Descent):
                 FADES and ended == "auto" and self.underflows(inside(x + kick, self.low, self.high))
             ):
                 ended = "flat"
-            for share in (0, FINE, FINE, FINE):  # While f stays level, kick ever harder.
+            for share in (
+                (0, FINE, FINE, FINE) if WAVY else (0,)
+            ):  # While f stays level, kick ever harder.
                 if value < f and value < f - self.noise(x, share) - self.noise(end, share):
                     return "", end, math.nan
-                if value <= f + noise + PROBE * rise:
+                if WAVY and value <= f + noise + PROBE * rise:
                     end, value = self.settle(
-                        inside(x + (end - x) / SPENT, self.low, self.high), f - noise
+                        inside(x + (end - x) / SPENT, self.low, self.high), f + noise
                     )[:2]
             level = True
-        if not RISES and level and ended == "auto":
+        if WAVY and not RISES and level and ended == "auto":
             ended = self.arrival(x, f, noise)
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..choices import BOUNDED, KINKS, Array, Evaluate
 from ..confirm.curvature import newton_step
-from ..confirm.survey import KICK, PROBE, Survey, scatter
+from ..confirm.descent import KICK, PROBE
+from ..confirm.survey import Survey
 from .given import CONVEX, NONLINEAR
 from .marquardt import EXACT, FAINT, confined, finish, lengths_of, rounding_of
 from .problem import BLOCK, Problem
@@ -103,7 +104,7 @@ def go_on(problem: Problem, end: Any, max_iter: int) -> Any:
         if end.clear or end.cost == np.inf or (end.cut and not KINKS):
             break
         x = np.ones(len(end.axes))
-        kicks = KICK * scatter(len(x))[::2]
+        kicks = KICK * np.sin(np.outer((1, -1), np.arange(1, len(x) + 1) ** 2))
         if KINKS:  # At a kink, a survey needs axes along it. Its slope jumps along the rest.
             cost, box = framed(problem, end, end.unit), (-np.inf * x, np.inf * x)
             near = np.array([cost(x + PROBE * d)[1] for d in [*np.diag(x), *np.diag(-x)]])

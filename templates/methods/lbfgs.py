@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOUNDED, COMPILED, Inputs, Vector
+from ..choices import BOUNDED, COMPILED, FLOATS, VARIABLES, Inputs, Vector
 from ..limits import ROUNDING, TINY
 from ..searches import change_of_slope, first_step, wolfe
 from ..vectors import norm
@@ -17,13 +17,35 @@ from ..vectors import norm
 History = list[tuple[Vector, Vector, float]]
 
 
-def prepare(x: Vector) -> tuple[float, History, float]:
-    if COMPILED:  # A pair of weight 0 does nothing, but shows numba what the list holds.
+def prepare(x: Vector) -> tuple[float, Any, float]:
+    history: Any
+    if COMPILED and FLOATS:  # Between stretches it is an array, which numba passes far faster.
+        history = np.zeros((0, 3, len(VARIABLES)))
+    elif COMPILED:  # A pair of weight 0 does nothing, but shows numba what the list holds.
         history = [(x, x, 0.0)]
     else:
         history = []
     rate, reach = 0.0, first_step(x)
     return rate, history, reach
+
+
+def resume(history: Any, x: Vector, memory: int) -> tuple[History]:
+    s: Vector
+    y: Vector
+    if COMPILED and FLOATS:
+        rows, history = history, [(x, x, 0.0)]
+        for s, y, rho in rows:
+            history.append((1.0 * s, 1.0 * y, rho[0]))
+        history = history[-memory:]
+    return (history,)
+
+
+def suspend(history: Any) -> tuple[Any]:
+    if COMPILED and FLOATS:
+        pairs, history = history, np.zeros((len(history), 3, len(VARIABLES)))
+        for k, pair in enumerate(pairs):
+            history[k, 0], history[k, 1], history[k, 2, 0] = pair
+    return (history,)
 
 
 def search(
