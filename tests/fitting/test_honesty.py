@@ -5,6 +5,7 @@ import pytest
 from scipy import optimize, stats
 
 import symgd
+from symgd.templates.fit.verdict import is_ample
 
 X = np.linspace(0, 10, 50)
 NOISE = np.random.default_rng(0).normal(0, 0.1, 50)
@@ -102,9 +103,30 @@ def test_a_model_that_loses_digits_converges(seed):
     assert [*result.stderr.values()] == pytest.approx(np.diag(covariance) ** 0.5, rel=0.01)
 
 
-def test_exact_data_converge_in_a_model_that_loses_digits():
-    result = symgd.fit("y = (a*exp(-b*x) + 1e10) - 1e10", {"x": X, "y": 3 * np.exp(-X)})
-    assert result.success and result.params == pytest.approx({"a": 3, "b": 1}, rel=1e-5)
+@pytest.mark.parametrize("offset", [1e6, 1e10, 1e13])
+def test_exact_data_converge_in_a_model_that_loses_digits(offset):
+    model = f"y = (a*exp(-b*x) + {offset}) - {offset}"
+    result = symgd.fit(model, {"x": X, "y": 3 * np.exp(-X)})
+    assert result.success and result.params == pytest.approx({"a": 3, "b": 1}, rel=1e-15 * offset)
+
+
+@pytest.mark.parametrize(
+    ("slope", "ample"),
+    [
+        (lambda d: d + d**2 + 0.01 * np.sin(1e3 * d), True),  # noisy and lopsided
+        (lambda d: d * [1, 0.1], False),  # too slight for a rough measure
+        (lambda d: d + 2 * d[::-1], False),  # a saddle that no axis shows
+        (lambda d: d + np.sign(d), False),  # a kink
+        (np.sinh, False),  # a tail that fades
+    ],
+)
+def test_a_rough_measure_does_only_for_an_ample_steady_curvature(slope, ample):
+    assert is_ample(lambda x: (0, slope(x - 1)), np.ones(2), 1) == ample
+
+
+def test_a_parameter_with_a_slight_share_in_a_lost_direction_has_no_error():
+    result = symgd.fit("y = a*(x + 1e-5) + b*x + c", LINE)
+    assert "cannot separate a, b and c" in result.message
 
 
 @pytest.mark.parametrize("loss", ["huber", "cauchy"])
