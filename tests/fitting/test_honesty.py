@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from scipy import optimize, stats
+from symgd.templates.fit.verdict import is_ample
 
 import symgd
-from symgd.templates.fit.verdict import is_ample
 
 X = np.linspace(0, 10, 50)
 NOISE = np.random.default_rng(0).normal(0, 0.1, 50)
