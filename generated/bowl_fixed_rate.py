@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 77d189ba1b8cde9d).
+# Written by symgd 0.1.0 (format 2, checksum f6e3fabc6f912562).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "x0^2 + x1^2", "variables": ["x0", "x1"], "lr": 0.03, "max_iter": 5000, "stop": "step=1e-6"}
 """Minimise f(x0, x1) = x0^2 + x1^2 by gradient descent at a fixed rate."""
@@ -15,17 +15,14 @@ VARIABLES = ("x0", "x1")
 
 def on_points(formula):
     """Let a formula take a list of numbers, or an array with a point along its last axis."""
-    @functools.wraps(formula)
     def at(point):
         point = np.asarray(point, float)
         if point.shape[-1:] != (len(VARIABLES),):
             raise ValueError(f"A point lists a value for each of {VARIABLES}, unlike {point}.")
         with np.errstate(all="ignore"):
             found, zero = formula(point.T), np.zeros(point.T.shape[1:])[()]
-        return (
-            np.array([part + zero for part in found]) if type(found) is tuple else found + zero
-        ).T
-    return at
+        return (np.array([p + zero for p in found]) if type(found) is tuple else found + zero).T
+    return functools.wraps(formula)(at)
 
 
 @on_points
@@ -63,7 +60,7 @@ def descend(state, nit, last, lr, step_tol):
         if -step_tol < step0 < step_tol and math.hypot(step0, step1) < step_tol:
             ended = "step"
             break
-    f, (g0, g1) = float(objective((x0, x1))), gradient((x0, x1)).tolist()
+    f = float(objective((x0, x1)))
     step_now = math.hypot(step0, step1)
     return ((x0, x1), f, (g0, g1)), nit, ended, step_now
 
@@ -78,12 +75,10 @@ def minimize(start, *, lr=0.03, step_tol=1e-06, max_iter=5000, trace=False, call
     if not (1 <= max_iter < math.inf and max_iter % 1 == 0):
         raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter}.")
     lr, step_tol, max_iter = float(lr), float(step_tol), int(max_iter)
-    x = x.tolist()
-    f_, g_ = float(objective(x)), gradient(x).tolist()
-    state = x, f_, g_
-    nit, path, stride, step_now = 0, [state], STRETCH, math.nan
+    state = x.tolist(), float(objective(x)), gradient(x).tolist()
+    nit, path, stride = 0, [state], STRETCH
     asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
-    ended = "" if math.isfinite(state[1]) else "undefined start"
+    ended, step_now = "" if math.isfinite(state[1]) else "undefined start", math.nan
     while not ended:  # The loop runs in stretches, so that it need not check who is watching.
         stretch = 1 if trace else STRETCH if callback is None else getattr(callback, "every", 1)
         last = min(nit + stretch, nit + stride, max_iter)
@@ -93,7 +88,7 @@ def minimize(start, *, lr=0.03, step_tol=1e-06, max_iter=5000, trace=False, call
             ended = "" if stride else "diverged"
             continue
         state, nit = ahead, reached
-        path.extend([state] if trace else [])
+        path += [state] if trace else []
         try:
             if asks == ["intermediate_result"]:
                 callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
@@ -102,11 +97,11 @@ def minimize(start, *, lr=0.03, step_tol=1e-06, max_iter=5000, trace=False, call
         except StopIteration:
             ended = "callback"
         ended = ended or ("max-iter" if nit == max_iter else "")
-    x, f, g = state[:3]
     trace = Result(**dict(zip(("x", "fun", "jac"), map(np.array, zip(*path))))) if trace else None
     return Result(
-        x=np.array(x), point=dict(zip(VARIABLES, x)), fun=float(f), jac=np.array(g), nit=nit,
-        nfev=nit + 1, success=ended in ["step"], reason=ended.split()[0], trace=trace,
+        x=np.array(state[0]), point=dict(zip(VARIABLES, state[0])), fun=state[1],
+        jac=np.array(state[2]), nit=nit, nfev=nit + 1, success=ended in ["step"],
+        reason=ended.split()[0], trace=trace,
         message=ENDINGS[ended].format(step_now=step_now, step_tol=step_tol, max_iter=max_iter),
     )
 
@@ -125,11 +120,9 @@ class Result(dict):  # Its entries are attributes too, as in SciPy.
 
 def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
-    run, starts = functools.partial(minimize, **options), np.array(starts, float)
-    if starts.ndim != 2 or not len(starts):
-        raise ValueError("starts must have a row for each start.")
+    starts = np.array(starts if len(starts) else [], float, ndmin=2)
     each = functools.partial(executor.map, chunksize=math.isqrt(len(starts))) if executor else map
-    runs = [vars(result) for result in each(run, starts)]
+    runs = [vars(result) for result in each(functools.partial(minimize, **options), starts)]
     return Result(**{name: np.array([run[name] for run in runs]) for name in runs[0]})
 
 

@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum e12aefa5a867a96e).
+# Written by symgd 0.1.0 (format 2, checksum 5d9941f533b629f8).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
@@ -18,7 +18,6 @@ VECTORS = ("x",)  # Each takes n places in a point.
 
 def on_points(formula):
     """Let a formula take a list of numbers, or an array with a point along its last axis."""
-    @functools.wraps(formula)
     def at(point):
         point = np.asarray(point, float)
         places(point.shape[-1] if point.ndim else 0)
@@ -28,7 +27,7 @@ def on_points(formula):
             else:
                 found = np.asarray(formula(point), float)[()]
         return found
-    return at
+    return functools.wraps(formula)(at)
 
 
 @on_points
@@ -78,9 +77,8 @@ ROUNDING = 1e-15  # The share of a value that a few operations may lose.
 FIRST_STEP = 0.01  # as a share of the start's size
 ENOUGH = 1e-4  # of the fall that the slope promises (Armijo's condition)
 LEVELLED = 0.9  # A search goes on while the slope is still this share of what it was (Wolfe's).
-SURPRISE = 0.03  # Steps grow until f strays from a parabola by this share of its change.
+SURPRISE = 0.05  # Steps grow until f strays from a parabola by this share of its change.
 GROWTH = 8.0  # The most that a step may outgrow the last one, lest it leap over a hill.
-STRETCH = 4096  # The most iterations that the loop runs unwatched.
 bare_objective, bare_gradient = objective.__wrapped__, gradient.__wrapped__  # These check nothing.
 
 
@@ -98,22 +96,6 @@ def norm(v):
     return largest*norm(v/largest) if 0.0 < largest < math.inf else largest
 
 
-def survey_step(reach, f, value, fall, end, moved):
-    """How far the next step may go, and whether this one may have crossed a hill.
-
-    `fall` and `end` are the slopes at the two ends of the step, times its length.
-    """
-    # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
-    stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
-    allowed = SURPRISE*(abs(fall) + abs(end))
-    bumpy = stray > allowed + (abs(end - fall)/2.0 if end > fall else allowed)
-    if stray*GROWTH**2 > allowed > 0.0:
-        reach = moved*(1.0 + math.sqrt(allowed/stray))
-    else:
-        reach = max(reach, GROWTH*moved)
-    return reach, bumpy
-
-
 def descend(state, nit, last, nfev, memory, gradient_tol):
     """Iterate from `nit` up to `last`, unless the run ends sooner.
 
@@ -127,13 +109,8 @@ def descend(state, nit, last, nfev, memory, gradient_tol):
     if nit == 0 and norm(g) < gradient_tol:
         last, ended = 0, "gradient"
     for nit in range(nit + 1, last + 1):
-        steepness = norm(g)
-        if not steepness < math.inf:  # There is no direction to take.
-            moved, ended = 0.0, "stalled"
-            break
-        rate = (
-            rate or FIRST_STEP*max(norm(x), 1.0)/(steepness + TINY*(FIRST_STEP*max(norm(x), 1.0)))
-        )
+        if not rate:
+            rate = min(FIRST_STEP*max(norm(x), 1.0)/(norm(g) or 1.0), 1.0/TINY)
         d = -g
         weights = []
         for s, y, rho in history[::-1]:
@@ -145,20 +122,26 @@ def descend(state, nit, last, nfev, memory, gradient_tol):
             weight = weights.pop() - rho*(y @ d)
             d = d + weight*s
         # Wolfe's search: find a t at which f is enough lower, and falls less steeply.
-        t, short, long = min(1.0, reach/(norm(d) + TINY)), 0.0, math.inf
+        length = norm(d)
+        t, short, long = reach/length if length > reach else 1.0, 0.0, math.inf
         while True:
             trial = x + t*d
             step = trial - x
             value, slope = evaluate(trial)
             moved, nfev = norm(step), nfev + 1
             fall, end = g @ step, slope @ step
-            if not 0.0 < moved < math.inf and not short:
+            if not short and not 0.0 < moved < math.inf:
                 trial = x
                 value, slope = f, g
                 step = np.zeros_like(x)
                 moved = 0.0
                 break
-            reach, bumpy = survey_step(reach, f, value, fall, end, moved)
+            bumpy = False
+            if moved*GROWTH > reach:  # If f strays far from a parabola, a hill may lie between.
+                stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
+                leeway = SURPRISE*(abs(fall) + abs(end))
+                bumpy = stray > leeway + (abs(end - fall)/2.0 if end > fall else leeway)
+                reach = moved*(1 + (leeway/stray)**0.5 if 0 < leeway < stray*GROWTH**2 else GROWTH)
             if not -math.inf < value <= f + ENOUGH*fall + ROUNDING*abs(f) or (bumpy and t > short):
                 long = t
                 if short:
@@ -174,10 +157,11 @@ def descend(state, nit, last, nfev, memory, gradient_tol):
         y = slope - g
         bend, turn = step @ y, norm(y)
         if TINY + ROUNDING*moved*turn < bend < math.inf and turn:
-            history = (history + [(step, y, 1.0/bend)])[-memory:]
+            history.append((step, y, 1.0/bend))
+            if len(history) > memory:
+                history.pop(0)
             rate = bend/turn/turn
-        x = trial
-        f, g = value, slope
+        x, f, g = trial, value, slope
         if f < DEEP or moved > FAR:
             ended = "unbounded"
             break
@@ -217,16 +201,15 @@ def minimize(
     if not 0 < gradient_tol < math.inf:
         raise ValueError(f"gradient_tol must be positive and finite, not {gradient_tol}.")
     memory, gradient_tol, max_iter = int(memory), float(gradient_tol), int(max_iter)
-    f_, g_ = evaluate(x)
-    # A pair of weight 0 does nothing, but shows numba what the list holds.
+    f, g = evaluate(x)
     history = []
     rate, reach = 0.0, FIRST_STEP*max(norm(x), 1.0)
-    state = x, f_, g_, rate, history, reach
-    nit, nfev, path, gradient_now = 0, 1, [state], math.nan
+    state = x, f, g, rate, history, reach
+    nit, nfev, path = 0, 1, [state]
     asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
-    ended = "" if math.isfinite(state[1]) else "undefined start"
+    ended, gradient_now = "" if math.isfinite(state[1]) else "undefined start", math.nan
     while not ended:  # The loop runs in stretches, so that it need not check who is watching.
-        stretch = 1 if trace else STRETCH if callback is None else getattr(callback, "every", 1)
+        stretch = 1 if trace else max_iter if callback is None else getattr(callback, "every", 1)
         last = min(nit + stretch, max_iter)
         ahead, reached, ended, nfev, gradient_now = descend(
             state, nit, last, nfev, memory, gradient_tol,
@@ -234,7 +217,7 @@ def minimize(
         if reached == nit:
             break
         state, nit = ahead, reached
-        path.extend([state] if trace else [])
+        path += [state] if trace else []
         try:
             if asks == ["intermediate_result"]:
                 callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
@@ -243,11 +226,11 @@ def minimize(
         except StopIteration:
             ended = "callback"
         ended = ended or ("max-iter" if nit == max_iter else "")
-    x, f, g = state[:3]
     trace = Result(**dict(zip(("x", "fun", "jac"), map(np.array, zip(*path))))) if trace else None
     return Result(
-        x=np.array(x), point=by_variable(x), fun=float(f), jac=np.array(g), nit=nit, nfev=nfev,
-        success=ended in ["gradient"], reason=ended.split()[0], trace=trace,
+        x=np.array(state[0]), point=by_variable(state[0]), fun=float(state[1]),
+        jac=np.array(state[2]), nit=nit, nfev=nfev, success=ended in ["gradient"],
+        reason=ended.split()[0], trace=trace,
         message=ENDINGS[ended].format(
             gradient_now=gradient_now, gradient_tol=gradient_tol, max_iter=max_iter,
         ),
@@ -282,11 +265,9 @@ def by_variable(x):
 
 def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
-    run, starts = functools.partial(minimize, **options), np.array(starts, float)
-    if starts.ndim != 2 or not len(starts):
-        raise ValueError("starts must have a row for each start.")
+    starts = np.array(starts if len(starts) else [], float, ndmin=2)
     each = functools.partial(executor.map, chunksize=math.isqrt(len(starts))) if executor else map
-    runs = [vars(result) for result in each(run, starts)]
+    runs = [vars(result) for result in each(functools.partial(minimize, **options), starts)]
     return Result(**{name: np.array([run[name] for run in runs]) for name in runs[0]})
 
 

@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum edf5cb85fe17e13f).
+# Written by symgd 0.1.0 (format 2, checksum df534de6922a8be8).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "mean(softplus(-y*(w*x + b)))", "variables": ["b", "w"], "columns": {"y": "y", "x": "x"}, "batch_size": 32, "lr": 0.01, "max_iter": 2000, "method": "adam", "stop": "none"}
 """Minimise f(b, w) = mean(softplus(-y*(w*x + b))) by Adam (Kingma and Ba, 2015)."""
@@ -16,7 +16,6 @@ COLUMNS = {"y": "y", "x": "x"}  # By name here, each header in the data.
 
 def on_points(formula):
     """Let a formula take a list of numbers, or an array with a point along its last axis."""
-    @functools.wraps(formula)
     def at(point, data=None):
         point = np.asarray(point, float)
         if point.shape[-1:] != (len(VARIABLES),):
@@ -28,7 +27,7 @@ def on_points(formula):
             else:
                 found = np.asarray(formula(point, data), float)[()]
         return found
-    return at
+    return functools.wraps(formula)(at)
 
 
 @on_points
@@ -82,7 +81,6 @@ bare_objective, bare_gradient = objective.__wrapped__, gradient.__wrapped__  # T
 
 
 def begin(x, data):
-    """The state of a run, before any step."""
     x0, x1 = x
     f, g = (
         float(bare_objective(np.array((x0, x1)), data)),
@@ -172,7 +170,7 @@ def minimize(
             ended = "" if stride else "diverged"
             continue
         state, nit = ahead, reached
-        path.extend([state] if trace else [])
+        path += [state] if trace else []
         try:
             if asks == ["intermediate_result"]:
                 callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
@@ -181,12 +179,11 @@ def minimize(
         except StopIteration:
             ended = "callback"
         ended = ended or ("none" if nit == max_iter else "")
-    x, f, g = state[:3]
     trace = Result(**dict(zip(("x", "fun", "jac"), map(np.array, zip(*path))))) if trace else None
     return Result(
-        x=np.array(x), point=dict(zip(VARIABLES, x)), fun=float(f), jac=np.array(g), nit=nit,
-        nfev=nit + 1, success=ended in ["none"], reason=ended.split()[0], trace=trace,
-        message=ENDINGS[ended].format(max_iter=max_iter),
+        x=np.array(state[0]), point=dict(zip(VARIABLES, state[0])), fun=state[1],
+        jac=np.array(state[2]), nit=nit, nfev=nit + 1, success=ended in ["none"],
+        reason=ended.split()[0], trace=trace, message=ENDINGS[ended].format(max_iter=max_iter),
     )
 
 
@@ -233,11 +230,9 @@ def complete(data):
 
 def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
-    run, starts = functools.partial(minimize, **options), np.array(starts, float)
-    if starts.ndim != 2 or not len(starts):
-        raise ValueError("starts must have a row for each start.")
+    starts = np.array(starts if len(starts) else [], float, ndmin=2)
     each = functools.partial(executor.map, chunksize=math.isqrt(len(starts))) if executor else map
-    runs = [vars(result) for result in each(run, starts)]
+    runs = [vars(result) for result in each(functools.partial(minimize, **options), starts)]
     return Result(**{name: np.array([run[name] for run in runs]) for name in runs[0]})
 
 

@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 7f8425e89977d267).
+# Written by symgd 0.1.0 (format 2, checksum f10f5134fce88ce5).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -17,17 +17,14 @@ VARIABLES = ("x", "y")
 
 def on_points(formula):
     """Let a formula take a list of numbers, or an array with a point along its last axis."""
-    @functools.wraps(formula)
     def at(point):
         point = np.asarray(point, float)
         if point.shape[-1:] != (len(VARIABLES),):
             raise ValueError(f"A point lists a value for each of {VARIABLES}, unlike {point}.")
         with np.errstate(all="ignore"):
             found, zero = formula(point.T), np.zeros(point.T.shape[1:])[()]
-        return (
-            np.array([part + zero for part in found]) if type(found) is tuple else found + zero
-        ).T
-    return at
+        return (np.array([p + zero for p in found]) if type(found) is tuple else found + zero).T
+    return functools.wraps(formula)(at)
 
 
 @on_points
@@ -44,14 +41,12 @@ def gradient(point):
 
 
 ENDINGS = {
-    "auto": "The auto rule confirmed a local minimum: estimated distance {distance:.2g} (relative "
-    "tolerance {auto_tol:g}).",
+    "auto": "The auto rule confirmed a local minimum: within about {distance:.2g}.",
     "max-iter": "Out of iterations ({max_iter}). Raise max_iter, or try lbfgs.",
     "undefined start": "f is not a finite real number at the start. Start somewhere else.",
     "unbounded": "f falls without limit. Check the formula's signs, or set bounds.",
     "flat": "f flattens out with no minimum in sight. Set bounds, or start elsewhere.",
-    "stalled": "The steps died away where no minimum can be confirmed: perhaps in a very narrow "
-    "valley. Set bounds, or start elsewhere.",
+    "stalled": "The steps died away where no minimum can be confirmed. Start elsewhere.",
     "callback": "The callback raised StopIteration.",
 }
 FAR = 1e100  # A run that gets this far has run away. Its squares are still in range.
@@ -60,22 +55,20 @@ TINY = 1e-300  # About the least that can be divided by.
 ROUNDING = 1e-15  # The share of a value that a few operations may lose.
 FIRST_STEP = 0.01  # as a share of the start's size
 ENOUGH = 1e-4  # of the fall that the slope promises (Armijo's condition)
-SURPRISE = 0.03  # Steps grow until f strays from a parabola by this share of its change.
+SURPRISE = 0.05  # Steps grow until f strays from a parabola by this share of its change.
 GROWTH = 8.0  # The most that a step may outgrow the last one, lest it leap over a hill.
-STRETCH = 4096  # The most iterations that the loop runs unwatched.
-FIRST_LOOK = 1000  # A run this long is surveyed, and again each time it doubles, in case it crawls.
+MARGIN = 100  # The tolerance over the steps, for a look.
+FIRST_LOOK = 1000  # A run is surveyed at this length, and each time it doubles.
 MOST_LOOKS = 100  # A run that stops this often short of a minimum has stalled.
-MARGIN = 100  # The steps must be this many times shorter than the tolerance, for a first look.
 SLIGHT = 1e-4  # No variable counts as smaller than this share of the largest, or of 1.
 STEADY = 0.01  # The curvature holds if it changes by less than this share.
 KICK = 1e-3  # of a variable's size: far enough to feel the shape of a flat bottom
 PROBE = 1e-7  # near enough to measure the curvature, yet not lost in rounding
 FINE = 1e-11  # too short to matter
 SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
-ROUNDS = 100  # Newton's steps in one descent
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
-RUN = 3  # A descent fades if this many of its last falls shrink, but not their steps.
-FARTHER = 7  # How often a kick along a level valley is made ten times as hard.
+ROUNDS = 100  # Newton's steps in one descent
+RUN = 3  # A descent fades if more than this many of its last falls shrink, but not their steps.
 bare_objective, bare_gradient = objective.__wrapped__, gradient.__wrapped__  # These check nothing.
 
 
@@ -87,24 +80,7 @@ def evaluate(x):
         return float(objective(x)), gradient(x).tolist()
 
 
-def survey_step(reach, f, value, fall, end, moved):
-    """How far the next step may go, and whether this one may have crossed a hill.
-
-    `fall` and `end` are the slopes at the two ends of the step, times its length.
-    """
-    # On a parabola, f changes by the mean of the slopes. If it bends one way only, it is between.
-    stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
-    allowed = SURPRISE*(abs(fall) + abs(end))
-    bumpy = stray > allowed + (abs(end - fall)/2.0 if end > fall else allowed)
-    if stray*GROWTH**2 > allowed > 0.0:
-        reach = moved*(1.0 + math.sqrt(allowed/stray))
-    else:
-        reach = max(reach, GROWTH*moved)
-    return reach, bumpy
-
-
 def begin(x):
-    """The state of a run, before any step."""
     x0, x1 = x
     f, g = evaluate((x0, x1))
     rate, recent = 0.0, (f, f, f, f, f, f, f, f, f, f)
@@ -119,7 +95,7 @@ def descend(state, nit, last, nfev, settled):
     ended = ""
     for nit in range(nit + 1, last + 1):
         steepness = math.hypot(g0, g1)
-        if not steepness < math.inf:  # There is no direction to take.
+        if not steepness < math.inf:
             moved, ended = 0.0, "auto"
             break
         rate = min(rate or math.inf, reach/(steepness + TINY*reach))
@@ -128,8 +104,13 @@ def descend(state, nit, last, nfev, settled):
             step0, step1 = trial0 - x0, trial1 - x1
             value, (slope0, slope1) = evaluate((trial0, trial1))
             moved, nfev = math.hypot(step0, step1), nfev + 1
-            fall = g0*step0 + g1*step1
-            reach, bumpy = survey_step(reach, f, value, fall, slope0*step0 + slope1*step1, moved)
+            fall, end = g0*step0 + g1*step1, slope0*step0 + slope1*step1
+            bumpy = False
+            if moved*GROWTH > reach:  # If f strays far from a parabola, a hill may lie between.
+                stray = abs(value - f - (fall + end)/2.0) - ROUNDING*abs(f)
+                leeway = SURPRISE*(abs(fall) + abs(end))
+                bumpy = stray > leeway + (abs(end - fall)/2.0 if end > fall else leeway)
+                reach = moved*(1 + (leeway/stray)**0.5 if 0 < leeway < stray*GROWTH**2 else GROWTH)
             if (-math.inf < value <= max(recent) + ENOUGH*fall and not bumpy) or not rate > 0.0:
                 break
             rate /= 4.0
@@ -142,8 +123,7 @@ def descend(state, nit, last, nfev, settled):
             rate, last_short = min(short, last_short) if short < long/2.0 else long, short
         elif moved:  # f does not curve upwards here, so try a step up to four times as long.
             rate *= 4.0*steepness/(steepness + turn)
-        x0, x1 = trial0, trial1
-        f, (g0, g1) = value, (slope0, slope1)
+        (x0, x1), f, (g0, g1) = (trial0, trial1), value, (slope0, slope1)
         if f < DEEP or moved > FAR:
             ended = "unbounded"
             break
@@ -166,20 +146,18 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
     auto_tol, max_iter = float(auto_tol), int(max_iter)
     x = x.tolist()
     state = begin(x)
-    nit, nfev, path, distance = 0, 1, [state], math.nan
-    origin, settled, looks = x, auto_tol/MARGIN, 0
+    nit, nfev, path, settled, looks = 0, 1, [state], auto_tol/MARGIN, 0
     asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
-    ended = "" if math.isfinite(state[1]) else "undefined start"
+    ended, distance = "" if math.isfinite(state[1]) else "undefined start", math.nan
     while not ended:  # The loop runs in stretches, so that it need not check who is watching.
-        stretch = 1 if trace else STRETCH if callback is None else getattr(callback, "every", 1)
+        stretch = 1 if trace else max_iter if callback is None else getattr(callback, "every", 1)
         last = min(nit + stretch, max_iter, FIRST_LOOK*2**looks)
         state, nit, ended, nfev = descend(state, nit, last, nfev, settled)
-        if ended == "auto" or (ended == "unbounded" or (not ended and nit == FIRST_LOOK*2**looks)):
-            found, point, distance, nfev = survey(state, origin, nfev)
-            ended = found
-            state = begin(point.tolist())
-            ended, looks = ended or ("stalled" if looks == MOST_LOOKS else ""), looks + 1
-        path.extend([state] if trace else [])
+        if (ended == "auto" or ended == "unbounded") or (not ended and nit == FIRST_LOOK*2**looks):
+            ended, point, distance, nfev = survey(np.array(state[0]), x, nfev)
+            state, looks = begin(point.tolist()), looks + 1
+            ended = ended or ("stalled" if looks > MOST_LOOKS else "")
+        path += [state] if trace else []
         try:
             if asks == ["intermediate_result"]:
                 callback(intermediate_result=Result(x=np.array(state[0]), fun=state[1], nit=nit))
@@ -188,12 +166,11 @@ def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=No
         except StopIteration:
             ended = "callback"
         ended = ended or ("max-iter" if nit == max_iter else "")
-    x, f, g = state[:3]
     trace = Result(**dict(zip(("x", "fun", "jac"), map(np.array, zip(*path))))) if trace else None
     return Result(
-        x=np.array(x), point=dict(zip(VARIABLES, x)), fun=float(f), jac=np.array(g), nit=nit,
-        nfev=nfev, success=ended in ["auto"], reason=ended.split()[0], trace=trace,
-        distance=distance if ended in ["auto"] else math.nan,
+        x=np.array(state[0]), point=dict(zip(VARIABLES, state[0])), fun=state[1],
+        jac=np.array(state[2]), nit=nit, nfev=nfev, success=ended in ["auto"],
+        reason=ended.split()[0], trace=trace, distance=distance,
         message=ENDINGS[ended].format(distance=distance, auto_tol=auto_tol, max_iter=max_iter),
     )
 
@@ -212,21 +189,17 @@ class Result(dict):  # Its entries are attributes too, as in SciPy.
 
 def minimize_many(starts, *, executor=None, **options):
     """`minimize` from each row of `starts`, here or on a concurrent.futures executor."""
-    run, starts = functools.partial(minimize, **options), np.array(starts, float)
-    if starts.ndim != 2 or not len(starts):
-        raise ValueError("starts must have a row for each start.")
+    starts = np.array(starts if len(starts) else [], float, ndmin=2)
     each = functools.partial(executor.map, chunksize=math.isqrt(len(starts))) if executor else map
-    runs = [vars(result) for result in each(run, starts)]
+    runs = [vars(result) for result in each(functools.partial(minimize, **options), starts)]
     return Result(**{name: np.array([run[name] for run in runs]) for name in runs[0]})
 
 
-def survey(state, start, nfev):
+def survey(x, start, nfev):
     """What a close look around the last point finds."""
-    here = np.array(state[0])
-    around = Survey(evaluate, here, np.array(start))
+    around = Survey(evaluate, x, np.array(start))
     with np.errstate(all="ignore"):
-        found, point, distance = around.examine(here)
-    return found, point, distance, nfev + around.nfev
+        return *around.examine(x), nfev + around.nfev
 
 
 def floors(x, start):
@@ -238,14 +211,12 @@ def floors(x, start):
 
 def newton_step(slope, x, g, probe, blind=1.0):
     """Newton's step, and its length if it ends at the bottom of a clear bowl within `probe`."""
-    newton, drift, clear = np.zeros_like(x), np.zeros_like(x), True
-    known = []
+    newton, drift, known, clear = np.zeros_like(x), np.zeros_like(x), [], True
     for d in np.diag(probe):
         for s, y, bend in known:  # Conjugate directions can be solved one by one.
             d = d - (y @ d)/bend*s
-        ahead = slope(x + d)
-        behind = slope(x - math.e*d)  # Unevenly, so that a kink shows.
-        turn, skew = ahead - g, ahead - g + (behind - g)/math.e
+        turn = slope(x + d) - g
+        skew = turn + (slope(x - math.e*d) - g)/math.e  # Unevenly, so that a kink shows.
         fall, curve, error = d @ g, d @ turn, abs(d @ skew)
         for s, _, bend in known:  # What is left of those must not pass for curvature.
             error += (s @ turn)/bend*(s @ turn)
@@ -261,11 +232,11 @@ def newton_step(slope, x, g, probe, blind=1.0):
     return newton, math.hypot(*newton) if clear else math.nan
 
 
-class Survey:
-    """A point is a minimum if it lies in a clear bowl, or if every kick away from it is undone."""
-
+class Descent:
     def __init__(self, evaluate, x, start):
-        self.evaluate, self.start, self.floor, self.nfev = evaluate, start, floors(x, start), 0
+        self.floor = floors(x, start)
+        self.ways = np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1)**2))  # in pairs
+        self.evaluate, self.start, self.nfev = evaluate, start, 0
 
     def size(self, x):
         return np.abs(x) + self.floor
@@ -274,105 +245,93 @@ class Survey:
         (f, g), self.nfev = self.evaluate(x.tolist()), self.nfev + 1
         return f, np.array(g)
 
-    def slope(self, x):
-        return self.sample(x)[1]
-
-    def examine(self, given):
-        """How the run ends ("" if it goes on), where, and how far from there the minimum may be."""
-        x, f, g, distance, _ = self.settle(given, DEEP)
-        if f < DEEP or math.hypot(*x) > FAR:  # x ran away. Did f go with it?
-            fall = SLIGHT*(self.sample(self.start)[0] - f)
-            return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
-        if not math.isnan(distance):
-            return "auto" if distance < math.inf else "", x, distance
-        self.floor = np.minimum(self.floor, floors(x, self.start))
-        size, rounding, ended = self.size(x), self.noise(x, ROUNDING*np.abs(x)), "auto"
-        noise, distance, level = self.noise(x, FINE*size), FINE*math.hypot(*size), False
-        for kick in KICK*size*scatter(len(x)):
-            kicked = x + kick
-            rise = abs(self.sample(kicked)[0] - f)
-            end, value, *_ = self.settle(kicked, f - noise - rise)
-            if np.all(np.abs(end - x) <= SPENT*np.abs(kick)):
-                distance = max(distance, math.hypot(*end - x))
-                continue
-            if not value <= f + noise + PROBE*rise:
-                ended = "stalled"
-            for _ in range(FARTHER):  # While f is level, kick harder.
-                if value < f - rounding - self.noise(end, ROUNDING*np.abs(end)):
-                    return "", end, math.nan
-                if value <= f + noise + PROBE*rise:
-                    end, value, *_ = self.settle(x + 10*(end - x), f - noise)
-            level = True
-        # A valley may only seem level. Then a descent into it fades, and never arrives.
-        way, fall = x - self.start, self.sample(self.start)[0] - f
-        if (
-            level and math.hypot(*way) > math.hypot(*self.start) and noise > PROBE*fall
-            + FINE*abs(f)
-        ):
-            ended = "stalled"
-        while (
-            level and ended == "auto"
-            and math.hypot(*(way := way/3)) > SPENT*math.hypot(*self.floor)
-        ):
-            ended = "flat" if self.settle(self.start + 2*way, f + noise, True)[-1] > RUN else ended
-        return ended, given if level and self.sample(given)[0] <= f + noise else x, distance
-
     def settle(self, x, until, patient=False):
-        """Newton's method, until f is below `until`: x, f, g, the way left, and its fading."""
-        (f, g), last, fell, pace, fading = self.sample(x), 0*x, math.inf, 0.0, 0
+        """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
+        (f, g), last, fell, crawls, pace, fading = self.sample(x), 0*x, math.inf, False, 0.0, 0
         for _ in range(ROUNDS):
             if f < until or math.hypot(*x) > FAR:
                 return x, f, g, math.inf, fading
-            size = self.size(x)
-            # The probes keep well within the last step, and a blind step may be twice as long.
-            probe = min(max(SPENT*math.hypot(*last/size), FINE), PROBE) if last.any() else PROBE
-            blind = 0 if patient else max(2*math.hypot(*last/size)/probe, 1)
-            d, left = newton_step(self.slope, x, g, probe*size, blind)
+            size, went = self.size(x), math.hypot(*last/self.size(x))
+            probe = min(max(SPENT*went, FINE), PROBE) if crawls else PROBE  # Within the steps.
+            blind = 0 if patient else max(2*went/probe, 1)
+            d, left = newton_step(lambda p: self.sample(p)[1], x, g, probe*size, blind)
             point, value, slope = self.slide(x, f, g, d, patient)
             step, fall = point - x, g @ (x - point)
-            if math.hypot(*step) > SPENT*pace and value < f:
-                fading, pace = (
-                    fading + 1 if math.hypot(*step) > SHRINKS*pace and fall < fell else 0,
-                    math.hypot(*step),
-                )
-            wanders = value >= f - ROUNDING*abs(f) and fall >= SHRINKS*fell and step @ last <= 0
-            if wanders or np.all(np.abs(step) <= (SPENT*PROBE if left >= 0 else FINE)*size):
+            if math.hypot(*step) > SPENT*pace and value < f:  # Do only the falls shrink?
+                fading = fading + 1 if math.hypot(*step) > SHRINKS*pace and fall < fell else 0
+                pace = math.hypot(*step)
+            idle = value >= f - ROUNDING*abs(f) and fall >= SHRINKS*fell
+            wanders = idle and (step @ last <= 0 or went < PROBE/SPENT)
+            if wanders or all(abs(step) <= (SPENT*PROBE if left >= 0 else FINE)*size):
                 return point, value, slope, left, fading
-            x, f, g, last, fell = point, value, slope, step, fall
-        return x, f, g, math.inf, 0
+            x, f, g, last, fell, crawls = point, value, slope, step, fall, fall > KICK*fell
+        fading = 0
+        return x, f, g, math.inf, fading
 
     def slide(self, x, f, g, d, patient):
-        """Go along d to where f stops falling, or if patient no farther than d."""
-        span = math.hypot(*d/(np.abs(x) + self.floor))
+        """Go along d to where f stops falling."""
+        span = math.hypot(*d/self.size(x))
         best, short, t, long = (x, f, g), 0.0, 1/max(span, 1), math.inf
         while long - short > KICK*short and ROUNDING < t*span < FAR:
             point = x + t*d
             value, slope = self.sample(point)
-            tilt = (slope @ d)/abs(g @ d)
-            rise = value - best[1]
-            if (
-                tilt < SPENT
-                and (-math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE*self.size(x)))
-            ):
+            tilt, rise = (slope @ d)/abs(g @ d), value - best[1]
+            if tilt < SPENT and (-math.inf < rise <= 0 or abs(rise) <= self.noise(x, FINE)):
                 best, short = (point, value, slope), t
-                if tilt > -SPENT or value < DEEP or patient:
+                if tilt > -SPENT or (value < DEEP or patient):
                     break
             else:
                 long = t
             t = min(2*t, (short + long)/2)
         return best
 
-    def noise(self, x, near):
-        """How much f wavers over steps of a few times `near`."""
-        (f, g), steps = self.sample(x), 8*near*scatter(len(x))
+    def noise(self, x, share):
+        """How much f wavers over this share of each variable's size, or by rounding alone."""
+        (f, g), steps = self.sample(x), 8*(share*self.size(x) + ROUNDING*abs(x))*self.ways
         strays = [abs(self.sample(x + step)[0] - f - g @ (x + step - x)) for step in steps]
         return 4*max(TINY, ROUNDING*abs(f), *filter(math.isfinite, strays))
 
 
-def scatter(count):
-    """Four repeatable directions, in opposite pairs, that move every variable."""
-    draws = np.random.default_rng(0).normal(size=(2, count))
-    return np.tanh(np.vstack([draws, -draws]) + np.sign([*draws, *-draws])/2)
+class Survey(Descent):
+    def examine(self, given):
+        """A minimum lies in a clear bowl, or else every kick away from it is undone or level."""
+        x, f, g, distance, fading = self.settle(given, DEEP)
+        if f < DEEP or math.hypot(*x) > FAR:  # x ran away. Did f go with it?
+            fall = SLIGHT*(self.sample(self.start)[0] - f)
+            return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
+        if distance >= 0:
+            return ("auto", x, distance) if distance < math.inf else ("", x, math.nan)
+        self.floor = np.minimum(self.floor, floors(x, self.start))
+        noise, distance, ended, level = (
+            self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto", False,
+        )
+        for kick in KICK*self.size(x)*self.ways:
+            rise = abs(self.sample(x + kick)[0] - f)
+            end, value = self.settle(x + kick, f - noise - rise)[:2]
+            if all(abs(end - x) <= SPENT*abs(kick)):
+                distance = max(distance, math.hypot(*end - x))
+                continue
+            if not value <= f + noise + PROBE*rise:
+                ended = "stalled"
+            for share in (0, FINE, FINE, FINE):
+                if value < f and value < f - self.noise(x, share) - self.noise(end, share):
+                    return "", end, math.nan
+                if value <= f + noise + PROBE*rise:
+                    end, value = self.settle(x + (end - x)/SPENT, f + noise)[:2]
+            level = True
+        if level and ended == "auto":
+            ended = self.arrival(x, f, noise)
+        return ended, x, distance if ended == "auto" else math.nan
+
+    def arrival(self, x, f, noise):
+        """A valley may only seem level. Then a descent into it fades, and never arrives."""
+        way, fall = x - self.start, self.sample(self.start)[0] - f
+        if math.hypot(*way) > math.hypot(*self.start) and noise > PROBE*fall + FINE*abs(f):
+            return "stalled"  # So far out, the probes are too coarse to tell.
+        while math.hypot(*(way := way/3)) > SPENT*math.hypot(*self.floor):
+            if self.settle(self.start + 2*way, f + noise, True)[-1] > RUN:
+                return "flat"
+        return "auto"
 
 
 if __name__ == "__main__":
