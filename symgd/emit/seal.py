@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from symgd.version import VERSION
 
 FORMAT = 2
+COPIED = "copied for speed"  # These words mark a copy of the formula.
 
 _STAMP = re.compile(r"# Written by symgd \S+ \(format (\d+), checksum (\w+)\)\.\n")
 _RECIPE = re.compile(r"^# recipe: (\{.*\})$", re.MULTILINE)
@@ -26,11 +27,13 @@ def checksum(text: str) -> str:
 
 def seal(source: str, recipe: Mapping[str, Any]) -> str:
     """Put the header on a module. `recipe` holds its "formula" and the options chosen."""
-    # JSON keeps any text on one line, and Python reads no encoding mark from the third.
-    body = (
-        "# Edit it freely: symgd replaces an edited file only when forced to.\n"
-        f"# recipe: {json.dumps(recipe)}\n{source}"
+    advice = (
+        "The loop has its own copy of the formula. To change the formula, generate it anew."
+        if COPIED in source
+        else "Edit it freely: symgd replaces an edited file only when forced to."
     )
+    # JSON keeps any text on one line, and Python reads no encoding mark from the third.
+    body = f"# {advice}\n# recipe: {json.dumps(recipe)}\n{source}"
     return f"# Written by symgd {VERSION} (format {FORMAT}, checksum {checksum(body)}).\n{body}"
 
 
