@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum f10f5134fce88ce5).
+# Written by symgd 0.1.0 (format 2, checksum 5eaeddb0042829db).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -302,9 +302,8 @@ class Survey(Descent):
         if distance >= 0:
             return ("auto", x, distance) if distance < math.inf else ("", x, math.nan)
         self.floor = np.minimum(self.floor, floors(x, self.start))
-        noise, distance, ended, level = (
-            self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto", False,
-        )
+        level = []  # the directions in which f stays so
+        noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
         for kick in KICK*self.size(x)*self.ways:
             rise = abs(self.sample(x + kick)[0] - f)
             end, value = self.settle(x + kick, f - noise - rise)[:2]
@@ -318,20 +317,24 @@ class Survey(Descent):
                     return "", end, math.nan
                 if value <= f + noise + PROBE*rise:
                     end, value = self.settle(x + (end - x)/SPENT, f + noise)[:2]
-            level = True
+            level.append(end - x)
         if level and ended == "auto":
-            ended = self.arrival(x, f, noise)
+            ended = self.arrival(x, f, noise, level)
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x, f, noise):
+    def arrival(self, x, f, noise, valley):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
         if math.hypot(*way) > math.hypot(*self.start) and noise > PROBE*fall + FINE*abs(f):
             return "stalled"  # So far out, the probes are too coarse to tell.
-        while math.hypot(*(way := way/3)) > SPENT*math.hypot(*self.floor):
-            if self.settle(self.start + 2*way, f + noise, True)[-1] > RUN:
-                return "flat"
-        return "auto"
+        points, near = [], SPENT*min(math.hypot(*self.floor), math.hypot(*self.start) or 1)
+        while math.hypot(*(way := way/3)) > near:
+            points.append(self.start + 2*way)
+        passed = [self.sample(point)[1] for point in points]
+        if all(abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley):
+            return "auto"  # Nowhere on the way did f feel the valley's direction.
+        fades = (self.settle(point, f + noise, True)[-1] > RUN for point in points)
+        return "flat" if any(fades) else "auto"
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import numpy as np
 from ..choices import MAXIMIZE, Array
 from ..formula import using
 from ..limits import DEEP, FAR, ROUNDING, TINY
-from .curvature import inside
+from .curvature import floors, inside
 from .descent import FINE, KICK, PROBE, SPENT
 from .survey import Ending, Survey
 
@@ -148,6 +148,7 @@ def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: flo
             break
         gap, before = softness * rounded.update(x), gap
         if gap <= ROUNDING or FINE > gap > before / 2:
+            smooth.floor = floors(x, smooth.start)
             ended, x, distance = smooth.examine(x)
             if ended and softness * rounded.update(x) < FINE:
                 return ended, x, distance + gap * np.linalg.norm(smooth.size(x))

@@ -64,7 +64,7 @@ class Descent:
                 x, f, g = self.onto_bounds(x, f, g)
             size, went = self.size(x), norm(last / self.size(x))
             probe = min(max(SPENT * went, FINE), PROBE) if crawls else PROBE  # Within the steps.
-            blind = 0 if not RISES and patient else max(2 * went / probe, 1)
+            blind = 0 if not (RISES or KINKS) and patient else max(2 * went / probe, 1)
             if MANY:
                 solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
                 d, left = solve(

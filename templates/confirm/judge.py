@@ -18,7 +18,6 @@ from ..choices import (
     LEAPS,
     MAXIMIZE,
     POLES,
-    QUASI,
     RISES,
     SUPERLINEAR,
     Array,
@@ -37,7 +36,7 @@ from .survey import Survey
 
 MARGIN = 1 if SUPERLINEAR and DIRECT else 100  # The tolerance over the steps, for a look.
 HOPELESS = 1e-40  # Steps this much shorter than the way travelled will not get there.
-FIRST_LOOK = 2000 if QUASI else 1000  # A run is surveyed at this length, and each time it doubles.
+FIRST_LOOK = 1000  # A run is surveyed at this length, and each time it doubles.
 MOST_LOOKS = 100  # A run that stops this often short of a minimum has stalled.
 
 

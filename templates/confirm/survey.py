@@ -43,12 +43,9 @@ class Survey(Descent):
             return ("auto", x, distance) if distance < math.inf else ("", x, math.nan)
         if not RISES:
             self.floor = np.minimum(self.floor, floors(x, self.start))
-        noise, distance, ended, level = (
-            self.noise(x, FINE),
-            FINE * norm(self.size(x)),
-            "auto",
-            False,
-        )
+        if (WAVY and not RISES) or not LEAPS:
+            level: list[Array] = []  # the directions in which f stays so
+        noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
         for kick in KICK * self.size(x) * self.ways:
             if KINKS and (lower := self.beyond(x, g, kick, f - noise)) is not None:
                 return "", lower, math.nan
@@ -77,22 +74,27 @@ class Survey(Descent):
                     end, value = self.settle(
                         inside(x + (end - x) / SPENT, self.low, self.high), f + noise
                     )[:2]
-            level = True
+            if (WAVY and not RISES) or not LEAPS:
+                level.append(end - x)
         if WAVY and not RISES and level and ended == "auto":
-            ended = self.arrival(x, f, noise)
+            ended = self.arrival(x, f, noise, level)
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x: Array, f: float, noise: float) -> str:
+    def arrival(self, x: Array, f: float, noise: float, valley: list[Array]) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
         if norm(way) > norm(self.start) and noise > PROBE * fall + FINE * abs(f):
             return "stalled"  # So far out, the probes are too coarse to tell.
-        while norm(way := way / 3) > SPENT * norm(self.floor):
-            if self.settle(self.start + 2 * way, f + noise, True)[-1] > RUN:
-                return "flat"
-        return "auto"
+        points, near = [], SPENT * min(norm(self.floor), norm(self.start) or 1)
+        while norm(way := way / 3) > near:
+            points.append(self.start + 2 * way)
+        passed = [self.sample(point)[1] for point in points]
+        if all(abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley):
+            return "auto"  # Nowhere on the way did f feel the valley's direction.
+        fades = (self.settle(point, f + noise, True)[-1] > RUN for point in points)
+        return "flat" if any(fades) else "auto"
 
     def obstacle(self, x: Array, f: float, g: Array, kick: Array) -> str:
         """What a kick from x meets, if anything: an edge, a jump or a pole."""

@@ -245,3 +245,12 @@ def test_ctrl_c_reports_the_best_point_so_far(cli, monkeypatch):
     shown = cli("run", "x^2", "--lr", "0.25", "--start", "8", "--json")
     assert (shown.status, shown.json["reason"]) == (1, "interrupted")
     assert shown.json["x"] == [8 / 2 ** shown.json["nit"]]
+
+
+def test_an_unlucky_default_start_is_not_the_last_word(cli):
+    report = cli("run", "x^3 - 6*x^2 + 9*x + 1", "--json").json
+    assert report["success"] and report["failed_starts"] > 0
+    assert report["point"] == pytest.approx({"x": 3})
+    assert "failed" in cli("run", "x^3 - 6*x^2 + 9*x + 1").out
+    given = cli("run", "x^3 - 6*x^2 + 9*x + 1", "--start", "0", "--json").json
+    assert (given["reason"], given["failed_starts"]) == ("unbounded", 0)

@@ -1,0 +1,109 @@
+"""The auto rule on problems whose answers are known by other means."""
+
+import numpy as np
+import pytest
+import scipy.optimize
+from families import KNOWN, METHODS, outcome, wavy
+
+import symgd
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("family", KNOWN, ids=lambda family: family.__name__)
+def test_success_is_at_the_known_minimum_and_nowhere_else(family, seed):
+    problem = family(np.random.default_rng(seed))
+    assert {method: outcome(problem, method) for method in METHODS} == dict.fromkeys(
+        METHODS, "right"
+    )
+
+
+def test_runs_end_where_the_gradient_flow_does():
+    problems = [wavy(np.random.default_rng(seed)) for seed in range(100)]
+    for method in METHODS:
+        assert sum(outcome(each, method) == "right" for each in problems) >= 97, method
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("formula", "start", "low", "high"),
+    [
+        ("x + 1/x", 40, 0, np.inf),
+        ("1/(x - 1) + (x + 5)^2", 30, 1, np.inf),
+        ("x^2 + 1e-6/(x - 2)^3", 9, 2, np.inf),
+        ("1/cos(x) + 5x", 1.5, -np.pi / 2, np.pi / 2),
+        ("tan(x)^2 + 50x", 1.4, -np.pi / 2, np.pi / 2),
+    ],
+)
+def test_no_step_crosses_a_pole(formula, start, low, high, method):
+    result = symgd.build(formula, method=method).minimize([start], trace=True)
+    assert result.success
+    assert low < result.trace.x.min() and result.trace.x.max() < high
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("start", [-0.5, 0.2, 0.9])
+def test_an_optimum_on_the_way_is_not_passed(start, method):
+    assert symgd.build("x/(1 + x^2)", method=method).minimize([start]).x == pytest.approx([-1])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("formula", "best"),
+    [
+        ("(1 - x)^2 + 100*(y - x^2)^2", [1, 1]),
+        ("(x - 1)^4 + (y + 2)^2", [1, -2]),
+        ("(x - 1)^6 + (y - x)^4", [1, 1]),
+        ("exp(x) - 2x + cosh(y - 3)", [np.log(2), 3]),
+        ("1e8 + (x - 1)^2 + 1e-6*(y - 2)^2", [1, 2]),
+        ("x^2 + y^2 + 1e8*abs(x + y - 1)", [0.5, 0.5]),
+        ("hypot(x - 1, y - 2) + x/2", [1, 2]),
+    ],
+)
+def test_the_distance_is_honest(formula, best, method):
+    module = symgd.build(formula, method=method)
+    for start in np.random.default_rng(0).uniform(-3, 3, (4, 2)):
+        result = module.minimize(start)
+        assert result.success
+        assert np.linalg.norm(result.x - best) <= 10 * result.distance + 1e-14
+        assert result.distance < 1e-4
+
+
+@pytest.mark.parametrize("method", ["gd", "lbfgs"])
+def test_total_variation_agrees_with_its_dual(method):
+    signal, differences = np.sin(np.arange(60)), np.diff(np.eye(60), axis=0)
+    dual = scipy.optimize.lsq_linear(differences.T, signal, (-0.5, 0.5), "bvls", tol=1e-14).x
+    formula = "sum((x[i] - sin(i))^2 for i in range(n)) + sum(abs(x[1:] - x[:-1]))"
+    result = symgd.build(formula, method=method).minimize(np.zeros(60))
+    assert result.success
+    np.testing.assert_allclose(result.x, signal - differences.T @ dual, atol=1e-7)
+
+
+@pytest.mark.parametrize("loss", ["where(r > 0, 0.8*r, -0.2*r)", "max(0.8*r, -0.2*r)"])
+def test_the_pinball_loss_finds_a_quantile(loss):
+    data = {"y": np.random.default_rng(0).normal(size=101)}
+    result = symgd.build(f"r = y - q; sum({loss})", data=data).minimize([0], data=data)
+    assert result.success
+    assert result.x[0] == pytest.approx(np.sort(data["y"])[80], abs=1e-10)
+
+
+def test_softmax_regression_on_unscaled_columns():
+    rng = np.random.default_rng(1)
+    columns = np.c_[
+        rng.uniform(18, 80, 400), rng.lognormal(10.5, 0.5, 400), rng.normal(size=(400, 6))
+    ]
+    standard = np.c_[np.ones(400), (columns - columns.mean(0)) / columns.std(0)]
+    labels = np.eye(4)[
+        (standard @ rng.normal(size=(9, 4)) / 2 + rng.gumbel(size=(400, 4))).argmax(1)
+    ]
+
+    def loss(weights):
+        scores = standard @ weights.reshape(9, 4)
+        return -(labels * scipy.special.log_softmax(scores, axis=1)).sum(axis=1).mean()
+
+    data = {f"c{k}": columns[:, k] for k in range(8)} | {f"y{j}": labels[:, j] for j in range(4)}
+    scores = [f"z{j} = b{j}" + "".join(f" + w{j}{k}*c{k}" for k in range(8)) for j in range(4)]
+    formula = "mean(log(exp(z0) + exp(z1) + exp(z2) + exp(z3)) - y0*z0 - y1*z1 - y2*z2 - y3*z3)"
+    module = symgd.build("; ".join([*scores, formula]), data=data, method="lbfgs")
+    result = module.minimize(np.zeros(36), data=data)
+    assert result.success and result.nfev < 6000, result.nfev
+    assert result.fun == pytest.approx(scipy.optimize.minimize(loss, np.zeros(36)).fun, abs=1e-7)
