@@ -8,6 +8,7 @@ import symgd
 
 FOLDER = Path(__file__).parents[1] / "generated"
 EXAMPLES = {
+    "bowl_plain": ("x0**2 + x1**2", {"lr": 0.03, "stop": "step=1e-6", "plain": True}),
     "bowl_fixed_rate": ("x0**2 + x1**2", {"lr": 0.03, "stop": "step=1e-6", "max_iter": 5000}),
     "rosenbrock_default": ("(1 - x)^2 + 100*(y - x^2)^2", {}),
     "chain_lbfgs": (

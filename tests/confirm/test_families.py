@@ -105,5 +105,5 @@ def test_softmax_regression_on_unscaled_columns():
     formula = "mean(log(exp(z0) + exp(z1) + exp(z2) + exp(z3)) - y0*z0 - y1*z1 - y2*z2 - y3*z3)"
     module = symgd.build("; ".join([*scores, formula]), data=data, method="lbfgs")
     result = module.minimize(np.zeros(36), data=data)
-    assert result.success and result.nfev < 6000, result.nfev
+    assert result.success and result.nfev < 5000
     assert result.fun == pytest.approx(scipy.optimize.minimize(loss, np.zeros(36)).fun, abs=1e-7)
