@@ -17,12 +17,16 @@ from symgd.emit.passes.syntax import (
     altered,
     declares,
     expression,
+    fresh,
     load,
     names,
+    parameters,
     parse,
     refuse,
+    renamed,
     rewrite,
     statements,
+    variables,
     without_docstring,
 )
 from symgd.emit.passes.vectors import Types
@@ -89,6 +93,9 @@ class Linker:
 
     def __post_init__(self) -> None:
         self.table = {name: d for each in self.templates for name, d in each.definitions.items()}
+        for each in self.templates:
+            for name, hidden in each.definitions.items():
+                self._check_alone(name, hidden, self.table[name])
         self.imports = {
             name: line for each in self.templates for name, line in each.imports.items()
         }
@@ -139,6 +146,20 @@ class Linker:
             for name, tree in found.items()
         }
 
+    def _check_alone(self, name: str, *both: Any) -> None:
+        """A method or a rule must not define a name that another template does, unless alike."""
+        for mine, other in both, both[::-1]:
+            if _is_part(mine) and mine.file != other.file and ast.dump(mine) != ast.dump(other):
+                refuse(mine, f"{other.file} defines {name} too. Rename it.")
+
+    def _check_kept(self, loop: ast.FunctionDef) -> None:
+        """What the parts keep becomes the loop's own, so it must clash with nothing there."""
+        held = [m for name in variables(loop) for m in self.groups.get(name, [name])]
+        for part, results in (pair for pairs in self.wiring.parts.values() for pair in pairs):
+            for name in sorted(names(results or [])):
+                if held.count(name) > 1:
+                    refuse(part, f"{name} is taken by the loop, a setting or a rule. Rename it.")
+
     def _specialised(self, name: str) -> Any:
         def lookup(callee: str) -> Any:
             return self.specialised(callee) if callee in self.inlined else None
@@ -146,11 +167,28 @@ class Linker:
         def finish(node: Any) -> Any:
             return prune(inline(node, lookup)) if isinstance(node, ast.FunctionDef) else node
 
-        tree = spread(wire(fold(self.table[name], self.constants), self.wiring), self.groups)
+        tree = fold(self.table[name], self.constants)
+        if "locals" in names(tree):
+            self._check_kept(tree)
+        if _is_part(tree) and isinstance(tree, ast.FunctionDef):
+            tree = _apart(tree, self.groups)
+        tree = spread(wire(tree, self.wiring), self.groups)
         if isinstance(tree, ast.ClassDef):
             bases = [getattr(base, "value", base) for base in tree.bases]  # Less their types.
             return altered(tree, bases=bases, body=[*map(finish, tree.body)])
         return finish(tree)
+
+
+def _is_part(definition: Any) -> bool:
+    return bool(definition.file.startswith(("templates/methods/", "templates/stops/")))
+
+
+def _apart(part: ast.FunctionDef, groups: Groups) -> Any:
+    """With other names for those of its own variables that only happen to be a group's."""
+    opens = getattr(part, "slot", "") in ("prepare", "open_tally")  # It names what is kept.
+    shared = {each.arg for each in parameters(part)} | names(part.body[-1:] * opens)
+    own = (names(part, ast.Store) - shared) & groups.keys()
+    return renamed(part, {name: load(fresh(name, {*names(part), *groups})) for name in own})
 
 
 def _is_wanted(part: Any, named: set[str]) -> bool:

@@ -16,14 +16,14 @@ from symgd.emit.passes.syntax import (
     expression,
     in_place_of,
     load,
-    names,
     parameters,
     refuse,
     rewrite,
     store,
+    variables,
     without_docstring,
 )
-from symgd.emit.passes.vectors import REDUCTIONS, Kinds, Types, plain_assignment
+from symgd.emit.passes.vectors import REDUCTIONS, Kinds, Types, untyped
 
 MOST_JOINT = 3  # Python assigns up to this many at once without building a tuple.
 JOINT_WIDTH = 84  # which leaves room for the indent
@@ -69,23 +69,16 @@ class _Lowering:
 
     def statement(self, node: ast.stmt) -> list[ast.stmt]:
         self.at = node
-        match plain := plain_assignment(node):
+        match node := untyped(node):
             case ast.AnnAssign():
                 return []
-            case ast.Assign([ast.Name()]) if plain is not node and not self.kinds.is_elementwise(
-                plain.value
-            ):
-                node = in_place_of(node, [plain])[0] if isinstance(node, ast.AnnAssign) else node
             case ast.Assign([ast.Name() as target], value) if self.kinds.is_elementwise(value):
-                if not (isinstance(value, ast.Name) and not {target.id, value.id} & {*self.parts}):
-                    *scalars, last = self.kinds.hoisted(plain)
+                if not isinstance(value, ast.Name) or {target.id, value.id} & {*self.parts}:
+                    *scalars, last = self.kinds.hoisted(target, value, node)
                     lowered = [*map(self.whole, scalars), *self.assignments(target, last.value)]
                     return in_place_of(node, lowered)
-            case ast.AugAssign(target) if self.kinds.of(target) == "vector":
-                refuse(node, "cannot change a vector in place.")
-        for test in (node.test,) if isinstance(node, ast.If | ast.While) else ():
-            if self.kinds.of(test) == "vector":
-                refuse(node, "a vector is neither true nor false. Use np.all or np.any.")
+            case ast.Assign([target], ast.BinOp() as value) if self.kinds.of(target) == "vector":
+                refuse(node, f"the vectors in {text(value)} must be declared.")
         return [self.whole(node)]
 
     def assignments(self, target: ast.Name, value: ast.expr) -> list[ast.stmt]:
@@ -116,6 +109,8 @@ class _Lowering:
             return self.block(node) if is_block else [self.whole(each) for each in node]
         if not isinstance(node, ast.AST) or not node._fields:
             return node
+        if (test := getattr(node, "test", None)) and self.kinds.of(test) == "vector":
+            refuse(self.at, "a vector is neither true nor false. Use np.all or np.any.")
         if isinstance(node, ast.Name) and node.id not in self.parts:
             return node
         if isinstance(node, ast.expr) and self.kinds.is_elementwise(node):
@@ -153,8 +148,10 @@ class _Lowering:
                         [ast.Tuple(parts, ast.Load())] if self.compiled else parts
                     )
                     return ast.Call(expression("norm" if self.compiled else "math.hypot"), args, [])
-                if name == "sum" or len(parts) == 1:
-                    return total(parts)
+                if name == "sum":  # From 0, since numpy adds two truth values as `or`.
+                    return total([ast.Constant(0.0), *parts])
+                if len(parts) == 1:
+                    return parts[0]
                 if name in ("all", "any"):
                     return ast.BoolOp(ast.And() if name == "all" else ast.Or(), parts)
                 return ast.Call(load(name), parts, [])
@@ -170,8 +167,7 @@ class _Lowering:
             case ast.Attribute(owner) | ast.Subscript(owner) if is_vector(owner):
                 refuse(self.at, f"cannot translate {text(node)}: a vector is only floats here.")
             case ast.Call(_, args) if any(map(is_vector, args)):
-                known = called(node) in (*self.kinds.types, *names(self.function, ast.Store))
-                own = called(node) in (*(a.arg for a in parameters(self.function)), "np.array")
-                if not (known or own or called(node).endswith(".append")):
+                takers = (*self.kinds.types, *variables(self.function), "len", "np.array")
+                if not (called(node) in takers or called(node).endswith(".append")):
                     refuse(self.at, f"cannot translate {text(node)}. See ELEMENTWISE.")
         return None

@@ -25,12 +25,8 @@ def fold(tree: N, constants: Mapping[str, Any]) -> N:
                 return then if value else otherwise
             case ast.If(ast.Constant(value), then, otherwise):
                 return in_place_of(node, then) if value else otherwise
-            case ast.If(test, [], otherwise):
-                return (
-                    altered(node, test=_negated(test), body=otherwise, orelse=[])
-                    if otherwise
-                    else []
-                )
+            case ast.If(_, []):
+                return without_body(node)
             case ast.FormattedValue(ast.Constant(value), -1, None):
                 return ast.Constant(str(value))
             case ast.stmt(body=list(body)):  # type: ignore[misc]
@@ -42,8 +38,10 @@ def fold(tree: N, constants: Mapping[str, Any]) -> N:
     return folded
 
 
-def _negated(test: ast.expr) -> ast.expr:
-    return ast.UnaryOp(ast.Not(), test)
+def without_body(node: ast.If) -> list[ast.If]:
+    """What is left of an `if` whose first branch has become empty."""
+    test = ast.UnaryOp(ast.Not(), node.test)
+    return [altered(node, test=test, body=node.orelse, orelse=[])] if node.orelse else []
 
 
 def _decided(node: ast.BoolOp) -> ast.expr:

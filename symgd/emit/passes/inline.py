@@ -1,7 +1,7 @@
 """Replace calls by the bodies of their functions, with names kept wherever that is safe."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from symgd.emit.passes.syntax import (
@@ -9,6 +9,7 @@ from symgd.emit.passes.syntax import (
     assign,
     called,
     declares,
+    fresh,
     in_place_of,
     load,
     names,
@@ -16,14 +17,17 @@ from symgd.emit.passes.syntax import (
     parameters,
     reassigned,
     refuse,
+    renamed,
     rewrite,
     statements,
     store,
+    variables,
     without_docstring,
 )
 
 Lookup = Callable[[str], ast.FunctionDef | None]
-_SITES = ast.Assign | ast.Expr | ast.Return
+# What lowered code may call, so that no variable must hide it.
+_RESERVED = {"abs", "len", "math", "max", "min", "norm", "np", "range"}
 
 
 def inline(function: ast.FunctionDef, lookup: Lookup) -> ast.FunctionDef:
@@ -32,25 +36,40 @@ def inline(function: ast.FunctionDef, lookup: Lookup) -> ast.FunctionDef:
     One that only returns an expression may be called anywhere. Any other must be called as a
     statement, or as all that one assigns or returns, and may return only as its last act.
     """
-    mine = names(function, ast.Store) | {each.arg for each in parameters(function)}
-    taken = names(function) | mine
+    mine = variables(function)
+    taken = names(function) | mine | _RESERVED
+    for part in filter(None, map(lookup, {*map(called, ast.walk(function))})):
+        shared = names(without_docstring(part.body)) - variables(part)
+        for name in sorted(shared & mine):
+            refuse(part, f"{part.name} uses the global {name}, which its caller hides.")
+        taken |= shared
 
     def in_expression(node: Any) -> Any:
-        part = lookup(called(node)) if isinstance(node, ast.Call) else None
+        part = lookup(called(node))
         match part and without_docstring(part.body):
             case [ast.Return(ast.expr() as value)] if part:
-                return _renamed(value, _arguments(node, part))
+                given = _arguments(node, part)
+                for name in sorted(variables(value) & {*given, *names([*given.values()])}):
+                    refuse(part, f"the {name} inside {part.name} hides another. Rename it.")
+                return renamed(value, given)
         return node
 
     def in_statement(node: Any) -> Any:
-        if isinstance(node, _SITES) and (part := lookup(called(node.value))):
-            return in_place_of(node, _spliced(node, part, taken, mine))
+        match node:
+            case ast.Assign([_]) | ast.Expr() | ast.Return() if part := lookup(called(node.value)):
+                return in_place_of(node, _spliced(node, part, taken))
         return node
 
-    result: ast.FunctionDef = rewrite(rewrite(function, in_expression), in_statement)
-    for each in ast.walk(result):
-        if isinstance(each, ast.Call) and lookup(called(each)):
-            refuse(function, f"give the result of {called(each)} a name before using it.")
+    def in_unpacking(node: Any) -> Any:
+        """This comes first, since only a statement can bring the types of the parameters along."""
+        unpacks = isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple)
+        return in_statement(node) if unpacks else node
+
+    result = function
+    for change in in_unpacking, in_expression, in_statement:
+        result = rewrite(result, change)
+    for part in filter(None, map(lookup, map(called, ast.walk(result)))):
+        refuse(part, f"{part.name} is called inside an expression, so it must be one `return`.")
     return result
 
 
@@ -62,22 +81,11 @@ def _arguments(call: Any, part: ast.FunctionDef) -> dict[str, ast.expr]:
     return given
 
 
-def _renamed(tree: Any, new: Mapping[str, ast.expr]) -> Any:
-    def change(node: Any) -> Any:
-        if not (isinstance(node, ast.Name) and node.id in new):
-            return node
-        return (
-            altered(value, ctx=node.ctx) if isinstance(value := new[node.id], ast.Name) else value
-        )
-
-    return rewrite(tree, change)
-
-
 def _parts(node: ast.expr | None) -> list[ast.expr]:
     return [] if node is None else node.elts if isinstance(node, ast.Tuple) else [node]
 
 
-def _spliced(site: Any, part: ast.FunctionDef, taken: set[str], mine: set[str]) -> list[ast.stmt]:
+def _spliced(site: Any, part: ast.FunctionDef, taken: set[str]) -> list[ast.stmt]:
     body, given = without_docstring(part.body), _arguments(site.value, part)
     target = site.targets[0] if isinstance(site, ast.Assign) else None
     written = names(rewrite(body, lambda each: [] if declares(each) else each), ast.Store)
@@ -90,16 +98,15 @@ def _spliced(site: Any, part: ast.FunctionDef, taken: set[str], mine: set[str]) 
         and all(ast.unparse(end[place : place + 1]) == goal.id for end in ends)  # type: ignore[arg-type]
         and not any(goal.id in names(value) for name, value in given.items() if name != goal.id)
     }
-    for name in sorted((names(body, ast.Load) - written - given.keys()) & mine):
-        refuse(part, f"{part.name} uses the global {name}, which a variable of its caller hides.")
     simple = {n for n, value in given.items() if isinstance(value, ast.Name | ast.Constant)}
     new = {name: given[name] for name in simple - written}
     for name in sorted((written | given.keys()) - new.keys() - shared):
-        fresh = name
-        while name != "_" and (fresh in taken or (fresh != name and fresh in names(body))):
-            fresh += "_"
-        taken.add(fresh)
-        new[name] = load(fresh)
+        free = name if name == "_" else fresh(name, taken | (variables(part) - {name}))
+        taken.add(free)
+        new[name] = load(free)
+    for name in (e.arg for each in body for e in ast.walk(each) if isinstance(e, ast.arg)):
+        if name in {*new, *names([*new.values()])}:
+            refuse(part, f"the {name} inside {part.name} hides another. Rename it.")
     opening: list[ast.stmt] = []
     declared: list[ast.stmt] = []
     for each in parameters(part):
@@ -108,7 +115,7 @@ def _spliced(site: Any, part: ast.FunctionDef, taken: set[str], mine: set[str]) 
             declared.append(ast.AnnAssign(store(own.id), each.annotation, None, 1))
         if isinstance(own, ast.Name) and ast.unparse(given[each.arg]) != own.id:
             opening.append(assign(store(own.id), given[each.arg]))
-    body = _renamed(body, new)
+    body = renamed(body, new)
     return opening + (body if isinstance(site, ast.Return) else _handed(body, target)) + declared
 
 
@@ -119,6 +126,8 @@ def _handed(body: list[Any], target: ast.expr | None) -> list[ast.stmt]:
         case [*rest, ast.Try() as last]:
             handlers = [altered(each, body=_handed(each.body, target)) for each in last.handlers]
             body = [*rest, altered(last, body=_handed(last.body, target), handlers=handlers)]
+        case [*rest, ast.Return(ast.Call() as value) as last] if not target:
+            body = rest + in_place_of(last, [ast.Expr(value)])
         case [*rest, ast.Return(value) as last]:
             body = rest + reassigned(last, pairs_in(target, value) if target and value else [])
     for early in (each for each in statements(body) if isinstance(each, ast.Return)):

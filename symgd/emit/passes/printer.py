@@ -2,8 +2,10 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterable, Sequence
 from inspect import cleandoc
+from types import EllipsisType
 from typing import Any
 
 from symgd.emit.passes.syntax import refuse
@@ -40,25 +42,33 @@ def source(body: Sequence[ast.stmt], indent: str = "") -> str:
 
 
 def _statement(each: Any, indent: str, keyword: str = "if") -> list[str]:
+    try:
+        return _lines(each, indent, keyword)
+    except KeyError as unknown:  # The class of a node or an operator.
+        refuse(each, f"cannot print {unknown.args[0].__name__}.")
+
+
+def _lines(each: Any, indent: str, keyword: str) -> list[str]:
     def line(code: str, node: Any = each) -> list[str]:
-        lines, comment = _wrapped(code, indent), getattr(node, "beside", "")
+        lines = _wrapped(code, indent)
+        comment = getattr(node, "beside_else" if code == "else:" else "beside", "")
         if comment and len(lines) == 1 and len(lines[0]) + len(comment) + 4 <= WIDTH:
             return [f"{lines[0]}  # {comment}"]
         return [f"{indent}# {comment}"] * bool(comment) + lines
 
     def block(head: str, body: list[ast.stmt], node: Any = each) -> list[str]:
-        lines = line(f"{head}:", node) if body else []
+        lines = []
         for place, inner in enumerate(body):
             apart = place and isinstance(node, ast.ClassDef) and isinstance(inner, ast.FunctionDef)
             lines += [""] * bool(apart) + _statement(inner, indent + "    ")
-        return lines
+        return line(f"{head}:", node) + (lines or [f"{indent}    pass"])
 
     lines = [indent + comment for comment in getattr(each, "above", ())]
     lines += [f"{indent}@{text(decorator)}" for decorator in getattr(each, "decorator_list", ())]
     match each:
         case ast.FunctionDef():
             return lines + block(f"def {each.name}{_listed(_signature(each.args))}", each.body)
-        case ast.ClassDef():
+        case ast.ClassDef(keywords=[]):
             bases = _listed(map(_text, each.bases)) if each.bases else ""
             return lines + block(f"class {each.name}{bases}", each.body)
         case ast.If(test, body, [ast.If() as other]):
@@ -80,14 +90,15 @@ def _statement(each: Any, indent: str, keyword: str = "if") -> list[str]:
                 name = f" as {handler.name}" * bool(handler.name)
                 lines += block(f"except {_text(handler.type)}{name}", handler.body, handler)
         case ast.Expr(ast.Constant(str(words))):
-            rows = f'"""{cleandoc(words)}'.split("\n")
+            words = re.sub(r'\\|"(?=""|$)', r"\\\g<0>", cleandoc(words))
+            rows = f'"""{words}'.split("\n")
             rows = [*rows, '"""'] if rows[1:] else [f'{rows[0]}"""']
             return lines + [(indent + row) * bool(row) for row in rows]
         case ast.AnnAssign(value=None):
             return []
         case _:
             return lines + line(_simple(each))
-    return lines + block("else", each.orelse, None)
+    return lines + (block("else", each.orelse) if each.orelse else [])
 
 
 def _simple(each: ast.stmt) -> str:
@@ -108,7 +119,7 @@ def _simple(each: ast.stmt) -> str:
             return f"raise {_text(error)}" + (f" from {_text(cause)}" if cause else "")
         case ast.Break() | ast.Continue() | ast.Pass() | ast.Return() | ast.Raise():
             return ast.unparse(each)
-    refuse(each, f"cannot print {type(each).__name__}.")
+    raise KeyError(type(each))
 
 
 def _signature(args: ast.arguments) -> list[str]:
@@ -119,9 +130,9 @@ def _signature(args: ast.arguments) -> list[str]:
 
     star = [f"*{args.vararg.arg}"] if args.vararg else ["*"] * bool(args.kwonlyargs)
     rest = [f"**{args.kwarg.arg}"] if args.kwarg else []
-    return (
-        spelled(args.args, args.defaults) + star + spelled(args.kwonlyargs, args.kw_defaults) + rest
-    )
+    plain = spelled(args.posonlyargs + args.args, args.defaults)
+    plain[len(args.posonlyargs) : len(args.posonlyargs)] = ["/"] * bool(args.posonlyargs)
+    return plain + star + spelled(args.kwonlyargs, args.kw_defaults) + rest
 
 
 def text(node: ast.expr) -> str:
@@ -185,22 +196,23 @@ def _atom(node: Any) -> str:
     match node:
         case ast.Name(name):
             return name
+        case ast.Constant(EllipsisType()):
+            return "..."
         case ast.Constant(value):
             return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
         case ast.JoinedStr(parts):
             return f'f"{"".join(map(_in_string, parts))}"'
         case ast.Attribute(owner, name):
-            return f"{_text(owner, ATOM)}.{name}"
+            is_whole = type(getattr(owner, "value", None)) is int  # `1.real` is no Python.
+            return f"{_text(owner, ATOM + is_whole)}.{name}"
         case ast.Call(function, [ast.GeneratorExp() as only], []):
             return _text(function, ATOM) + _text(only)
         case ast.Call(function, args, keywords):
             named = [(f"{k.arg}=" if k.arg else "**") + _text(k.value) for k in keywords]
             return _text(function, ATOM) + _listed([*map(_text, args), *named])
         case ast.Subscript(owner, place):
-            places = place.elts if isinstance(place, ast.Tuple) and place.elts else [place]
-            return f"{_text(owner, ATOM)}[{', '.join(map(text, places))}]".replace(
-                "Ellipsis", "..."
-            )
+            places = place.elts if isinstance(place, ast.Tuple) and place.elts[1:] else [place]
+            return f"{_text(owner, ATOM)}[{', '.join(map(text, places))}]"
         case ast.Slice(low, high, step):
             return ":".join(text(p) if p else "" for p in (low, high, step)[: 3 if step else 2])
         case ast.Starred(ast.Tuple(parts)):
@@ -225,7 +237,7 @@ def _atom(node: Any) -> str:
         case ast.GeneratorExp(item, loops) | ast.ListComp(item, loops):
             brackets = "[]" if isinstance(node, ast.ListComp) else "()"
             return _listed([_text(item) + _loops(loops)], *brackets)
-    refuse(node, f"cannot print {type(node).__name__}.")
+    raise KeyError(type(node))
 
 
 def _loops(loops: list[ast.comprehension]) -> str:

@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from symgd.emit.passes.fold import without_body
 from symgd.emit.passes.syntax import names, pairs_in, reassigned, rewrite
 
 
@@ -19,8 +20,8 @@ def prune(function: ast.FunctionDef) -> ast.FunctionDef:
                 return reassigned(node, (p for p in pairs_in(target, value) if is_read(p[0])))
             case ast.AugAssign(target) if not is_read(target):
                 return []
-            case ast.If(_, [], []):
-                return []
+            case ast.If(_, []):
+                return without_body(node)
         return node
 
     pruned: ast.FunctionDef = rewrite(function, change)

@@ -8,7 +8,16 @@ import ast
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from symgd.emit.passes.syntax import N, altered, load, names, reassigned, refuse, rewrite, store
+from symgd.emit.passes.syntax import (
+    N,
+    altered,
+    load,
+    names,
+    reassigned,
+    refuse,
+    rewrite,
+    store,
+)
 
 Groups = Mapping[str, list[str]]
 
@@ -18,7 +27,6 @@ def spread(tree: N, groups: Groups) -> N:
 
     A default of `...` is none.
     """
-
     absent = {name for name, group in groups.items() if not group}
 
     def members(node: ast.expr) -> list[ast.expr]:
@@ -52,6 +60,8 @@ def spread(tree: N, groups: Groups) -> N:
         match node:
             case ast.Tuple(parts) | ast.List(parts):
                 return altered(node, elts=listed(parts))
+            case ast.Call(ast.Name("min" | "max"), args) if names(args) & absent:
+                return node  # One number fewer would pass unnoticed, so it stays to be refused.
             case ast.Call(_, args, _):
                 return altered(node, args=listed(args))
             case ast.keyword(None, ast.Name(name)) if name in groups:

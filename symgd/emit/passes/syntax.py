@@ -1,7 +1,7 @@
 """What the passes share: parsing that keeps comments, rewriting that copies, and refusing."""
 
 import ast
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
 
 N = TypeVar("N", bound=ast.AST)
@@ -26,16 +26,22 @@ def parse(source: str, file: str = "<source>") -> list[ast.stmt]:
             first -= 1
         return [each.strip() for each in lines[first : line - 1]]
 
+    def beside_opening(first: ast.stmt, mark: str) -> str:
+        """The comment on the line that opens the block of this statement."""
+        return lines[first.lineno - len(comments_above(first.lineno)) - 2].partition(mark)[2]
+
     body = ast.parse(source, file).body
     for each in statements(body):
         opening = min(part.lineno for part in (each, *getattr(each, "decorator_list", ())))
         if hasattr(each, "body"):
-            comment = lines[each.lineno - 1].partition(":  #")[2]
+            comment = beside_opening(each.body[0], ":  #")
         else:
             last = lines[(each.end_lineno or 0) - 1].encode()
             comment = last[each.end_col_offset :].decode().partition("#")[2]
         comment = "" if comment.startswith((" noqa", " type:")) else comment
         vars(each).update(file=file, above=comments_above(opening), beside=comment.strip())
+        for first in getattr(each, "orelse", [])[:1]:
+            each.beside_else = beside_opening(first, "else:  #").strip()
     return body
 
 
@@ -68,6 +74,18 @@ def rewrite(node: Any, change: Callable[[Any], Any]) -> Any:
         fields = {field: rewrite(getattr(node, field, None), change) for field in node._fields}
         node = altered(node, **fields)
     return change(node)
+
+
+def renamed(tree: Any, new: Mapping[str, ast.expr]) -> Any:
+    def change(node: Any) -> Any:
+        value = new.get(node.id, node) if isinstance(node, ast.Name) else node
+        return altered(value, ctx=node.ctx) if isinstance(value, ast.Name) else value
+
+    return rewrite(tree, change)
+
+
+def fresh(wish: str, taken: Container[str]) -> str:
+    return fresh(f"{wish}_", taken) if wish in taken else wish
 
 
 def in_place_of(old: ast.AST, new: Sequence[ast.stmt]) -> list[ast.stmt]:
@@ -106,12 +124,10 @@ def reassigned(old: ast.stmt, pairs: Iterable[tuple[ast.expr, ast.expr]]) -> lis
 
 def pairs_in(target: ast.expr, value: ast.expr) -> list[tuple[ast.expr, ast.expr]]:
     """What an assignment gives to each part of its target, as far as that can be seen."""
-    if (
-        isinstance(target, ast.Tuple)
-        and isinstance(value, ast.Tuple)
-        and len(target.elts) == len(value.elts)
-    ):
-        return list(zip(target.elts, value.elts, strict=True))
+    match target, value:
+        case ast.Tuple(goals), ast.Tuple(values) if len(goals) == len(values):
+            if not any(isinstance(each, ast.Starred) for each in goals + values):
+                return list(zip(goals, values, strict=True))
     return [(target, value)]
 
 
@@ -125,6 +141,12 @@ def names(nodes: ast.AST | Sequence[ast.AST], context: Any = ast.expr_context) -
 
 def parameters(function: ast.FunctionDef) -> list[ast.arg]:
     return [*function.args.args, *function.args.kwonlyargs]
+
+
+def variables(function: ast.AST) -> set[str]:
+    """The names that it binds, as parameters or by assignment."""
+    given = {each.arg for each in ast.walk(function) if isinstance(each, ast.arg)}
+    return given | names(function, ast.Store)
 
 
 def called(node: ast.AST | None) -> str:

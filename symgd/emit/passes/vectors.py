@@ -14,6 +14,8 @@ from symgd.emit.passes.syntax import (
     assign,
     called,
     expression,
+    fresh,
+    in_place_of,
     load,
     names,
     parameters,
@@ -21,6 +23,7 @@ from symgd.emit.passes.syntax import (
     rewrite,
     statements,
     store,
+    variables,
 )
 
 Kind = Literal["vector", "scalar"] | None
@@ -28,11 +31,14 @@ Types = Mapping[str, ast.expr | None]  # of each global constant, and each funct
 
 # One element of each function of vectors, in terms of those of its arguments a, b and c.
 ELEMENTWISE = {
+    "abs": "abs(a)",
     "np.abs": "abs(a)",
     "np.clip": "b if a < b else c if a > c else a",
     "np.copysign": "math.copysign(a, b)",
+    "np.full_like": "b",
     "np.maximum": "b if a < b else a",
     "np.minimum": "b if a > b else a",
+    "np.ones_like": "1.0",
     "np.sign": "1.0 if a > 0.0 else -1.0 if a < 0.0 else 0.0*a",
     "np.sqrt": "math.sqrt(a)",
     "np.tanh": "math.tanh(a)",
@@ -40,7 +46,7 @@ ELEMENTWISE = {
     "np.zeros_like": "0.0",
 }
 REDUCTIONS = ("norm", "np.all", "np.any", "np.max", "np.min", "np.sum")
-_ON_SCALARS = ("abs", "float", "int", "len", "max", "min")
+_ON_SCALARS = ("float", "int", "len", "max", "min")
 _DECLARED: dict[str, Kind] = {
     "Vector": "vector",
     "float": "scalar",
@@ -51,17 +57,23 @@ _DECLARED: dict[str, Kind] = {
 
 class Kinds:
     def __init__(self, function: ast.FunctionDef, types: Types) -> None:
-        self.types, self.taken = types, names(function)
+        self.types, self.taken = types, names(function) | variables(function)
         declared = [(each.arg, each.annotation) for each in parameters(function)]
         body = list(statements(function.body))
         declared += [(text(s.target), s.annotation) for s in body if isinstance(s, ast.AnnAssign)]
         self.known: dict[str, Kind] = {name: _declared(kind) for name, kind in types.items()}
-        self.known |= dict.fromkeys([*names(function, ast.Store), *dict(declared)])
+        self.known |= dict.fromkeys(variables(function))
         self.known |= {name: _declared(kind) for name, kind in declared if _declared(kind)}
-        for self.statement in body * 2:  # Twice, since a loop may read a name before it is set.
-            if isinstance(self.statement, ast.Assign):
-                for target in self.statement.targets:
-                    self._learn(target, self.statement.value)
+        # Twice, since a loop may read a name before it is set.
+        for self.statement in body * 2:
+            match self.statement:
+                case ast.AugAssign(goal, _, value) if "vector" in map(self.of, (goal, value)):
+                    refuse(self.statement, "cannot change a vector in place. Write `v = v + w`.")
+                case ast.AnnAssign(goal, _, ast.expr() as value):
+                    self._learn(goal, value)
+                case ast.Assign(targets, value):
+                    for target in targets:
+                        self._learn(target, value)
 
     def _learn(self, target: ast.expr, value: ast.expr) -> None:
         match target, value, self.types.get(called(value)):
@@ -75,6 +87,8 @@ class Kinds:
                 self._note(target, self.of(value))
 
     def _note(self, target: ast.expr, kind: Kind) -> None:
+        if isinstance(target, ast.Subscript) and self.of(target.value) == "vector":
+            refuse(self.statement, "cannot change a vector in place. Use np.where.")
         if isinstance(target, ast.Name) and kind and target.id != "_":
             if self.known[target.id] not in (None, kind):
                 refuse(self.statement, f"{target.id} holds both a vector and a scalar.")
@@ -84,7 +98,7 @@ class Kinds:
         match node:
             case ast.Name(name):
                 return self.known.get(name)
-            case ast.Constant(int() | float()) | ast.Attribute(ast.Name("math")):
+            case ast.Constant(int() | float()) | ast.Attribute(ast.Name("math" | "np")):
                 return "scalar"
             case ast.BinOp(left, ast.MatMult(), right):
                 return "scalar" if self.of(left) == self.of(right) == "vector" else None
@@ -115,7 +129,7 @@ class Kinds:
                 return rewrite(form, lambda each: given.get(getattr(each, "id", ""), each))
             case ast.BinOp(op=ast.BitAnd() | ast.BitOr() as op):
                 return ast.BoolOp(ast.And() if isinstance(op, ast.BitAnd) else ast.Or(), parts)
-            case ast.BinOp():
+            case ast.BinOp(op=op) if not isinstance(op, ast.MatMult):
                 return altered(node, left=parts[0], right=parts[1])
             case ast.UnaryOp(ast.Invert() | ast.USub() as op):
                 return ast.UnaryOp(ast.Not() if isinstance(op, ast.Invert) else op, parts[0])
@@ -125,30 +139,38 @@ class Kinds:
                 return altered(node, body=parts[0], orelse=parts[1])
         refuse(at, f"cannot take {text(node)} element by element.")
 
-    def hoisted(self, statement: ast.Assign) -> list[ast.Assign]:
-        """An assignment to a vector, after one for each scalar in it that is made of vectors.
+    def hoisted(self, target: ast.expr, value: ast.expr, at: ast.AST) -> list[ast.Assign]:
+        """An assignment to a vector, after one for each scalar in it that has a call or an @.
 
         Such a scalar must not see the target half updated, nor be worked out for each element.
         """
         before: list[ast.Assign] = []
 
-        def change(node: Any) -> Any:
-            reduces = isinstance(getattr(node, "op", 0), ast.MatMult) or isinstance(node, ast.Call)
-            if not reduces or self.of(node) != "scalar":
+        def taken_out(node: Any, always: bool) -> Any:
+            if not any(isinstance(each, ast.Call | ast.MatMult) for each in ast.walk(node)):
                 return node
-            name = self.fresh("factor")
-            self.known[name] = "scalar"
-            before.append(assign(store(name), node))
-            return load(name)
+            if self.of(node) == "scalar":
+                if not always:
+                    refuse(at, f"give {text(node)} a name, under an `if` of its own.")
+                name = fresh("factor", self.taken | names(before))  # The next may reuse it.
+                self.known[name] = "scalar"
+                before.append(assign(store(name), node))
+                return load(name)
 
-        value = rewrite(statement.value, change)
-        return [*before, assign(statement.targets[0], value)]
+            def inside(field: str, part: Any) -> Any:
+                if isinstance(part, list):
+                    return [inside(field, each) for each in part]
+                sure = always and field not in ("body", "orelse")
+                return taken_out(part, sure) if isinstance(part, ast.expr) else part
+
+            return altered(node, **{field: inside(field, p) for field, p in ast.iter_fields(node)})
+
+        value = taken_out(value, True)
+        return [*before, assign(target, value)]
 
     def fresh(self, wish: str) -> str:
-        while wish in self.taken:
-            wish += "_"
-        self.taken.add(wish)
-        return wish
+        self.taken.add(name := fresh(wish, self.taken))
+        return name
 
 
 def _declared(annotation: ast.expr | None) -> Kind:
@@ -170,11 +192,7 @@ def _operands(node: ast.expr) -> list[ast.expr]:
     return []
 
 
-def plain_assignment(node: Any) -> Any:
-    """`v += w` and `v: Vector = w` as `v = ...`, which is all that the passes look for."""
-    match node:
-        case ast.AugAssign(ast.Name(name) as target, op, value):
-            return assign(target, ast.BinOp(load(name), op, value))
-        case ast.AnnAssign(target, _, ast.expr() as value):
-            return assign(target, value)
-    return node
+def untyped(node: Any) -> Any:
+    """`v: Vector = w` as `v = w`, which is all that the passes look for."""
+    is_typed = isinstance(node, ast.AnnAssign) and node.value
+    return in_place_of(node, [assign(node.target, node.value)])[0] if is_typed else node

@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 
 from symgd.emit.passes.fold import fold
 from symgd.emit.passes.syntax import (
-    N,
     assign,
     called,
     in_place_of,
     load,
+    names,
     parameters,
+    refuse,
     rewrite,
     store,
+    variables,
 )
 
 
@@ -24,22 +26,20 @@ class Wiring(NamedTuple):
     tests: Mapping[str, Mapping[str, Sequence[ast.FunctionDef]]] = {}
 
 
-def wire(tree: N, wiring: Wiring) -> N:
+def wire(tree: Any, wiring: Wiring) -> Any:
     def change(node: Any) -> Any:
         match node:
             case ast.Assign(_, ast.Call() as call) | ast.Expr(ast.Call() as call) if (
                 called(call) in wiring.parts
             ):
-                return in_place_of(
-                    node, [_statement(node, *part) for part in wiring.parts[called(call)]]
-                )
+                parts = wiring.parts[called(call)]
+                return in_place_of(node, [_statement(node, *part, tree) for part in parts])
             case ast.If(test):
                 for slot in sorted(wiring.tests.keys() & set(map(called, ast.walk(test)))):
                     return [_clause(node, slot, *clause) for clause in wiring.tests[slot].items()]
         return node
 
-    wired: N = rewrite(tree, change)
-    return wired
+    return rewrite(tree, change)
 
 
 def _call(part: ast.FunctionDef, keywords: Sequence[ast.keyword] = ()) -> ast.expr:
@@ -47,8 +47,14 @@ def _call(part: ast.FunctionDef, keywords: Sequence[ast.keyword] = ()) -> ast.ex
     return ast.Call(load(part.name), [given.get(p.arg, load(p.arg)) for p in parameters(part)], [])
 
 
-def _statement(site: Any, part: ast.FunctionDef, results: ast.expr | None) -> ast.stmt:
-    call = _call(part, site.value.keywords)
+def _statement(site: Any, part: ast.FunctionDef, results: Any, caller: Any) -> ast.stmt:
+    wanted, keywords = [each.arg for each in parameters(part)], site.value.keywords
+    if (offered := {each.arg for each in keywords} - {None}) and "locals" not in names(site):
+        for name in sorted(variables(caller).intersection(wanted) - offered):  # It may be stale.
+            refuse(part, f"{called(site.value)} cannot take the loop's {name}.")
+    if site.value.args and isinstance(results, ast.Tuple):  # It returns what it was given to keep.
+        results = ast.Tuple([*map(store, wanted[: len(results.elts)])], ast.Store())
+    call = _call(part, keywords)
     return (
         assign(results or site.targets[0], call) if isinstance(site, ast.Assign) else ast.Expr(call)
     )
@@ -62,4 +68,7 @@ def _clause(site: ast.If, slot: str, ending: str, parts: Sequence[ast.FunctionDe
 
 def returned(part: ast.FunctionDef) -> ast.Tuple:
     """The variables that a part returns, as a target to assign them to."""
-    return ast.Tuple([store(each.id) for each in part.body[-1].value.elts], ast.Store())  # type: ignore[attr-defined]
+    match part.body[-1]:
+        case ast.Return(ast.Tuple(kept)) if all(isinstance(each, ast.Name) for each in kept):
+            return ast.Tuple([store(ast.unparse(each)) for each in kept], ast.Store())
+    refuse(part.body[-1], "end by returning a tuple of named variables.")
