@@ -69,6 +69,6 @@ MANY = True  # There may be too many to probe each.
 
 
 def by_name(part: Callable[..., Any]) -> Callable[..., Any]:
-    """Let a part pick, from the keywords that it is given, those that it names."""
-    wanted = inspect.signature(part).parameters
-    return lambda *kept, **names: part(*kept, **{k: v for k, v in names.items() if k in wanted})
+    """Let a part pick the keywords that it names. One that the loop has no use for is None."""
+    wanted = [*inspect.signature(part).parameters]
+    return lambda *kept, **names: part(*kept, *map(names.get, wanted[len(kept) :]))
