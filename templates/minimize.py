@@ -83,6 +83,7 @@ def minimize(
     params = np.array(constants(params)) if SUMS and not COMPILED else constants(params)
     data = complete(columns(data))
     inputs = params, data
+    elapsed, order = 0.0, None
     if COVERS:
         check_positions(len(x), data)
     low, high = sides(bounds if BOUNDED else None, len(x))
