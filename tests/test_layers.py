@@ -1,13 +1,17 @@
 """Imports run one way through the stages."""
 
 import ast
+import graphlib
 from pathlib import Path
+
+import symgd.templates
 
 import symgd
 
 ORDER = """errors version wording disk formula table read derive emit driver teach run show pictures
 fitting cli""".split()  # noqa: SIM905
 PACKAGE = Path(symgd.__file__).parent
+TEMPLATES = Path(symgd.templates.__file__).parent
 
 
 def imported(path, package):
@@ -41,3 +45,38 @@ def test_each_part_of_teach_imports_only_from_those_before_it():
     for place, part in enumerate(parts):
         for path in (PACKAGE / "teach" / part).glob("*.py"):
             assert set(imported(path, "symgd.teach.")) <= set(parts[: place + 1]), path
+
+
+def import_graph():
+    """For each module, those of the project that it names, even under TYPE_CHECKING."""
+    paths = {}
+    for root, folder in ("symgd", PACKAGE), ("symgd.templates", TEMPLATES):
+        for path in folder.rglob("*.py"):
+            parts = (root, *path.relative_to(folder).with_suffix("").parts)
+            paths[".".join(parts)] = path
+    modules = {name.removesuffix(".__init__") for name in paths}
+
+    def needs(name):
+        for each in ast.walk(ast.parse(paths[name].read_text(encoding="utf-8"))):
+            if isinstance(each, ast.Import):
+                yield from (alias.name for alias in each.names)
+            elif isinstance(each, ast.ImportFrom):
+                base = ".".join([*name.split(".")[: -each.level], *filter(None, [each.module])])
+                inner = (f"{base}.{alias.name}" for alias in each.names)
+                yield from (module if module in modules else base for module in inner)
+
+    return {name.removesuffix(".__init__"): modules.intersection(needs(name)) for name in paths}
+
+
+def test_no_imports_run_in_a_circle():
+    graph = import_graph()
+    assert "symgd.templates.formula" in graph["symgd.templates.loop"]
+    assert "symgd.run.minima" in graph["symgd.cli.run"]
+    graph["symgd.emit.render"] -= {"symgd.emit.solver"}  # The cache loads it only on a miss.
+    graphlib.TopologicalSorter(graph).prepare()  # Its error names the circle.
+
+
+def test_the_templates_import_nothing_else_of_the_project():
+    for name, needs in import_graph().items():
+        if name.startswith("symgd.templates"):
+            assert all(each.startswith("symgd.templates") for each in needs), name
