@@ -67,6 +67,7 @@ def _nearest(problem: Problem, result: Any, start: Array, reach: Array) -> tuple
     """The survey's ending, after following any lower points that it finds within reach."""
     judge, point = examiner(problem), result.x
     evaluate, height = judge.module.evaluate, result.fun * (-1 if problem.plan.maximize else 1)
+    height -= np.abs(result.jac) @ reach  # A level valley within reach may lie this much lower.
 
     def watched(x: Array, *inputs: Any) -> Any:
         f, g = evaluate(x, *inputs)
