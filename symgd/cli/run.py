@@ -189,9 +189,12 @@ def _many(problem: "Problem", found: "Sweep", box: tuple["Array", "Array"], aske
         pictures.save_basins(problem, found, box, asked.plot)
         wrote(asked.plot, asked.json)
     if asked.json:
-        result = found.minima[0].result if found.minima else row(found.results, 0)
-        start = found.minima[0].start if found.minima else starts[0]
-        minima = [{"x": m.result.x, "fun": m.result.fun, "count": m.count} for m in found.minima]
+        result = found.minima[0].result if found.minima else row(found.results, found.lowest)
+        start = found.minima[0].start if found.minima else starts[found.lowest]
+        minima = [
+            {"x": m.result.x, "fun": m.result.fun, "count": m.count, "shape": m.shape}
+            for m in found.minima
+        ]
         report = _report(problem, result, start, judge(problem, result, start))
         print_json(report | {"starts": len(starts), "minima": minima, "others": unreached(found)})
     return bool(found.minima)

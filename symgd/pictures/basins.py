@@ -68,6 +68,10 @@ def draw(problem: Problem, found: Sweep, region: tuple[Array, Array]) -> Picture
         size = float(np.clip(4000 / len(dots), 4, 22))
         colours = palette[found.reached[: len(dots)]]
         axes.scatter(dots[:, 0], dots[:, 1], size, colours, linewidths=0, zorder=4)
+    valleys = [place for place, each in enumerate(found.minima) if each.shape != "point"]
+    level = np.flatnonzero(np.isin(found.reached, valleys))[:MOST_DOTS]
+    spots = np.column_stack([found.results.x[level][:, plane.places], found.results.fun[level]])
+    axes.scatter(spots[:, 0], spots[:, 1], 12, INK, linewidths=0, zorder=4.5)
     (stars,) = axes.plot(*ends[:MOST_STARS].T, zorder=5, **STAR)
     stars.set_markersize(15 if len(ends) < 20 else 7)
     for place, end in enumerate(ends[:MOST_KEYS], 1):
@@ -146,7 +150,10 @@ def _keys(ground: Ground, found: Sweep, palette: Any) -> list[Patch]:
     keys, plane = [], ground.plane
     for place, each in enumerate(found.minima[:MOST_KEYS]):
         label = f"{place + 1}: f {equals(each.result.fun, ground.levels, 4)}"
-        if not plane.is_slice:
+        if each.shape != "point":
+            ridge = each.shape == "valley" and plane.sign < 0
+            label += f" on a {'ridge' if ridge else each.shape} (dark dots)"
+        elif not plane.is_slice:
             x = each.result.x * (np.abs(each.result.x) > 1e-6 * (ground.high - ground.low))
             place_text = ", ".join(number(value, 4) for value in x)
             label += f" at ({place_text})" if len(x) > 1 else f" at {place_text}"

@@ -1,5 +1,6 @@
 """Many starts: run them all, and gather their ends into distinct minima."""
 
+import math
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
@@ -8,11 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symgd.run.problem import Array, Problem
+from symgd.run.valleys import Terrain
 from symgd.run.verdict import Verdict, judge
 from symgd.run.watch import watched_many
 
-# Ends are one point if they are nearer than this share of the region, and than 2% of their size.
-SAME = 1e-3
+MOST_TRIED = 3  # A new minimum may join this many of the nearest that are known.
+SAMPLE = 30  # Once this many ends are shown to share a valley, those between them need no proof.
+WIDER = 2  # They lie within this many times the usual gap in the sample.
+
+Places = NDArray[np.intp]
 
 
 @dataclass
@@ -21,6 +26,7 @@ class Minimum:
     start: Array  # of that run
     verdict: Verdict
     count: int
+    shape: str  # point, or a valley or plateau of equal minima
 
 
 @dataclass
@@ -28,31 +34,95 @@ class Sweep:
     starts: Array
     results: Any  # from minimize_many
     minima: list[Minimum]  # best first
-    reached: NDArray[np.intp]  # for each start, its place in `minima`, or -1
+    reached: Places  # for each start, its place in `minima`, or -1
     unrun: int  # starts that Ctrl-C cut off
+    lowest: int  # the start whose run ended best, at a minimum or not
 
 
 def sweep(problem: Problem, starts: Array) -> Sweep:
     results = watched_many(problem, starts)
     unrun, starts = len(starts) - len(results.x), starts[: len(results.x)]
+    heights = -results.fun if problem.plan.maximize else results.fun
+    heights = np.where(np.isfinite(heights), heights, np.inf)
     sought = "maximum" if problem.plan.maximize else "minimum"
-    ends, near = results.x, SAME * np.ptp(starts, axis=0)
-    reached = np.full(len(starts), -1)
-    minima: list[Minimum] = []
-    order = np.argsort(-results.fun if problem.plan.maximize else results.fun, kind="stable")
-    pending = order[results.success[order]]
+    terrain = Terrain(problem, np.ptp(starts, axis=0))
+    groups, verdicts = _Groups(terrain, results.x, heights), {}
+    pending = np.flatnonzero(results.success)  # The order of the starts makes a fair sample.
     while len(pending):
-        best = pending[0]
+        near = groups.around(pending[0], pending)
+        best = near[heights[near].argmin()]
+        same = np.union1d(groups.around(best, pending), pending[0])
         result = row(results, best)
-        verdict = judge(problem, result, starts[best])
-        size = 1 + np.abs(ends[best])
-        reach = np.minimum(near, 0.02 * size) + 1e-6 * size
-        same = (np.abs(ends[pending] - ends[best]) <= reach).all(axis=1)
-        if verdict.kind == sought:
-            reached[pending[same]] = len(minima)
-            minima.append(Minimum(result, starts[best], verdict, int(same.sum())))
-        pending = pending[~same]
-    return Sweep(starts, results, minima, reached, unrun)
+        verdicts[best] = judge(problem, result, starts[best])
+        pending = np.setdiff1d(pending, same, assume_unique=True)
+        if verdicts[best].kind == sought:
+            groups.add(best, same, is_exact=math.isfinite(getattr(result, "distance", math.nan)))
+            pending = groups.absorb(groups.owner[best], pending)
+    found = sorted(groups.members, key=lambda group: heights[groups.best(group)])
+    places, minima = np.full(len(starts) + 1, -1), []
+    places[found] = range(len(found))
+    reached = places[groups.owner]
+    for group, count in zip(found, np.bincount(reached[reached >= 0]).tolist(), strict=True):
+        best = groups.best(group)
+        result, shape = row(results, best), groups.shape(group)
+        minima.append(Minimum(result, starts[best], verdicts[best], count, shape))
+    return Sweep(starts, results, minima, reached, unrun, int(heights.argmin()))
+
+
+class _Groups:
+    """The ends that share a minimum, or a valley of them. A group is named by one of its ends."""
+
+    def __init__(self, terrain: Terrain, ends: Array, heights: Array) -> None:
+        self.terrain, self.ends, self.heights = terrain, ends, heights
+        self.owner = np.full(len(ends), -1)
+        self.members: dict[int, list[int]] = {}  # the ends that were examined
+        self.bottoms: dict[int, Array] = {}  # for those in no clear bowl, the minimum itself
+        self.levels = np.full(len(ends), np.nan)  # and its height
+
+    def around(self, end: int, among: Places) -> Places:
+        x = self.ends[end]
+        near: Places = among[(np.abs(self.ends[among] - x) <= self.terrain.reach(x)).all(axis=1)]
+        return near
+
+    def add(self, end: int, same: Places, is_exact: bool) -> None:
+        terrain = self.terrain
+        self.owner[same], self.members[end] = end, [end]
+        x = self.ends[end] if is_exact else terrain.settle(self.ends[end])
+        if x is None or terrain.is_bowl(x):
+            return
+        level = terrain.problem.objective(x) * (-1 if terrain.problem.plan.maximize else 1)
+        alike = np.flatnonzero(np.abs(self.levels - level) <= terrain.change(x, terrain.reach(x)))
+        alike = alike[terrain.gap(x, self.ends[alike]).argsort()]
+        firsts = np.sort(np.unique(self.owner[alike], return_index=True)[1])
+        for other in alike[firsts[:MOST_TRIED]]:
+            if terrain.joins(x, self.bottoms[other]):
+                group = self.owner[other]
+                self.owner[self.owner == group] = end
+                self.members[end] += self.members.pop(group)
+        self.bottoms[end], self.levels[end] = x, level
+
+    def absorb(self, group: int, pending: Places) -> Places:
+        """Take in the ends that lie among the group's, and are as low."""
+        members = self.members[group]
+        if len(members) < SAMPLE:
+            return pending
+        points, heights = self.ends[members], self.heights[members]
+        spacing = np.median([np.partition(self.terrain.gap(x, points), 1)[1] for x in points])
+        lowest = self.levels[members].min() - self.terrain.noise(points[0])
+        level = pending[
+            (lowest <= self.heights[pending]) & (self.heights[pending] <= heights.max())
+        ]
+        for x in points:
+            near = self.terrain.gap(x, self.ends[level]) <= WIDER * spacing
+            self.owner[level[near]], level = group, level[~near]
+        return pending[self.owner[pending] < 0]
+
+    def best(self, group: int) -> int:
+        return min(self.members[group], key=self.heights.__getitem__)
+
+    def shape(self, group: int) -> str:
+        points = [self.bottoms[end] for end in self.members[group] if end in self.bottoms]
+        return self.terrain.shape(np.array(points)) if points else "point"
 
 
 def row(results: Any, place: Any) -> SimpleNamespace:

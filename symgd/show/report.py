@@ -124,18 +124,35 @@ def show_result(problem: Problem, result: Any, verdict: Verdict, rate: float | N
 
 
 def show_sweep(problem: Problem, found: Sweep) -> None:
-    plural = "Maxima" if problem.plan.maximize else "Minima"
+    climbs = problem.plan.maximize
+    plural = "maxima" if climbs else "minima"
+    lies = {
+        "point": "",
+        "valley": f"a ring or {'ridge' if climbs else 'valley'} of equal {plural}, through ",
+        "plateau": f"a plateau of equal {plural}, through ",
+    }
     cells = [
-        (f"f = {m.result.fun:.10g}", counted(m.count, "start"), point_text(problem, m.result.x, 8))
-        for m in found.minima
+        (
+            f"f = {each.result.fun:.10g}",
+            counted(each.count, "start"),
+            lies[each.shape] + point_text(problem, each.result.x, 8),
+        )
+        for each in found.minima
     ]
     rows = in_columns(cells, "<<<")
-    field(
-        plural, f"{len(rows):,} found" + ", best first" * (len(rows) > 1), None if rows else "red"
-    )
+    summary = f"{len(rows):,} found" + ", best first" * (len(rows) > 1)
+    field(plural.title(), summary, None if rows else "red")
     field("", rows)
     if others := unreached(found):
         field("Others", ", ".join(f"{count:,} {reason}" for reason, count in others.items()))
+    if not rows:
+        end, results = found.lowest, found.results
+        where = [
+            f"f = {results.fun[end]:.10g}, at {point_text(problem, results.x[end], 8)}",
+            f"from the start {point_text(problem, found.starts[end], 8)}",
+        ]
+        field("Highest" if climbs else "Lowest", where * math.isfinite(results.fun[end]))
+        field("Stopped" if results.success[end] else "Failed", str(results.message[end]), "red")
 
 
 def unreached(found: Sweep) -> dict[str, int]:
