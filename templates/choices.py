@@ -34,6 +34,7 @@ FADES = True  # It is no polynomial, so its slope may underflow.
 EDGES: dict[str, tuple[float | None, float | None]] = {}  # of its domain, along the axes
 HAS_EDGES = False
 WAVY = True  # Its Hessian is not constant.
+RISES = False  # It grows without limit in every direction, so a run cannot run away.
 BOWL = False  # It is a quadratic bowl of modest proportions.
 CLEAR = False  # Such a bowl is confirmed without a survey.
 
@@ -43,12 +44,15 @@ BOUNDED = True
 BOXED = True  # There are bounds, or edges of the domain that act as bounds.
 MAXIMIZE = False
 SEARCHES = False  # The method only moves to points that it has tried. Otherwise its rate is fixed.
+QUASI = False  # It is lbfgs, whose search needs no finite slope to end.
+SUPERLINEAR = False  # Near a minimum, each of its steps is a small part of the last.
 GRID = False
 SCHEDULED = False
 BATCHES = False
 TIMED = False
 AUTO = False  # The auto rule is among the rules, and has a minimum to confirm.
 ALONE = False  # It needs no other rule to be met.
+LEAPS = False  # The method moves to the points that the survey finds.
 IDLES = False  # A rule counts iterations in which nothing moves.
 AT_START = False  # A rule can be met before any step.
 EARLY = False  # The rules may be read before any step.
@@ -62,9 +66,11 @@ ENDINGS: dict[str, str] = {}
 FLOATS = False  # The loop's vectors are plain floats.
 ON_FLOATS = False  # The formula is run on plain floats.
 RAISES = False  # On those, its gradient may raise.
+INLINE = False  # The loop has a copy of the formula.
 COMPILED = False
 DIRECT = False  # A clear bowl is confirmed in floats, before any survey.
 FEW = False  # There are so few variables that lists of vectors beat matrices.
+SEVERAL = True  # There may be more than a dozen variables.
 MANY = True  # There may be too many to probe each.
 
 

@@ -17,12 +17,17 @@ from .choices import (
     AUTO,
     BATCHES,
     BOUNDED,
-    BOWL,
+    COMPILED,
     EARLY,
     FENCED,
+    FLOATS,
     GRID,
     IDLES,
+    INLINE,
     NEEDS_VALUE,
+    ON_FLOATS,
+    QUASI,
+    RISES,
     RULE,
     SCHEDULED,
     SEARCHES,
@@ -32,7 +37,7 @@ from .choices import (
     Vector,
     by_name,
 )
-from .formula import evaluate, slope_at
+from .formula import HOT, evaluate, slope_at
 from .limits import DEEP, FAR
 from .methods import adaptive, gd
 from .stops import step as step_rule
@@ -43,13 +48,13 @@ DESCENDS = True  # The method follows the gradient.
 
 prepare, update, search = by_name(lambda: ()), by_name(gd.update), by_name(adaptive.search)
 schedule, next_batch = by_name(schedules.cosine), by_name(schedules.next_batch)
+resume = suspend = by_name(lambda: ())
 open_tally, tally = by_name(lambda: ()), by_name(lambda: ())
 met = met_at_start = by_name(step_rule.met)
 measure = by_name(step_rule.measure)
 
 
 def begin(x: Vector, inputs: Inputs) -> State:
-    """The state of a run, before any step."""
     f, g = evaluate(x, *inputs)
     kept = prepare(**locals())
     tallies = open_tally(**locals())
@@ -78,6 +83,8 @@ def descend(
     x, f, g, kept, tallies = state
     low, high = box
     ended = ""
+    if COMPILED and FLOATS:
+        kept = resume(*kept, **locals(), **settings)
     if FENCED:
         home = formula.side(x, *inputs)  # noqa: F841
     if EARLY:
@@ -92,15 +99,16 @@ def descend(
                 free = ((x > low) | (g < 0.0)) & ((x < high) | (g > 0.0))
                 pull = np.where(free, g, 0.0)  # The gradient, less what only presses on a bound.
             steepness = norm(pull if BOUNDED else g)
-            if WAVY and DESCENDS and not steepness < math.inf:  # There is no direction to take.
+            if (
+                WAVY and DESCENDS and not (RISES or QUASI) and not steepness < math.inf
+            ):  # There is no direction to take.
                 moved, ended = 0.0, STUCK
                 break
             trial, value, slope, step, moved, nfev, *kept = search(
                 *kept, push=pull if BOUNDED else g, **locals(), **settings
             )
-            x = trial
-            f, g = value, slope
-            if not (BOWL or GRID) and (f < DEEP or moved > FAR):
+            x, f, g = trial, value, slope
+            if not (RISES or GRID) and (f < DEEP or moved > FAR):
                 ended = "unbounded"
                 break
         else:
@@ -130,8 +138,12 @@ def descend(
         if SEARCHES and not (IDLES or ALONE or GRID) and moved == 0.0:
             ended = "stalled"
             break
-    if not (SEARCHES or NEEDS_VALUE):
+    if ON_FLOATS and not (HOT or INLINE):
+        f = float(formula.objective(x, *inputs))
+    elif not (SEARCHES or NEEDS_VALUE):
         f, g = evaluate(x, *inputs)
+    if COMPILED and FLOATS:
+        kept = suspend(*kept)
     measures = measure(*tallies, **locals())
     if SEARCHES and not (IDLES or GRID or AUTO):
         nit -= moved == 0.0  # Staying put is no update.

@@ -18,12 +18,24 @@ from symgd.emit.passes.wire import Wiring, returned
 
 BEFORE = ("inputs", "formula", "limits", "vectors", "schedules", "searches", "stops/auto")
 AFTER = ("loop", "minimize", "result", "many")
-CONFIRM = ("confirm/curvature", "confirm/sparse", "confirm/survey", "confirm/corners")
-SLOTS = ("prepare", "update", "search", "open_tally", "tally", "met", "measure")
+CONFIRM = tuple(
+    f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
+)
+SLOTS = (
+    "prepare",
+    "resume",
+    "suspend",
+    "update",
+    "search",
+    "open_tally",
+    "tally",
+    "met",
+    "measure",
+)
 # Copied into their callers, as are all the functions of the method, the rules and the searches.
 INLINED = (
     *("as_typed", "slope_as_typed", "slope_at", "curvature_at", "packed", "arrayed", "listed"),
-    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "check_grid"),
+    *("gathered", "starting_point", "signed", "is_finite", "is_auto", "judge", "mishap"),
     *("inside", "movable", "columns_of", "stacked", "along", "is_unsure", "check_settings"),
 )
 LOWERED = ("evaluate", "begin", "descend", "descend_each", "distance_in_bowl")
@@ -79,7 +91,7 @@ def solver(choices: Choices) -> dict[str, Any]:
     wiring = _wiring(choices, own, rules)
     parts = [template("schedules"), template("searches"), own, *rules.values()]
     inlined = {n for each in parts for n, d in each.definitions.items() if hasattr(d, "returns")}
-    inlined = (inlined | {*INLINED}) - {*["survey_step"] * ("INLINE" not in flags)}
+    inlined |= {*INLINED}
     inlined |= {"by_variable"} if "HAS_VECTORS" not in flags and "SWIFT" not in flags else set()
     copied = {"evaluate", "slope_at"} if "INLINE" in flags else set()
     if not flags & {"HOT", "MAXIMIZE", "INLINE", "COMPILED"}:
@@ -108,6 +120,8 @@ def solver(choices: Choices) -> dict[str, Any]:
         "Vector" in ast.unparse(part.returns or part) for part, _ in wiring.parts["prepare"]
     )
     inlined |= set() if vectors or flags & {"COMPILED", "LEAPS"} else {"begin"}
+    inlined |= {"floors"} if {"RISES", "LEAPS", "ALONE"} <= flags else set()
+    keeps = groups["kept"] or groups["tallies"]
     last = ["plain"] if "PLAIN" in flags else []
     files = [
         *map(template, BEFORE),
@@ -118,7 +132,7 @@ def solver(choices: Choices) -> dict[str, Any]:
     files += [template_of(choices.checks, "templates/settings.py.jinja"), template("choices")]
     linker = Linker(
         files,
-        _constants(choices, files),
+        _constants(choices, files) | {"STATELESS": not (keeps or "COMPILED" in flags)},
         groups,
         wiring,
         inlined - copied,
@@ -190,7 +204,10 @@ def _wiring(choices: Choices, method: Template, rules: dict[str, Template]) -> W
         "measure": [(part, store(_measure(names[k]))) for k, part in _found(files, "measure")],
     }
     parts |= {slot: [(p, None) for _, p in _found([method], slot)] for slot in ("update", "search")}
-    for slots, among in (("prepare",), [method]), (("open_tally", "tally"), files):
+    for slots, among in (
+        (("prepare", "resume", "suspend"), [method]),
+        (("open_tally", "tally"), files),
+    ):
         parts |= {slot: [(p, returned(p)) for _, p in _found(among, slot)] for slot in slots}
     met = {names[k]: part for k, part in _found(files, "met")}
     clauses = {end: each for end, each in choices.clauses if "none" not in each}
@@ -231,9 +248,10 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "BOXED": "box low high",
         "BATCHES": "batch order",
         "TIMED": "elapsed",
-        "AUTO": "distance settled origin auto_tol",
+        "AUTO": "distance settled auto_tol",
         "SEARCHES AUTO": "nfev",
         "WAVY": "reach",
+        "LEAPS": "looks",
         "FENCED": "home fences",
         "FADES": "slopes",
         "QUIET": "quiet",
@@ -241,6 +259,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
     absent = [
         n for any_of, names in needs.items() if not flags & {*any_of.split()} for n in names.split()
     ]
+    absent += ["fading", "patient"] * ("RISES" in flags)
     absent += ["last_short"] * ("BOWL" in flags) + ["lr"] * ("lr" not in keywords)
 
     def results(slot: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..choices import BOWL, WAVY, Inputs, Vector
 from ..limits import TINY
-from ..searches import ENOUGH, attempt, change_of_slope, first_step, survey_step
+from ..searches import ENOUGH, attempt, change_of_slope, feel_way, first_step
 from ..vectors import norm
 
 Recent = tuple[float, ...]
@@ -44,9 +44,9 @@ def search(
         trial, value, slope, step, moved, nfev = attempt(
             x - rate * push, x, nfev, home, low, high, inputs
         )
-        fall = push @ step
+        fall, end = push @ step, slope @ step
         if WAVY:
-            reach, bumpy = survey_step(reach, f, value, fall, slope @ step, moved)
+            reach, bumpy = feel_way(reach, f, value, fall, end, moved)
         if BOWL:
             if value <= max(recent) or not rate > 0.0:
                 break
