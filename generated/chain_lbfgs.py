@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 5d9941f533b629f8).
+# Written by symgd 0.1.0 (format 2, checksum aa101476bfa2cfed).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
@@ -146,7 +146,7 @@ def descend(state, nit, last, nfev, memory, gradient_tol):
                 long = t
                 if short:
                     t = short if short + TINY > LEVELLED*long else (short + long)/2.0
-                else:
+                else:  # Go to the lowest point of a parabola, but from a tenth to half of the way.
                     excess = value - f - fall
                     t *= min(max(-0.5*fall/excess, 0.1), 0.5) if 0.0 < excess < math.inf else 0.1
             elif not end < LEVELLED*fall or t + TINY > LEVELLED*long or moved > FAR or value < DEEP:

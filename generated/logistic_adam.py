@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum df534de6922a8be8).
+# Written by symgd 0.1.0 (format 2, checksum 9b24f90dcd79bd86).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "mean(softplus(-y*(w*x + b)))", "variables": ["b", "w"], "columns": {"y": "y", "x": "x"}, "batch_size": 32, "lr": 0.01, "max_iter": 2000, "method": "adam", "stop": "none"}
 """Minimise f(b, w) = mean(softplus(-y*(w*x + b))) by Adam (Kingma and Ba, 2015)."""
@@ -149,6 +149,7 @@ def minimize(
         ), int(seed), int(max_iter),
     )
     data = complete(columns(data))
+    order = None
     x = x.tolist()
     state = begin(x, data)
     nit, path, stride = 0, [state], STRETCH

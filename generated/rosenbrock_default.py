@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum f10f5134fce88ce5).
+# Written by symgd 0.1.0 (format 2, checksum b17854ffa3f22bae).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -95,7 +95,7 @@ def descend(state, nit, last, nfev, settled):
     ended = ""
     for nit in range(nit + 1, last + 1):
         steepness = math.hypot(g0, g1)
-        if not steepness < math.inf:
+        if not steepness < math.inf:  # There is no direction to take.
             moved, ended = 0.0, "auto"
             break
         rate = min(rate or math.inf, reach/(steepness + TINY*reach))
@@ -313,7 +313,7 @@ class Survey(Descent):
                 continue
             if not value <= f + noise + PROBE*rise:
                 ended = "stalled"
-            for share in (0, FINE, FINE, FINE):
+            for share in (0, FINE, FINE, FINE):  # While f stays level, kick ever harder.
                 if value < f and value < f - self.noise(x, share) - self.noise(end, share):
                     return "", end, math.nan
                 if value <= f + noise + PROBE*rise:

@@ -46,7 +46,7 @@ def lowered(form, formula, compile=False, **chosen):
         source = make(formula, **FORMS[form], **chosen).source
     if compile:
         return from_source(source)
-    scope = {"numba": SimpleNamespace(njit=lambda **_: lambda function: function)}
+    scope = {"numba": SimpleNamespace(njit=lambda function, **_: function)}
     exec(source.replace("\nimport numba\n", "\n"), scope)
     return SimpleNamespace(**scope)
 
