@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum aa101476bfa2cfed).
+# Written by symgd 0.1.0 (format 2, checksum c5dd8ed87e1373b3).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
@@ -94,6 +94,13 @@ def norm(v):
         return math.sqrt(square)
     largest = float(np.abs(v).max())
     return largest*norm(v/largest) if 0.0 < largest < math.inf else largest
+
+
+def begin(x):
+    f, g = evaluate(x)
+    history = []
+    rate, reach = 0.0, FIRST_STEP*max(norm(x), 1.0)
+    return x, f, g, rate, history, reach
 
 
 def descend(state, nit, last, nfev, memory, gradient_tol):
@@ -201,10 +208,7 @@ def minimize(
     if not 0 < gradient_tol < math.inf:
         raise ValueError(f"gradient_tol must be positive and finite, not {gradient_tol}.")
     memory, gradient_tol, max_iter = int(memory), float(gradient_tol), int(max_iter)
-    f, g = evaluate(x)
-    history = []
-    rate, reach = 0.0, FIRST_STEP*max(norm(x), 1.0)
-    state = x, f, g, rate, history, reach
+    state = begin(x)
     nit, nfev, path = 0, 1, [state]
     asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
     ended, gradient_now = "" if math.isfinite(state[1]) else "undefined start", math.nan

@@ -13,7 +13,7 @@ from symgd.emit.passes.fuse import fuse
 from symgd.emit.passes.inline import inline
 from symgd.emit.passes.printer import WIDTH
 from symgd.emit.passes.syntax import altered, expression, load, rewrite, store
-from symgd.emit.passes.vectors import Types
+from symgd.emit.passes.vectors import Types, needs_lowering
 from symgd.emit.passes.wire import Wiring, returned
 
 BEFORE = ("inputs", "formula", "limits", "vectors", "schedules", "searches", "stops/auto")
@@ -116,9 +116,7 @@ def solver(choices: Choices) -> dict[str, Any]:
         return short_norms(tree) if choices.count else tree
 
     groups = _groups(choices, wiring)
-    vectors = any(
-        "Vector" in ast.unparse(part.returns or part) for part, _ in wiring.parts["prepare"]
-    )
+    vectors = any(needs_lowering(p) for s in ("prepare", "open_tally") for p, _ in wiring.parts[s])
     inlined |= set() if vectors or flags & {"COMPILED", "LEAPS"} else {"begin"}
     inlined |= {"floors"} if {"RISES", "LEAPS", "ALONE"} <= flags else set()
     keeps = groups["kept"] or groups["tallies"]

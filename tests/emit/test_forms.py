@@ -297,6 +297,23 @@ def test_what_cannot_be_translated_is_refused_at_its_line(install, form, body, g
         lowered(form, FOUR, **TRIAL)
 
 
+def test_a_scalar_that_is_prepared_from_vectors_is_the_same_in_every_form(install, monkeypatch):
+    text = """'''a trial'''
+from ..choices import Vector
+from ..vectors import norm
+def prepare(g: Vector) -> tuple[float]:
+    size = norm(2 * g)
+    return (size,)
+def update(size: float, g: Vector) -> tuple[Vector, float]:
+    return g / size, size
+"""
+    own = template_of(text, "templates/methods/trial.py")
+    monkeypatch.setattr(solver, "template", lambda file: own if "trial" in file else template(file))
+    for form in FORMS:
+        found = lowered(form, FOUR, **TRIAL | {"max_iter": 1}).minimize(START)
+        assert np.linalg.norm(found.x - START) == pytest.approx(0.5), form
+
+
 def random_body(draw):
     """A few statements, in which any variable may have one of the loop's names."""
     spare = draw.sample([*NAMES.replace(" max", "").split(), "s", "f", "moved", "trial", "m0"], 4)

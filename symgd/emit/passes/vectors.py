@@ -173,6 +173,20 @@ class Kinds:
         return name
 
 
+def needs_lowering(function: ast.FunctionDef) -> bool:
+    """Does it do more with its vectors than take their length, which it could of a list?"""
+    kinds = Kinds(function, {})
+    rest = rewrite(
+        function.body,
+        lambda n: (
+            load("_")
+            if called(n) in ("norm", "first_step") and isinstance(n.args[0], ast.Name)
+            else n
+        ),
+    )
+    return "vector" in map(kinds.known.get, names(rest))
+
+
 def _declared(annotation: ast.expr | None) -> Kind:
     return _DECLARED.get(getattr(annotation, "id", ""))
 
