@@ -1,5 +1,6 @@
 """The command line. Each command imports the stages it needs only when it runs."""
 
+import pickle
 import re
 import sys
 from importlib import import_module
@@ -61,6 +62,10 @@ def main(words: list[str] | None = None) -> None:
     except MemoryError as error:
         detail = f" ({error})" if str(error) else ""
         complain(f"out of memory{detail}. Try a smaller --size, fewer --starts or less data.")
+    except (EOFError, pickle.UnpicklingError):  # Only numba's cache is read that way.
+        from symgd.disk.files import cache_folder
+
+        complain(f"numba's cache is damaged. Delete {cache_folder() / 'modules'}, and try again.")
     except BrokenPipeError:  # The reader has seen enough, as `head` does.
         sys.exit(1)
     except OSError as error:

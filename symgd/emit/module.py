@@ -7,9 +7,10 @@ from symgd.derive.derivatives import Derivatives
 from symgd.derive.traits import Traits
 from symgd.emit.choices import Choices, choose
 from symgd.emit.code import Form
+from symgd.emit.kept import linked
 from symgd.emit.kernels import Body, Kernels
 from symgd.emit.options import Plan
-from symgd.emit.render import fill, import_lines, linked
+from symgd.emit.render import fill, import_lines
 from symgd.errors import SymgdError
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import walk

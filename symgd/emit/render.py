@@ -1,4 +1,4 @@
-"""Fill a layout, and keep what the linker has made for it."""
+"""Fill a layout."""
 
 import json
 import textwrap
@@ -6,15 +6,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from sys import stdlib_module_names
 from typing import Any
 
 import jinja2
 
-from symgd.disk.files import cache_folder, write_atomically
-from symgd.emit.seal import checksum
-from symgd.errors import SymgdError
+from symgd.disk.files import cache_folder
 from symgd.version import VERSION
 
 WIDTH = 100
@@ -41,6 +38,10 @@ def environment() -> jinja2.Environment:
 
 
 class _Compiled(jinja2.FileSystemBytecodeCache):
+    def load_bytecode(self, bucket: Any) -> None:
+        with suppress(Exception):  # A damaged file is compiled again.
+            super().load_bytecode(bucket)
+
     def dump_bytecode(self, bucket: Any) -> None:
         with suppress(OSError):
             super().dump_bytecode(bucket)
@@ -48,28 +49,6 @@ class _Compiled(jinja2.FileSystemBytecodeCache):
 
 def fill(template: str, **context: Any) -> str:
     return environment().get_template(template).render(context)
-
-
-@cache
-def linked(what: str, *choices: Any) -> Any:
-    """What the function `what` of solver.py gives. It is kept, since it takes longer than a run."""
-    kept = cache_folder() / VERSION / f"{checksum(repr((what, choices, _edition())))}.json"
-    with suppress(OSError, ValueError):
-        return json.loads(kept.read_bytes())
-    from symgd.emit import solver
-
-    text = json.dumps(getattr(solver, what)(*choices))
-    with suppress(SymgdError):
-        write_atomically(kept, text)
-    return json.loads(text)
-
-
-@cache
-def _edition() -> list[tuple[int, int]]:
-    """This changes whenever a template or a pass does."""
-    folders = Path(str(files("symgd.templates"))), Path(__file__).parent
-    found = (path.stat() for folder in folders for path in sorted(folder.rglob("*.py")))
-    return [(each.st_mtime_ns, each.st_size) for each in found]
 
 
 def import_lines(lines: Iterable[str]) -> str:

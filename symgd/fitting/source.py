@@ -7,8 +7,9 @@ from string import Template
 from symgd.derive.stable import stabilise_all
 from symgd.derive.sweep import partials
 from symgd.emit.code import Printer, multiply_out
+from symgd.emit.kept import linked
 from symgd.emit.names import Names, identifiers
-from symgd.emit.render import fill, import_lines, linked
+from symgd.emit.render import fill, import_lines
 from symgd.emit.seal import seal
 from symgd.fitting.recipe import LOSSES, Recipe, columns_in
 from symgd.fitting.structure import OBSERVED, Guess, guesses, has_kinks, linear_parameters, phases
