@@ -53,7 +53,7 @@ class Descent:
         return f, np.array(g) if FLOATS else g
 
     def settle(
-        self, x: Array, until: float, patient: bool = False
+        self, x: Array, until: float, patient: bool = False, gropes: bool = True
     ) -> tuple[Array, float, Array, float, int]:
         """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
         (f, g), last, fell, crawls, pace, fading = self.sample(x), 0 * x, math.inf, False, 0.0, 0
@@ -64,7 +64,7 @@ class Descent:
                 x, f, g = self.onto_bounds(x, f, g)
             size, went = self.size(x), norm(last / self.size(x))
             probe = min(max(SPENT * went, FINE), PROBE) if crawls else PROBE  # Within the steps.
-            blind = 0 if not (RISES or KINKS) and patient else max(2 * went / probe, 1)
+            blind = max(2 * went / probe, 1) if RISES or gropes else 0
             if MANY:
                 solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
                 d, left = solve(

@@ -93,8 +93,10 @@ class Survey(Descent):
         passed = [self.sample(point)[1] for point in points]
         if all(abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley):
             return "auto"  # Nowhere on the way did f feel the valley's direction.
-        fades = (self.settle(point, f + noise, True)[-1] > RUN for point in points)
-        return "flat" if any(fades) else "auto"
+        for blindly in (False, True) if KINKS else (False,):  # Beside a kink, no curvature leads.
+            if any(self.settle(point, f + noise, True, blindly)[-1] > RUN for point in points):
+                return "flat"
+        return "auto"
 
     def obstacle(self, x: Array, f: float, g: Array, kick: Array) -> str:
         """What a kick from x meets, if anything: an edge, a jump or a pole."""

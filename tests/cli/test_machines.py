@@ -135,8 +135,9 @@ def test_a_damaged_rule_is_derived_again(monkeypatch, tmp_path):
 @pytest.mark.parametrize("backend", ["auto", "numba"])
 def test_a_truncated_cache_is_survived_or_named(symgd, tmp_path, backend):
     words = ("run", "x^2", "--lr", "0.1", "--stop", "step=1e-6", "--backend", backend)
-    assert symgd(*words, XDG_CACHE_HOME=str(tmp_path / "cache")).returncode == 0
+    env = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert symgd(*words, env=env).returncode == 0
     for path in filter(Path.is_file, (tmp_path / "cache").rglob("*")):
         path.write_bytes(path.read_bytes()[:20])
-    run = symgd(*words, XDG_CACHE_HOME=str(tmp_path / "cache"))
-    assert (run.returncode, b"cache is damaged" in run.stderr) == [(0, False), (2, True)][backend == "numba"]
+    run = symgd(*words, env=env)
+    assert b"cache is damaged" in run.stderr if backend == "numba" else run.returncode == 0

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.optimize
-from families import KNOWN, METHODS, outcome, wavy
+from families import KNOWN, METHODS, endless, outcome, wavy
 
 import symgd
 
@@ -15,6 +15,12 @@ def test_success_is_at_the_known_minimum_and_nowhere_else(family, seed):
     assert {method: outcome(problem, method) for method in METHODS} == dict.fromkeys(
         METHODS, "right"
     )
+
+
+@pytest.mark.parametrize("seed", [7027, 7220, 7330, 7453, 8160, 10128])
+def test_valleys_that_fade_in_a_narrow_window_or_beside_a_kink(seed):
+    problem = endless(np.random.default_rng(seed))
+    assert {outcome(problem, method) for method in METHODS} == {"right"}
 
 
 def test_runs_end_where_the_gradient_flow_does():
