@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 2168b5a1ffe49db0).
+# Written by symgd 0.1.0 (format 2, checksum a4d4f7b7c8e2113f).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -245,7 +245,7 @@ class Descent:
         (f, g), self.nfev = self.evaluate(x.tolist()), self.nfev + 1
         return f, np.array(g)
 
-    def settle(self, x, until, patient=False):
+    def settle(self, x, until, patient=False, gropes=True):
         """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
         (f, g), last, fell, crawls, pace, fading = self.sample(x), 0*x, math.inf, False, 0.0, 0
         for _ in range(ROUNDS):
@@ -253,7 +253,7 @@ class Descent:
                 return x, f, g, math.inf, fading
             size, went = self.size(x), math.hypot(*last/self.size(x))
             probe = min(max(SPENT*went, FINE), PROBE) if crawls else PROBE  # Within the steps.
-            blind = 0 if patient else max(2*went/probe, 1)
+            blind = max(2*went/probe, 1) if gropes else 0
             d, left = newton_step(lambda p: self.sample(p)[1], x, g, probe*size, blind)
             point, value, slope = self.slide(x, f, g, d, patient)
             step, fall = point - x, g @ (x - point)
@@ -333,8 +333,10 @@ class Survey(Descent):
         passed = [self.sample(point)[1] for point in points]
         if all(abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley):
             return "auto"  # Nowhere on the way did f feel the valley's direction.
-        fades = (self.settle(point, f + noise, True)[-1] > RUN for point in points)
-        return "flat" if any(fades) else "auto"
+        for blindly in (False,):  # Beside a kink, no curvature leads.
+            if any(self.settle(point, f + noise, True, blindly)[-1] > RUN for point in points):
+                return "flat"
+        return "auto"
 
 
 if __name__ == "__main__":
