@@ -51,7 +51,7 @@ WITNESSES = [
     ("SOFTNESS", [UP], "lbfgs", drawn(endless, 4)),
     ("SOFTNESS", [DOWN], "lbfgs", drawn(penalty, 9)),
     ("MARGIN", [UP], "lbfgs", hopeless("log(|x| + |y|)", [1, 2])),
-    ("MARGIN", [DOWN], "lbfgs", lowest("(x - 1)^4 + (1e5*y)^3 - 3e5*y", [0, 1e-5], -2)),
+    ("MARGIN", [DOWN], "gd", hopeless("exp(-x) + y^2", [0, 1])),
     ("FIRST_LOOK", [UP], "gd", hopeless("1/x", [1])),
     ("MOST_LOOKS", [UP], "gd", hopeless("where(x + y > 1, x^2 + 2y^2, 100)", [3, 3])),
     ("SURPRISE", [UP], "lbfgs", drawn(wavy, 3)),
