@@ -67,7 +67,8 @@ class Kernels:
         code = self._slopes([self._signed(self.derived.value)] * value, slopes, form, as_tuple)
         results = [f"float({each})" if form == "arrays" else each for each in code.results]
         slope = _joined(results[value:], "()") if as_tuple else "grad"
-        return self._body(code, f"{results[0]}, {slope}" if value else slope, batch)
+        point = "point.tolist()" if form == "floats" and not as_tuple else "point"
+        return self._body(code, f"{results[0]}, {slope}" if value else slope, batch, point)
 
     def in_loop(self, form: Form, value: bool, taken: Iterable[str]) -> Code:
         """As `descent`, in the names of the loop: x0, x1, ... and the parameters p0, p1, ..."""
@@ -137,10 +138,10 @@ class Kernels:
             start = stop
         return places
 
-    def _body(self, code: Code, result: str, batch: bool = False) -> Body:
+    def _body(self, code: Code, result: str, batch: bool = False, point: str = "point") -> Body:
         """The code, after lines that name the variables, the parameters and the columns."""
         formula, names, alone = self.formula, self.names, len(self.formula.variables) == 1
-        head = [([names[name] for name in formula.variables], "*point")]
+        head = [([names[name] for name in formula.variables], f"*{point}")]
         if formula.vectors:
             head = [(["n"], self._length("len(point)"))]
             head += [
