@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum a4d4f7b7c8e2113f).
+# Written by symgd 0.1.0 (format 2, checksum 3e23e3c757cc4e8e).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -298,7 +298,8 @@ class Survey(Descent):
         x, f, g, distance, fading = self.settle(given, DEEP)
         if f < DEEP or math.hypot(*x) > FAR:  # x ran away. Did f go with it?
             fall = SLIGHT*(self.sample(self.start)[0] - f)
-            return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
+            levels = abs(g @ x) < fall < math.sqrt(FAR)
+            return ("flat", given, math.nan) if levels else ("unbounded", x, math.nan)
         if distance >= 0:
             return ("auto", x, distance) if distance < math.inf else ("", x, math.nan)
         self.floor = np.minimum(self.floor, floors(x, self.start))

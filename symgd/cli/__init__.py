@@ -71,6 +71,12 @@ def main(words: list[str] | None = None) -> None:
     except OSError as error:
         place = f"use {error.filename}" if error.filename else "write the output"
         complain(f"cannot {place}: {error.strerror or error}.")
+    except Exception as error:
+        from symgd.emit.load import blame
+
+        if (fault := blame(error)) is None:
+            raise
+        complain(fault)
     sys.exit(2)
 
 

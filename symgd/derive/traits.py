@@ -38,11 +38,14 @@ class Traits:
         hessian, at_zero = np.zeros((count, count)), dict.fromkeys(derived.scalars, ZERO)
         for place, entry in (derived.hessian or {}).items():
             hessian[place] = hessian[place[::-1]] = value_of(substitute(entry, at_zero))
-        slopes = [value_of(substitute(slope, at_zero)) for slope in derived.gradient.values()]
-        if not np.isfinite(hessian).all():
+        values = fold(derived.gradient.values(), _at_zero)
+        slope = math.hypot(*(values[each] for each in derived.gradient.values()))
+        # Where the slope's terms cancel at 0, the bottom has no size to set a tolerance by.
+        terms = [values[arg] for each in values if each.op in ("add", "sub") for arg in each.args]
+        if not np.isfinite(hessian).all() or max(map(abs, terms), default=0) > MODEST * slope:
             return False
         least, *_, most = np.linalg.eigvalsh(-hessian if maximize else hessian).repeat(2)
-        return bool(1 / MODEST < least < MODEST and max(most, math.hypot(*slopes)) < MODEST * least)
+        return bool(1 / MODEST < least < MODEST and max(most, slope) < MODEST * least)
 
     def rises(self, maximize: bool) -> bool:
         """Is it a polynomial led by even powers, among them one of each variable alone?"""
@@ -154,3 +157,11 @@ def _degree(each: Node, below: list[float]) -> float:
     if each.op == "pow" and (power := whole(exact(each.args[1])) or 0) > 0:
         return below[0] * min(power, 1e6)
     return sum(below) if each.op == "mul" else math.inf
+
+
+def _at_zero(each: Node, below: list[float]) -> float:
+    if is_unknown(each):
+        return 0.0
+    if not all(map(math.isfinite, below)):
+        return math.nan
+    return value_of(node(each.op, *map(number, below), value=each.value))

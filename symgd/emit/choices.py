@@ -47,7 +47,8 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         and (auto or plan.name == "adaptive")
         and traits.is_clear_bowl(plan.maximize)
     )
-    clear = auto and bowl and not (plan.inline or compiled)
+    # Armijo's steps never die away once rounding blurs f, so it needs the survey even in a bowl.
+    clear = auto and bowl and not (plan.inline or compiled or plan.name == "armijo")
     batches, edges = "batch_size" in plan.settings, auto and bool(traits.edges)
     at_start = any(all(RULES[rule].at_start for rule in clause) for clause in plan.clauses)
     needs_value = not searches and (

@@ -18,6 +18,7 @@ _ON_A_WORKER = """(
     scope.get("__loader__") or (exec(source, scope), scope.update(__loader__=True)),
     scope["minimize"](start, **options),
 )[-1]"""
+_EDITED: dict[str, Path] = {}  # the file behind each edited module that was loaded
 
 
 class _Loader(importlib.abc.InspectLoader):
@@ -85,11 +86,24 @@ def from_file(path: Path) -> ModuleType:
     if found.format > FORMAT:
         raise SymgdError(f"{path} was written by a newer symgd. Upgrade to run it.")
     try:
-        return from_source(source)
+        module = from_source(source)
     except SymgdError:
         raise
     except Exception as error:
         raise SymgdError(f"{path} does not load: {type(error).__name__}: {error}") from None
+    if found.edited:
+        _EDITED[module.__name__] = path
+    return module
+
+
+def blame(error: Exception) -> str | None:
+    """The place and the words of an error that arose in a module that a user has edited."""
+    from traceback import walk_tb
+
+    for frame, line in reversed([*walk_tb(error.__traceback__)]):
+        if path := _EDITED.get(frame.f_globals.get("__name__", "")):
+            return f"{path}, line {line}: {type(error).__name__}: {error}"
+    return None
 
 
 def require_numba() -> None:

@@ -131,7 +131,8 @@ def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
         params=recipe.pop("params", None),
         columns=list(columns),
     )
-    formula = replace(formula, columns=columns)
+    edited = ("The module has been edited, so what is run may differ from this formula.",)
+    formula = replace(formula, columns=columns, hints=formula.hints + edited * found.edited)
     inputs = {}
     if params := {canonical(name): value for name, value in options.pop("params", {}).items()}:
         for name in params.keys() - formula.params.keys():

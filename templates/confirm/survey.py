@@ -36,7 +36,8 @@ class Survey(Descent):
         x, f, g, distance, fading = self.settle(given, -math.inf if RISES else DEEP)
         if not RISES and (f < DEEP or norm(x) > FAR):  # x ran away. Did f go with it?
             fall = SLIGHT * (self.sample(self.start)[0] - f)
-            return "flat" if abs(g @ x) < fall < math.sqrt(FAR) else "unbounded", given, math.nan
+            levels = abs(g @ x) < fall < math.sqrt(FAR)
+            return ("flat", given, math.nan) if levels else ("unbounded", x, math.nan)
         if FADES and distance == math.inf and abs(g) @ self.size(x) < TINY / FINE**2:
             return "flat", given, math.nan
         if distance >= 0:

@@ -202,3 +202,41 @@ def test_numba_caches_a_module_under_any_name(tmp_path):
         (tmp_path, "import runpy; minimize = runpy.run_path('package/m.py')['minimize']"),
     ]:
         assert python(folder, "-c", code.format(line)) == "[1.]\n"
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"line_search": "armijo"}, {"method": "lbfgs"}, {"method": "newton"}], ids=str
+)
+@pytest.mark.parametrize(
+    ("formula", "start", "best"),
+    [
+        ("(x - 2)^2 + 10(y + 1)^2 + 3", [0, 0], [2, -1]),
+        ("(x + 0.1)^2 + (x + 0.2)^2 + (x - 0.3)^2", [0], [0]),
+        ("(x - 1)^2 + (x + 1)^2", [1e-9], [0]),
+        ("x^2 + 3y^2", [1e-9, 0], [0, 0]),
+    ],
+)
+def test_a_bowl_is_confirmed_where_rounding_blurs_its_bottom(
+    written, formula, start, best, options
+):
+    module = written(formula, **options)
+    result = module.minimize(start)
+    assert result.success and module.minimize(result.x).success
+    np.testing.assert_allclose(result.x, best, atol=1e-7)
+
+
+def test_run_owns_up_to_an_edit_and_names_the_line_of_its_error(cli):
+    cli("generate", BOWL, "-o", "m.py")
+    assert not cli("run", "m.py", "--json").json["hints"]
+    text = Path("m.py").read_text(encoding="utf-8")
+    Path("m.py").write_text(text.replace("+ x1**2", "+ x1**2 + 1"), encoding="utf-8")
+    assert "edited" in cli("run", "m.py", "--json").json["hints"][0]
+    Path("m.py").write_text(text.replace("+ x1**2", "+ x2**2"), encoding="utf-8")
+    line = 1 + text.splitlines().index("    return x0**2 + x1**2")
+    outcome = cli("run", "m.py", "--start", "1,1")
+    assert outcome.status == 2 and f"m.py, line {line}: NameError" in outcome.err
+
+
+def test_an_unbounded_run_does_not_report_the_inflection_that_it_passed(cli):
+    report = cli("run", "x^3", "--start", "1", "--json").json
+    assert report["reason"] == "unbounded" and report["x"][0] < -1e10
