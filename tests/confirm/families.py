@@ -123,7 +123,8 @@ def penalty(rng):
     goal, normal = rng.normal(size=(2, count))
     steep = 10.0 ** rng.integers(2, 9)
     if rng.random() < 0.6:
-        gap, best = linear(normal, -1), goal + normal * (1 - normal @ goal) / (normal @ normal)
+        pull = np.clip((1 - normal @ goal) / (normal @ normal), -steep / 2, steep / 2)
+        gap, best = linear(normal, -1), goal + pull * normal
     else:
         gap, best = (
             f"({' + '.join(f'x{k}^2' for k in range(count))} - 1)",
