@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 3e23e3c757cc4e8e).
+# Written by symgd 0.1.0 (format 2, checksum 4f7a3d5a90595e4c).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -302,7 +302,8 @@ class Survey(Descent):
             return ("flat", given, math.nan) if levels else ("unbounded", x, math.nan)
         if distance >= 0:
             return ("auto", x, distance) if distance < math.inf else ("", x, math.nan)
-        self.floor = np.minimum(self.floor, floors(x, self.start))
+        if math.hypot(*x - given) > FINE*math.hypot(*self.size(given)):
+            self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
         noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
         for kick in KICK*self.size(x)*self.ways:
@@ -326,7 +327,8 @@ class Survey(Descent):
     def arrival(self, x, f, noise, valley):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
-        if math.hypot(*way) > math.hypot(*self.start) and noise > PROBE*fall + FINE*abs(f):
+        blur = noise  # A closer look does not lessen it.
+        if math.hypot(*way) > math.hypot(*self.start) and blur > PROBE*fall + FINE*abs(f):
             return "stalled"  # So far out, the probes are too coarse to tell.
         points, near = [], SPENT*min(math.hypot(*self.floor), math.hypot(*self.start) or 1)
         while math.hypot(*(way := way/3)) > near:

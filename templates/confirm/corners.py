@@ -140,7 +140,7 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
 
 
 def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: float) -> Ending:
-    gap, setbacks = math.inf, 0
+    given, gap, setbacks = x, math.inf, 0
     for _ in range(UPDATES):
         x, f, _, left, _ = smooth.settle(x, DEEP)
         setbacks += left == math.inf
@@ -148,7 +148,8 @@ def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: flo
             break
         gap, before = softness * rounded.update(x), gap
         if gap <= ROUNDING or FINE > gap > before / 2:
-            smooth.floor = floors(x, smooth.start)
+            if np.any(np.abs(x - given) > FINE * smooth.size(given)):
+                smooth.floor = floors(x, smooth.start)
             ended, x, distance = smooth.examine(x)
             if ended and softness * rounded.update(x) < FINE:
                 return ended, x, distance + gap * np.linalg.norm(smooth.size(x))

@@ -42,7 +42,7 @@ class Survey(Descent):
             return "flat", given, math.nan
         if distance >= 0:
             return ("auto", x, distance) if distance < math.inf else ("", x, math.nan)
-        if not RISES:
+        if not RISES and norm(x - given) > FINE * norm(self.size(given)):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         if (WAVY and not RISES) or not LEAPS:
             level: list[Array] = []  # the directions in which f stays so
@@ -86,7 +86,8 @@ class Survey(Descent):
     def arrival(self, x: Array, f: float, noise: float, valley: list[Array]) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
-        if norm(way) > norm(self.start) and noise > PROBE * fall + FINE * abs(f):
+        blur = noise / self.share if KINKS or POLES else noise  # A closer look does not lessen it.
+        if norm(way) > norm(self.start) and blur > PROBE * fall + FINE * abs(f):
             return "stalled"  # So far out, the probes are too coarse to tell.
         points, near = [], SPENT * min(norm(self.floor), norm(self.start) or 1)
         while norm(way := way / 3) > near:
