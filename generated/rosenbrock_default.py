@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 4f7a3d5a90595e4c).
+# Written by symgd 0.1.0 (format 2, checksum af0599740423d58a).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -306,7 +306,7 @@ class Survey(Descent):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
         noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
-        for kick in KICK*self.size(x)*self.ways:
+        for kick in self.kicks(x):
             rise = abs(self.sample(x + kick)[0] - f)
             end, value = self.settle(x + kick, f - noise - rise)[:2]
             if all(abs(end - x) <= SPENT*abs(kick)):
@@ -323,6 +323,13 @@ class Survey(Descent):
         if level and ended == "auto":
             ended = self.arrival(x, f, noise, level)
         return ended, x, distance if ended == "auto" else math.nan
+
+    def kicks(self, x):
+        """The usual ones, and a pair along the flattest way, where steep walls hide no slope."""
+        kicks = [*KICK*self.size(x)*self.ways]
+        left = self.settle(x + kicks[0], DEEP)[0] - x
+        share = np.abs(left/(KICK*self.size(x))).max()
+        return [*kicks, left/share, -left/share] if 0 < share < SPENT else kicks
 
     def arrival(self, x, f, noise, valley):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""

@@ -47,7 +47,9 @@ class Survey(Descent):
         if (WAVY and not RISES) or not LEAPS:
             level: list[Array] = []  # the directions in which f stays so
         noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
-        for kick in KICK * self.size(x) * self.ways:
+        for kick in (
+            KICK * self.size(x) * self.ways if RISES or KINKS or not WAVY else self.kicks(x)
+        ):
             if KINKS and (lower := self.beyond(x, g, kick, f - noise)) is not None:
                 return "", lower, math.nan
             if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kick)):
@@ -82,6 +84,13 @@ class Survey(Descent):
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         return ended, x, distance if ended == "auto" else math.nan
+
+    def kicks(self, x: Array) -> list[Array]:
+        """The usual ones, and a pair along the flattest way, where steep walls hide no slope."""
+        kicks = [*KICK * self.size(x) * self.ways]
+        left = self.settle(inside(x + kicks[0], self.low, self.high), DEEP)[0] - x
+        share = np.abs(left / (KICK * self.size(x))).max()
+        return [*kicks, left / share, -left / share] if 0 < share < SPENT else kicks
 
     def arrival(self, x: Array, f: float, noise: float, valley: list[Array]) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""

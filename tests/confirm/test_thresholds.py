@@ -29,14 +29,14 @@ FUNNEL = hopeless("log(x^2 + y^2)", [2, 0])
 # The threshold, its moves, the method and the problem.
 WITNESSES = [
     ("SLIGHT", [UP], "gd", lowest("(x - 1)^4 + (1e6*y)^3 - 3e6*y", [0, 1.1e-6], -2)),
-    ("SLIGHT", [DOWN], "lbfgs", hopeless("(x - 1)^2 + sin(y) - y", [1, 0])),
+    ("SLIGHT", [DOWN], "lbfgs", lowest("(x - 1)^2 + (y + 30)^2 + (y - 30)^2", [0, 1e-12], 1800)),
     ("STEADY", [UP], "lbfgs", hopeless("x^3", [1])),
     ("STEADY", [DOWN], "lbfgs", drawn(penalty, 9)),
     ("KICK", [UP, DOWN], "gd", drawn(one_variable, 6)),
     ("PROBE", [UP, DOWN], "gd", drawn(one_variable, 6)),
     ("FINE", [UP], "lbfgs", drawn(endless, 4)),
     ("FINE", [DOWN], "lbfgs", drawn(endless, 2)),
-    ("SPENT", [UP], "lbfgs", FADING),
+    ("SPENT", [UP], "lbfgs", hopeless("(x - 1)^2 + (x + y - 1)^5", [1, 0])),
     ("SPENT", [DOWN], "gd", lowest("(sin(x) - y)^2", [1, 2], 0)),
     ("SHRINKS", [UP], "gd", FADING),
     ("SHRINKS", [DOWN], "gd", lowest("(x*y - z)^2 + (x + y + z - 3)^2", [1, 2, 5], 0)),
