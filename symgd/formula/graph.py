@@ -154,3 +154,4 @@ class Formula:
     steps: Mapping[Node, str] = field(default_factory=dict)  # the user's named steps
     hints: tuple[str, ...] = ()  # accepted, but perhaps not what was meant
     assumed: Mapping[str, str] = field(default_factory=dict)  # of a symbol: ">= 0", "<= 0", "whole"
+    constraints: tuple[Node, ...] = ()  # as in constraints.py

@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import count
 from types import MappingProxyType
 
+from symgd.formula.constraints import sides
 from symgd.formula.graph import COMPARISONS, ONE, REDUCTIONS, ROW, ZERO, Formula, Node, nest, walk
 
 OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
@@ -48,16 +49,27 @@ def text_of_many(
 
 def reading(formula: Formula) -> str:
     """One line that reads back to the same root, given the same variables, params and columns."""
-    order, roots = walk([formula.root]), [formula.root]
+    body, constraints = readings(formula)
+    return " subject to ".join(filter(None, [body, ", ".join(constraints)]))
+
+
+def readings(formula: Formula) -> tuple[str, list[str]]:
+    """The steps with the formula, and each constraint."""
+    constraints = [*map(sides, formula.constraints)]
+    roots = [formula.root, *(side for each in constraints for side in (each.left, each.right))]
+    order = walk([formula.root, *formula.constraints])
     names = (*formula.variables, *formula.params, *formula.columns)
     steps = _with_shared(order, roots, formula.steps, names)
     printer = _Printer(order, steps, formula)
-    definitions, (body,) = printer.write_all(order, roots)
+    definitions, (body, *written) = printer.write_all(order, roots)
     indexed = {each.value for each in order if each.op == "element" and each.loop}
     if not indexed.issuperset(formula.vectors):
         marked = (name + "[]" * (name in formula.vectors) for name in formula.variables)
         body = f"f({', '.join(marked)}) = {body}"
-    return "; ".join([*definitions, body])
+    return "; ".join([*definitions, body]), [
+        f"{left} {each.sign} {right}{''.join(map(printer.clause, each.indices))}"
+        for each, left, right in zip(constraints, written[::2], written[1::2], strict=True)
+    ]
 
 
 class _Below:
@@ -137,6 +149,9 @@ class _Printer:
             else:
                 stack += self._parts(part)[::-1]
         return "".join(written)
+
+    def clause(self, index: Node) -> str:
+        return "".join(p if isinstance(p, str) else self.write(p) for p in self._range(index))
 
     def _binding(self, each: Node) -> int:
         if each in self.steps:

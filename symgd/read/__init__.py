@@ -5,12 +5,13 @@ text --tokens--> statements --words--> parser --vectors--> lower --loops--> grap
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula, Node, walk
 from symgd.read import ambiguity, declared
+from symgd.read.constraints import constraints_of, joined
 from symgd.read.names import canonical
 from symgd.read.reader import Reader
 from symgd.read.source import MAX_CHARACTERS, MAX_NESTING, Piece, clip
@@ -43,22 +44,33 @@ def read(
     variables: Any = None,
     params: Mapping[Any, Any] | None = None,
     columns: Iterable[str] = (),
+    constraints: Any = None,
 ) -> Formula:
-    """Read text or a sympy expression. `columns` are the headers of the data, if any."""
+    """Read text or a sympy expression. `columns` are the headers of the data, if any.
+
+    `constraints` follow any that the text has. With None, it may have none.
+    """
     names = declared.variables_of(variables)
     values = declared.params_of(params, names)
     columns = [columns] if isinstance(columns, str) else list(columns)
-    if declared.is_sympy(source):
-        from symgd.read.from_sympy import sympy_formula
+    alone = isinstance(constraints, str) or declared.is_sympy(constraints)
+    parts, assumed = [source, *([constraints] if alone else constraints or ())], dict[str, str]()
+    if any(map(declared.is_sympy, parts)):
+        from symgd.read.from_sympy import sympy_formula, sympy_texts
 
-        return sympy_formula(source, names, values, columns)
-    reader = Reader(source, columns)
+        if len(parts) == 1:
+            return sympy_formula(source, names, values, columns)
+        parts, assumed = sympy_texts(parts, values)
+    reader = Reader(joined(parts), columns, constraints is not None)
     header = {name: marked for name, marked in _header(reader).items() if name not in values}
     names = {name: marked or header.get(name, False) for name, marked in (names or header).items()}
-    (tree,) = reader.lower([reader.script.body], names, values)
+    *listed, tree = reader.lower(
+        [*filter(None, [reader.subject_to]), reader.script.body], names, values
+    )
     root = reader.closed(tree)
+    found = tuple(each for tree in listed for each in constraints_of(reader.lowering, tree))
     _check_label(reader, values)
-    formula = reader.formula(root, values)
+    formula = replace(reader.formula(root, values, found), constraints=found, assumed=assumed)
     if columns and not formula.columns:
         raise SymgdError(f"The formula uses no column of the data. {reader.columns.describe()}")
     return formula

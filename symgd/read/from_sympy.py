@@ -10,6 +10,7 @@ import sympy
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import ONE, Formula, Node, node, number, variable, walk
+from symgd.formula.text import text
 from symgd.read import declared
 from symgd.read.names import identifier, natural
 from symgd.read.source import clip
@@ -31,12 +32,24 @@ def sympy_formula(
         if name not in names:
             raise SymgdError(declared.undeclared(name, names))
     declared.check_use(params, {each.value for each in leaves if each.op == "param"}, found)
-    assumed = {
-        name: _assumed(symbol, params.get(name)) for name, symbol in converter.symbols.items()
-    }
-    return Formula(
-        root, tuple(names or found), params=params, assumed={n: a for n, a in assumed.items() if a}
-    )
+    return Formula(root, tuple(names or found), params=params, assumed=converter.assumed())
+
+
+def sympy_texts(parts: Sequence[Any], params: dict[str, float]) -> tuple[list[Any], dict[str, str]]:
+    """A formula and its constraints as text, and what their symbols were declared to be."""
+    converter = _Converter(params)
+
+    def written(each: Any) -> str:
+        if isinstance(each, sympy.core.relational.Relational):
+            return f"{written(each.lhs)} {each.rel_op} {written(each.rhs)}"
+        if isinstance(each, sympy.And):
+            return ", ".join(map(written, each.args))
+        if isinstance(each, sympy.logic.boolalg.BooleanAtom):
+            raise SymgdError(f"sympy reduced a constraint to {each}. Give it as text.")
+        return text(converter.number(each))
+
+    texts = [written(each) if declared.is_sympy(each) else each for each in parts]
+    return texts, converter.assumed()
 
 
 def _assumed(symbol: Any, value: float | None) -> str:
@@ -66,6 +79,10 @@ class _Converter:
         self.made: dict[int, Node] = {}
         self.kept: list[Any] = []
         self.symbols: dict[str, Any] = {}
+
+    def assumed(self) -> dict[str, str]:
+        found = {name: _assumed(s, self.params.get(name)) for name, s in self.symbols.items()}
+        return {name: each for name, each in found.items() if each}
 
     def number(self, expression: Any) -> Node:
         stack = [(expression, _operands(expression), False)]

@@ -7,6 +7,7 @@ from symgd.errors import SymgdError
 from symgd.formula.graph import ROWS, SIZE, Formula, Node, node, walk
 from symgd.read import calls, declared, foreign, sums
 from symgd.read.columns import Columns
+from symgd.read.constraints import split
 from symgd.read.loops import ROW_SLOT, Loops, Unreadable, slot
 from symgd.read.lower import Lowering
 from symgd.read.names import natural, unused
@@ -17,7 +18,6 @@ from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
 from symgd.read.statements import divide
 from symgd.read.steps import Steps
 from symgd.read.tidy import tidy
-from symgd.read.tokens import tokenize
 from symgd.read.vectors import find_vectors
 from symgd.read.words import Words
 
@@ -25,7 +25,7 @@ _RULES = {"function": calls.call, "frac": calls.fraction, "Σ": sums.sigma, "for
 
 
 class Reader:
-    def __init__(self, text: str, headers: Iterable[str] = ()) -> None:
+    def __init__(self, text: str, headers: Iterable[str] = (), constrained: bool = False) -> None:
         if not isinstance(text, str):
             raise SymgdError(f"A formula is text, such as 'x^2', not {type(text).__name__}.")
         if len(text) > MAX_CHARACTERS:
@@ -35,7 +35,13 @@ class Reader:
             )
         self.source = Source(tidy(text))
         self.columns = Columns(self.source, headers)
-        self.script = divide(self.source, tokenize(self.source))
+        tokens, self.subject_to = split(self.source)
+        if self.subject_to and not constrained:
+            cause = (
+                "constraints belong in run, generate, compare and critical. Leave them out here."
+            )
+            self.source.refuse(cause, self.subject_to[0])
+        self.script = divide(self.source, tokens)
         if self.source.latex:
             foreign.check_faces(self.source, self.script.lines())
 

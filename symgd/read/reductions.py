@@ -91,11 +91,11 @@ def _each(lowering: Lowering, op: str, term: Node, clauses: Sequence[Piece]) -> 
         if clause.kind == "filter":
             term = node("where", lowering.condition(clause.args[0]), term, ZERO)
         else:
-            term = lowering.loops.over_range(op, term, clause.value, _limits(lowering, clause))
+            term = lowering.loops.over_range(op, term, clause.value, limits_of(lowering, clause))
     return term
 
 
-def _limits(lowering: Lowering, clause: Piece) -> list[Node]:
+def limits_of(lowering: Lowering, clause: Piece) -> list[Node]:
     limits = [lowering.position(arg) for arg in clause.args]
     if clause.kind == "through":
         if not limits and "n" not in lowering.meanings:

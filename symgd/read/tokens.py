@@ -66,8 +66,8 @@ _RARE = rf"""(?x)
 """
 
 
-def tokenize(source: Source) -> list[Piece]:
-    """The tokens of a text, whose brackets are known to pair."""
+def tokenize(source: Source, text: str = "") -> list[Piece]:
+    """The tokens, whose brackets are known to pair. `text` may respell the source, in place."""
     lost = re.search(spellings.LOST_BACKSLASH, source.text)
     if lost:
         source.refuse(
@@ -82,7 +82,7 @@ def tokenize(source: Source) -> list[Piece]:
         run = re.search(rf"(?<![-+|])[-+|]{{{MAX_NESTING + 1}}}", source.text)
         if run:
             source.refuse(TOO_DEEP, Piece("", None, run.end() - 1, run.end()))
-    return _pair(source, _scan(source, source.text))
+    return _pair(source, _scan(source, text or source.text))
 
 
 def _scan(source: Source, text: str, script: Piece | None = None) -> list[Piece]:

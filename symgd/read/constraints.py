@@ -1,0 +1,153 @@
+"""What follows "subject to": relations, each perhaps elementwise or for a range of indices."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from symgd.errors import SymgdError
+from symgd.formula.graph import ZERO, Node, node, walk
+from symgd.read.loops import Unreadable
+from symgd.read.lower import Lowering
+from symgd.read.reductions import limits_of
+from symgd.read.source import Piece, Source
+from symgd.read.tokens import tokenize
+from symgd.read.vectors import inner
+
+_WORDS = r"(?:subject(?:ed)?[ \\~]+to|such[ \\~]+that|s\.[ \\,]*t\.?)(?![\w.])"
+_SUBJECT_TO = rf"(?i)\\(?:text\w*|mathrm|mbox)\{{\s*{_WORDS}[\s:]*\}}|(?<![\w.]){_WORDS}:?"
+_KINDS = {"define": "eq", "break": ",", "line": ","}
+_RELATIONS = {"eq": "eq", "le": "le", "lt": "le", "ge": "ge", "gt": "ge"}
+_JOINS = frozenset({",", "+", "-", "*", "/", "^", "and", *_RELATIONS})
+
+
+def joined(parts: Sequence[Any]) -> Any:
+    """A formula and further constraints as one text."""
+    if len(parts) == 1:
+        return parts[0]
+    for part in (part for part in parts if not isinstance(part, str) or not part.strip()):
+        raise SymgdError(f"A formula or a constraint is text, such as 'x <= 1', not {part!r:.60}.")
+    gap = "\n" if any("#" in part or "\n" in part for part in parts) else " "
+    return f"{parts[0]}{gap}subject to {f'{gap}; '.lstrip(' ').join(parts[1:])}"
+
+
+def split(source: Source) -> tuple[list[Piece], list[Piece]]:
+    """The tokens of the formula, and those of its constraints as one list with commas."""
+    lowered = source.bare.lower()
+    hinted = any(word in lowered for word in ("subject", "such", "s."))
+    marks = [*re.finditer(_SUBJECT_TO, source.bare)] if hinted else []
+    if not marks:
+        return tokenize(source), []
+    text = source.text
+    for mark in marks:
+        text = text[: mark.start()] + ";".ljust(len(mark[0])) + text[mark.end() :]
+    tokens = tokenize(source, text)
+    cut = next(k for k, token in enumerate(tokens) if token.start >= marks[0].start())
+    if tokens[cut].kind != "break":
+        source.refuse("constraints follow the whole formula, outside all brackets.", tokens[cut])
+    listed = _with_commas(tokens[cut:])
+    if not listed:
+        source.refuse("a constraint such as x + y = 1 should follow.", tokens[cut])
+    return tokens[: cut - (tokens[cut - 1].kind == ",")], listed
+
+
+def _with_commas(tokens: list[Piece]) -> list[Piece]:
+    """A line ends a constraint, unless it plainly goes on."""
+    kinds = [_KINDS.get(token.kind, token.kind) for token in tokens]
+    listed: list[Piece] = []
+    for k, (token, kind) in enumerate(zip(tokens, kinds, strict=True)):
+        last = listed[-1].kind if listed else ","
+        if token.kind == "line" and (last in _JOINS or _is_unfinished(listed, kinds[k + 1 :][:1])):
+            continue
+        if kind == "," == last or (last == "," and token.value == "and"):
+            continue
+        if last == "," and token.value == "for" and listed:
+            listed.pop()
+        listed.append(token if kind == token.kind else token.beside(kind))
+    return listed[:-1] if listed and listed[-1].kind == "," else listed
+
+
+def _is_unfinished(listed: list[Piece], following: list[str]) -> bool:
+    """Whether the next line starts with an operator that no constraint could start with."""
+    if following not in (["+"], ["-"]):
+        return bool(_JOINS.intersection(following))
+    last = next((t.kind for t in reversed(listed) if t.kind in (",", *_RELATIONS)), ",")
+    return last == ","
+
+
+def constraints_of(lowering: Lowering, tree: Piece) -> list[Node]:
+    """In the order typed. A chain gives one for each of its links."""
+    found = []
+    for piece, relation, clauses in _relations(lowering, tree, ()):
+        try:
+            found.append(_closed(lowering, relation, clauses))
+        except Unreadable as cause:
+            lowering.source.refuse(str(cause), piece)
+        if not any(each.op in ("variable", "element") for each in walk(found[-1:])):
+            lowering.source.refuse("this constraint holds no variable.", piece)
+    return found
+
+
+def _relations(
+    lowering: Lowering, tree: Piece, clauses: Sequence[Piece]
+) -> Iterator[tuple[Piece, Node, Sequence[Piece]]]:
+    source, pending = lowering.source, [tree]
+    sharing: list[Piece] = []  # as x does in "x, y >= 0"
+    last = None
+    while pending:
+        piece = inner(pending.pop())
+        if piece.kind in ("list", "and"):
+            pending += piece.args[::-1]
+        elif piece.kind == "each":
+            yield from _relations(lowering, piece.args[0], [*clauses, *piece.args[1:]])
+        elif piece.kind in ("name", "item"):
+            sharing.append(piece)
+        elif relation := _RELATIONS.get(piece.kind):
+            left, right = piece.args
+            if sharing and left.kind not in ("name", "item"):
+                break
+            if last and _may_enclose(lowering, last, piece):
+                both = f"{source.quote(last)} {source.text[left.end : right.end].strip()}"
+                both += f", {source.text[last.start : last.args[1].start]}{source.quote(piece)}"
+                apart = f"{source.quote(piece)}, {source.quote(last)}"
+                cause = "this may bound each variable on both sides, or on one."
+                source.refuse(cause, left, both, apart, span=(last, piece))
+            for side in (*sharing, left):
+                yield piece, node(relation, *map(lowering.number, (side, right))), clauses
+            sharing, last = [], piece
+        elif piece.kind in ("ne", "or", "not"):
+            source.refuse("constraints use =, <= and >=, and all of them must hold.", piece)
+        else:
+            sharing = [piece]
+            break
+    for piece in sharing:
+        source.refuse("a constraint compares two sides, as in x + y <= 1.", piece)
+
+
+def _may_enclose(lowering: Lowering, first: Piece, second: Piece) -> bool:
+    """As in 0 <= x, y <= 1."""
+    names = [inner(side).kind in ("name", "item") for side in (*first.args, *second.args)]
+    ways = {_RELATIONS[first.kind], _RELATIONS[second.kind]}
+    if names != [False, True, True, False] or ways not in ({"le"}, {"ge"}):
+        return False
+    if lowering.number(first.args[1]) is lowering.number(second.args[0]):
+        return False
+    source = lowering.source
+    ends = walk(map(lowering.number, (first.args[0], second.args[1])))
+    beside = source.text[first.end : second.start].strip() == ","
+    alone = not re.search(r"[<>≤≥]=?\s*\Z|\\[lg]eq?\s*\Z", source.text[: first.start][-12:])
+    return beside and alone and not any(each.op in ("variable", "element") for each in ends)
+
+
+def _closed(lowering: Lowering, relation: Node, clauses: Sequence[Piece]) -> Node:
+    """Inside a sum for each index. Where a filter fails, both sides are 0."""
+    loops = lowering.loops
+    for clause in (clause for clause in clauses if clause.kind == "filter"):
+        test = lowering.condition(clause.args[0])
+        relation = node(relation.op, *(node("where", test, side, ZERO) for side in relation.args))
+    if any(not isinstance(each.value, str) for each in loops.free(relation)):
+        relation = loops.over_all("sum", relation)
+    for clause in (clause for clause in reversed(clauses) if clause.kind != "filter"):
+        relation = loops.over_range("sum", relation, clause.value, limits_of(lowering, clause))
+    if loops.free(relation):
+        raise Unreadable("this uses an index with no range. Add one, such as for i in range(n).")
+    return relation
