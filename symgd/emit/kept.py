@@ -15,13 +15,13 @@ from symgd.version import VERSION
 
 @cache
 def linked(what: str, *choices: Any) -> Any:
-    """What the function `what` of solver.py gives. It is kept, since it takes longer than a run."""
+    """What the function `what` of solver.py or fitter.py gives. It takes longer than a run."""
     kept = cache_folder() / VERSION / f"{checksum(repr((what, choices, _edition())))}.json"
     with suppress(OSError, ValueError):
         return json.loads(kept.read_bytes())
-    from symgd.emit import solver
+    from symgd.emit import fitter, solver
 
-    text = json.dumps(getattr(solver, what)(*choices))
+    text = json.dumps(getattr(fitter if what == "fitter" else solver, what)(*choices))
     with suppress(SymgdError):
         write_atomically(kept, text)
     return json.loads(text)

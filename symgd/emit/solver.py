@@ -61,26 +61,6 @@ def helpers(calls: Sequence[str], compiled: Sequence[str]) -> dict[str, Any]:
     return {"definitions": linker.link(*roots)}
 
 
-def fitter(flags: Sequence[str], loss: str | None, calls: Sequence[str]) -> dict[str, Any]:
-    """The definitions of a module that fits a model, whose printed functions make these calls."""
-    parts = ("entry", "problem", "losses", "marquardt", "draws", "search", "report", "verdict")
-    shared = ("functions", "formula", "inputs", "result", "limits", "vectors", *CONFIRM, "choices")
-    files = [*map(template, shared), *(template(f"fit/{part}") for part in (*parts, "given"))]
-    options = {"HAS_FIXED": "params", "BOUNDED": "bounds", "ROBUST": "loss_scale"}
-    keywords = [name for flag, name in (options | {"NONLINEAR": "search"}).items() if flag in flags]
-    absent = ["fences", *["fixed"] * ("HAS_FIXED" not in flags)]
-    absent += ["project"] * ("PROJECTS" not in flags)
-    renamed = {"VARIABLES": "PARAMETERS", "PARAMS": "FIXED", "LOSS": str(loss).replace("-", "_")}
-    linker = Linker(
-        files,
-        _switches([*flags, "FEW", "FADES"], files) | {old: load(n) for old, n in renamed.items()},
-        {name: [] for name in absent} | {"keywords": [*keywords, "max_iter"]},
-        inlined={"packed", "inside", "confined", "weighed"},
-        external={*LAID_OUT, *files[-1].definitions, "PARAMETERS", "FIXED"},
-    )
-    return {"definitions": linker.link(["fit", "predict", *linker.table.keys() & calls])}
-
-
 def solver(choices: Choices) -> dict[str, Any]:
     """Its definitions, and the words of its method and rules."""
     flags, own = {*choices.flags}, _own(f"methods/{choices.method}")
