@@ -32,6 +32,7 @@ def run_all(
     size: int | None,
     drop_missing: bool,
     options: dict[str, Any],
+    repeats: int = 5,
 ) -> list[Entry]:
     """An entry for each combination of `method`, `lr` and `stop`, each one value or a list."""
     options = {keyword: value for keyword, value in options.items() if value is not None}
@@ -52,7 +53,7 @@ def run_all(
     point = start_point(walker, start, size)
     for problem in problems:  # Refuse what cannot run, and compile, before any is timed.
         replace(problem, settings=problem.settings | {"max_iter": 1}).minimize(point)
-    return [_timed(problem, point) for problem in problems]
+    return [_timed(problem, point, repeats) for problem in problems]
 
 
 def _listed(given: Any) -> list[Any]:
@@ -103,10 +104,10 @@ def _problems(
     return problems
 
 
-def _timed(problem: Problem, start: Array) -> Entry:
+def _timed(problem: Problem, start: Array, repeats: int) -> Entry:
     """A quick run is repeated, and its least time kept."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < 0.03:
+    while len(times) < repeats and sum(times) < 0.03:
         began = time.perf_counter()
         result = problem.minimize(start)
         times.append(time.perf_counter() - began)

@@ -69,7 +69,10 @@ def compare(
     The other options are those of `build`. Each applies to the methods that can use it.
     None among the rates leaves the rate to the method.
     """
-    entries = run_all(formula, method, lr, stop, start, size, drop_missing, options)
+    return compared(run_all(formula, method, lr, stop, start, size, drop_missing, options))
+
+
+def compared(entries: list[Entry]) -> Comparison:
     best = best_point(entries)
     for entry in entries:
         if best and not entry.escaped and math.isfinite(entry.result.fun):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -97,14 +97,21 @@ def point_text(problem: Problem, point: Array, digits: int = 10) -> str:
 
 
 def show_result(problem: Problem, result: Any, verdict: Verdict, rate: float | None) -> None:
+    for each in result_fields(problem, result, verdict, rate):
+        field(*each)
+
+
+def result_fields(
+    problem: Problem, result: Any, verdict: Verdict, rate: float | None
+) -> Iterator[tuple[str, str | list[str], str | None]]:
+    """What the terminal and the page say of a run: each field's label, lines and colour."""
     sought = "maximum" if problem.plan.maximize else "minimum"
-    field("Point", point_text(problem, result.x, 15 if problem.plan.name == "neighbors" else 9))
-    field("Value", f"f = {result.fun:.12g}")
+    digits = 15 if problem.plan.name == "neighbors" else 9
+    yield "Point", point_text(problem, result.x, digits), None
+    yield "Value", f"f = {result.fun:.12g}", None
     evaluations = f", {counted(result.nfev, 'evaluation')}" if result.nfev else ""
-    field("Work", counted(result.nit, "iteration") + evaluations)
-    field(
-        "Stopped" if result.success else "Failed", result.message, None if result.success else "red"
-    )
+    yield "Work", counted(result.nit, "iteration") + evaluations, None
+    yield ("Stopped", result.message, None) if result.success else ("Failed", result.message, "red")
     words = VERDICTS[verdict.kind]
     if verdict.kind != sought:
         words = (
@@ -112,15 +119,13 @@ def show_result(problem: Problem, result: Any, verdict: Verdict, rate: float | N
         )
     elif math.isfinite(verdict.distance) and verdict.distance:
         words += f", about {verdict.distance:.2g} away"
-    field(
-        "Verdict",
-        words.replace("; inconclusive", ""),
-        "green" if verdict.kind == sought else "yellow",
-    )
+    colour = "green" if verdict.kind == sought else "yellow"
+    yield "Verdict", words.replace("; inconclusive", ""), colour
     if rate:
         rule = " (2/λmax)" if problem.plan.name == "gd" else ""
         lr = problem.plan.settings["lr"]
-        field("Advice", f"The rate {lr:g} is unstable here. Keep --lr below {rate:.4g}{rule}.")
+        advice = f"The rate {lr:g} is unstable here. Keep --lr below {rate:.4g}{rule}."
+        yield "Advice", advice, None
 
 
 def show_sweep(problem: Problem, found: Sweep) -> None:
