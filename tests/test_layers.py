@@ -41,7 +41,7 @@ def test_each_stage_imports_only_from_those_before_it():
 
 
 def test_each_part_of_teach_imports_only_from_those_before_it():
-    parts = ["arithmetic", "working", "judging", "marking"]
+    parts = "arithmetic working typed judging iterates matrices kinds marking".split()  # noqa: SIM905
     for place, part in enumerate(parts):
         for path in (PACKAGE / "teach" / part).glob("*.py"):
             assert set(imported(path, "symgd.teach.")) <= set(parts[: place + 1]), path
