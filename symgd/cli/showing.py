@@ -26,6 +26,12 @@ PlotOption = Annotated[
     Path | None,
     _flag("--plot", "Draw it: .png, .svg, .pdf, an animated .gif, or a 3D .html page.", "FILE"),
 ]
+RegionOption = Annotated[
+    list[str] | None,
+    _flag(
+        "--region", "The window of --plot, and where --starts lie (the bounds, or -5:5).", "x=-5:5"
+    ),
+]
 
 
 def show_problem(problem: "Problem") -> None:

@@ -1,4 +1,4 @@
-"""Pictures of runs, comparisons and basins. matplotlib and plotly are imported only to draw."""
+"""Pictures of runs, comparisons and basins. The libraries are imported only to draw."""
 
 from os import PathLike
 from pathlib import Path
@@ -36,17 +36,18 @@ def plot(
 
     `subject` is what `compare` returned, or a formula or a generated module with the options of
     `compare`: one run unless `method`, `lr` or `stop` is a list. `starts=200` draws the basins.
+    `region` is the window, such as {"x": (-2, 2)}, and where many starts lie.
     """
     require()
     path = None if output is None else Path(output)
     if path:
         suffixes = SUFFIXES if starts is None else FIGURE_SUFFIXES
         check_picture(path, [subject, options.get("data")], force, suffixes)
-    if isinstance(subject, Comparison) and (options or region or starts is not None):
+    if isinstance(subject, Comparison) and (options or starts is not None):
         raise SymgdError(
             "a comparison has already run, and takes no options. Give them to compare."
         )
-    check_starts(options.get("start"), starts, region)
+    check_starts(options.get("start"), starts, None)
     if starts is not None:
         figure = _basins(subject, starts, region, **options)
         if path:
@@ -58,16 +59,16 @@ def plot(
     if not isinstance(subject, Comparison):
         found = compare(subject, method=options.pop("method", []), **options)
         subject = found.entries[0] if len(found.entries) == 1 else found
-    scene = Scene(subject)
+    scene = Scene(subject, region)
     if path:
         _write(scene, path)
     return Drawing(scene).figure
 
 
-def save(subject: "Entry | Comparison", path: Path) -> None:
+def save(subject: "Entry | Comparison", path: Path, region: "Box | None" = None) -> None:
     from symgd.pictures.scene import Scene
 
-    _write(Scene(subject), path)
+    _write(Scene(subject, region), path)
 
 
 def save_basins(

@@ -2,18 +2,22 @@
 
 import io
 import textwrap
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.patheffects import withStroke
 
 from symgd.formula.text import reading
 from symgd.pictures.extra import GROUND, INK, plain
 from symgd.pictures.plane import Ground, params_text
+from symgd.pictures.typeset import equations
 from symgd.run.problem import Array, Problem
 from symgd.wording import number
 
@@ -35,12 +39,25 @@ class Picture(Figure):
 
 def picture(problem: Problem, width: float, height: float) -> Picture:
     figure = Picture(figsize=(width, height), layout="constrained")
-    formula = reading(problem.formula)[:400]
-    values = params_text(problem)
-    title = ("" if " = " in formula else "f = ") + formula + f"   with {values}" * bool(values)
-    lines = textwrap.fill(title, int(8.5 * width), max_lines=2, placeholder=" …")
-    figure.suptitle(plain(lines), fontsize=13, color=INK)
+    figure.suptitle(_title(problem, width), fontsize=14, color=INK)
     return figure
+
+
+def _title(problem: Problem, inches: float) -> str:
+    """Typeset, if it fits in a line and matplotlib can. It has no braces for cases."""
+    values = params_text(problem)
+    given = f"   with {values}" * bool(values)
+    if lines := equations(problem.formula):
+        title = ",   ".join(f"${line}$" for line in lines) + plain(given)
+        with suppress(ValueError):
+            if (
+                MathTextParser("path").parse(title, prop=FontProperties(size=14)).width
+                < 68 * inches
+            ):
+                return title
+    formula = reading(problem.formula)[:400]
+    title = ("" if " = " in formula else "f = ") + formula + given
+    return plain(textwrap.fill(title, int(8 * inches), max_lines=2, placeholder=" …"))
 
 
 def equals(value: float, levels: Array, digits: int) -> str:

@@ -43,7 +43,8 @@ class Drawing:
         """Shorter runs lie on top, so that those which only stop sooner are seen too."""
         paths = self.scene.paths
         above = sum(other.entry.result.nit > path.entry.result.nit for other in paths) / len(paths)
-        style = {"color": path.colour, "ls": path.dash, "lw": 1.5, "zorder": 4 + above} | style
+        dash = (0, path.dash) if path.dash else "solid"
+        style = {"color": path.colour, "ls": dash, "lw": 1.5, "zorder": 4 + above} | style
         if path.wild and not all(other.wild for other in paths):
             style |= {"lw": 1, "alpha": 0.75, "zorder": 3}
         (line,) = axes.plot(x, y, **style)
@@ -154,16 +155,14 @@ class Drawing:
     def _variables(self, axes: Axes, columns: list[int], name: str) -> None:
         scene = self.scene
         tame = [path for path in scene.walkers if not path.wild]
-        early = (path.track.x[path.track.k <= scene.last] for path in tame or scene.walkers)
-        seen = np.concatenate([each[:, columns] for each in early])
-        low, high = seen.min().clip(-1e200, 1e200), seen.max().clip(-1e200, 1e200)
-        room = max(0.1 * (high - low), 1e-9 * abs(low)) if high > low else abs(low) / 10 or 1
-        axes.set(ylabel=name, ylim=(low - room, high + room))
+        low, high = scene.limits(columns)
+        far = 1e3 * (high - low)
+        axes.set(ylabel=name, ylim=(low, high))
         axes.locator_params("y", nbins=4)
         for path in scene.walkers:
             count = scene.shown(path) if tame else int((path.track.k <= scene.last).sum())
             k = path.track.k[:count]
-            x = path.track.x[:count, columns].clip(low - 1e4 * room, high + 1e4 * room)
+            x = path.track.x[:count, columns].clip(low - far, high + far)
             if len(columns) == 1:
                 self._stroke(axes, path, k, x[:, 0])
             else:

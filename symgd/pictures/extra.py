@@ -38,7 +38,8 @@ def check_picture(
     suffix = path.suffix.lower()
     if suffix not in suffixes:
         raise SymgdError(f"cannot draw {path}: end its name with one of {', '.join(suffixes)}.")
-    require("plotly" if suffix == ".html" else "matplotlib")
+    for library in ("contourpy", "latex2mathml") if suffix == ".html" else ("matplotlib",):
+        require(library)
 
     def is_stamped(file: BinaryIO) -> bool:
         """The stamp must be where it describes this file, and not a picture embedded in it."""

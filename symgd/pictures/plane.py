@@ -4,8 +4,10 @@ import math
 import time
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symgd.run.problem import Array, Problem
 from symgd.wording import number
@@ -83,20 +85,43 @@ class Plane:
         return np.where(np.abs(values) < 1e300, values, np.nan)
 
 
+class Fence(NamedTuple):
+    """A limit on where a point may lie."""
+
+    label: str
+    excess: Array  # At each spot of the ground: 0 on the fence, and positive beyond it.
+    rules_out: bool = True  # what lies beyond; an equality rules out both sides, and shades none
+
+
 class Ground:
     """f sampled from `low` to `high`. In two variables, `z` has a row for each y."""
 
-    def __init__(self, plane: Plane, low: Array, high: Array, most: int = 361) -> None:
+    def __init__(
+        self, plane: Plane, low: Array, high: Array, most: int = 361, patience: float = 1.0
+    ) -> None:
         self.plane, self.low, self.high = plane, low, high
-        samples = affordable(plane.problem, plane.anchor)
+        samples = patience * affordable(plane.problem, plane.anchor)
         side = np.clip(samples, 41, 4 * most) if len(low) == 1 else min(math.sqrt(samples), most)
         coarse = np.linspace(low, high, max(int(side), 13)).T
         self.z = plane.heights(np.stack(np.meshgrid(*coarse), axis=-1))
         if len(low) == 2 and side < most / 2:  # Straight lines would put false pits in a valley.
             self.z = _finer(_finer(self.z, most).T, most).T
         self.ticks = list(np.linspace(low, high, len(self.z)).T)
-        spots = np.stack(np.meshgrid(*self.ticks), axis=-1)
-        self.allowed = ((plane.box[0] <= spots) & (spots <= plane.box[1])).all(axis=-1)
+
+    @cached_property
+    def beyond(self) -> Array:
+        """How far each spot lies outside the bounds, in windows. Inside, it is negative."""
+        sides = zip(np.meshgrid(*self.ticks, sparse=True), *self.plane.box, strict=True)
+        each = [np.maximum(low - x, x - high) / np.ptp(x) for x, low, high in sides]
+        return np.asarray(np.maximum(each[0], each[-1]).clip(-1, 1))
+
+    @property
+    def allowed(self) -> NDArray[np.bool_]:
+        return self.beyond <= 0
+
+    @cached_property
+    def fences(self) -> list[Fence]:
+        return [] if self.allowed.all() else [Fence("out of bounds", self.beyond)]
 
     @property
     def square(self) -> bool:
@@ -141,6 +166,15 @@ def _finer(rows: Array, count: int) -> Array:
     first = (at.astype(int) - 1).clip(0, len(rows) - 4)
     weights = (math.prod((at - first - j) / (i - j) for j in range(4) if j != i) for i in range(4))
     return np.asarray(sum(np.c_[weight] * rows[first + i] for i, weight in enumerate(weights)))
+
+
+def nearest_defined(plane: Plane, spot: Array) -> Array:
+    """A spot near this one at which f has a value, or else this one."""
+    turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    ways = np.column_stack([np.cos(turns), np.sin(turns)]) if len(spot) == 2 else [[1.0], [-1.0]]
+    reach = (np.abs(spot).max() or 1.0) * 1.3 ** np.arange(-4, 30)
+    around = (spot + reach[:, None, None] * np.array(ways)).reshape(-1, len(spot))
+    return np.asarray([*around[np.isfinite(plane.heights(around))], spot][0])
 
 
 @np.errstate(all="ignore")

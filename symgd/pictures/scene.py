@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symgd.emit.options import LINE_SEARCHES, Box
 from symgd.pictures.extra import COLOURS
-from symgd.pictures.plane import Ground, Plane, affordable, window
+from symgd.pictures.plane import Ground, Plane, affordable, nearest_defined, window
+from symgd.pictures.region import corners_of, framed
+from symgd.pictures.rounding import rounding_floor
 from symgd.run.best import best_point
 from symgd.run.entry import Entry, length
 from symgd.run.problem import Array
@@ -16,10 +19,20 @@ from symgd.show.comparison import Comparison
 from symgd.show.track import Track, track
 from symgd.wording import counted, number
 
-MOST_ITERATES = 3000  # of one path
 MOST_VARIABLES = 60
 _PATH_COLOURS = (COLOURS[1], COLOURS[0], *COLOURS[2:5], COLOURS[6], COLOURS[5])
-_DASHES = ("solid", "dashed", "dotted", "dashdot")
+
+
+class Detail(NamedTuple):
+    """How finely a scene is sampled."""
+
+    side: int = 361  # points along a side of the ground
+    iterates: int = 3000  # of one path
+    patience: float = 1.0  # the share of plane.SECONDS that a costly formula may take
+    around: int = 0  # an iteration near which none is thinned out
+
+
+FULL = Detail()
 
 
 @dataclass
@@ -27,7 +40,7 @@ class Path:
     entry: Entry
     label: str
     colour: str
-    dash: str
+    dash: tuple[float, ...]  # lengths drawn and left out by turns, in line widths
     wild: bool  # It ran away, and sets no scale.
     track: Track  # Its first variables are those of the plane.
 
@@ -63,7 +76,9 @@ class Convergence(NamedTuple):
 
 class Scene:
     @np.errstate(all="ignore")
-    def __init__(self, subject: Entry | Comparison) -> None:
+    def __init__(
+        self, subject: Entry | Comparison, region: Box | None = None, detail: Detail = FULL
+    ) -> None:
         self.subject = subject
         entries = subject.entries if isinstance(subject, Comparison) else [subject]
         self.best = subject.best if isinstance(subject, Comparison) else best_point(entries)
@@ -74,23 +89,28 @@ class Scene:
             self.best = None
         ends = [entry.result.x for entry, lost in zip(entries, wild, strict=True) if not lost]
         anchor = self.best.x if self.best else self.start
-        self.places = self._most_moved([*ends, anchor])
+        sides = corners_of(problem, len(anchor), region)
+        runaways = [self.runaway(each) for each, lost in zip(entries, wild, strict=True) if lost]
+        named = np.flatnonzero(np.isfinite(sides).any(axis=0)).tolist()
+        self.places = self._followed([*ends, anchor], runaways, named, lost=not ends)
         self.plane = Plane(problem, anchor, self.places[:2])
         self.caption = self.plane.caption(f"the {self.goal}" if self.best else "the start")
-        most = int(np.clip(affordable(problem, anchor) / 4 / len(entries), 60, MOST_ITERATES))
-        self.sampled = _sampled(max(entry.result.nit for entry in entries), most)
+        share = detail.patience * affordable(problem, anchor) / 4 / len(entries)
+        most = int(np.clip(share, 60, detail.iterates))
+        self.sampled = _sampled(max(entry.result.nit for entry in entries), most, detail.around)
         self.paths = [
             Path(
                 entry,
                 _label(entry, entries),
                 _PATH_COLOURS[place % len(_PATH_COLOURS)],
-                _DASHES[place // len(_PATH_COLOURS) % len(_DASHES)],
+                _dash(place // len(_PATH_COLOURS)),
                 wild[place],
                 track(entry, self.sampled, self.places),
             )
             for place, entry in enumerate(entries)
         ]
-        self.ground = Ground(self.plane, *window(self.plane, self._spots()))
+        low, high = framed(*window(self.plane, self._spots()), *sides[:, self.plane.places])
+        self.ground = Ground(self.plane, low, high, detail.side, detail.patience)
 
     @property
     def goal(self) -> str:
@@ -113,21 +133,36 @@ class Scene:
         goal = self.best.x if self.best and self.best.confirmed else 0 * self.start
         return bool(worse and length(result.x - self.start) > 4 * length(goal - self.start))
 
-    def _most_moved(self, ends: list[Array]) -> list[int]:
-        """The places of the variables to follow. The two that moved most come first."""
+    @np.errstate(all="ignore")
+    def runaway(self, entry: Entry) -> int:
+        """The place of the variable that went farthest."""
+        return int(np.abs(entry.result.x - self.start).argmax())
+
+    def _followed(
+        self, ends: list[Array], runaways: list[int], named: list[int], lost: bool
+    ) -> list[int]:
+        """The places of the variables to follow. The first two are those of the plane.
+
+        They are those that the region names, that blew up if every run was lost, or moved most.
+        """
         moved = np.sum([np.abs(end - self.start) for end in ends], axis=0)
         if not moved.any():
             moved = np.nan_to_num(np.abs(self.problem.gradient(self.start)))
         shares = (moved / (moved.max() or 1)).round(3)  # Near ties go to the earlier variable.
+        shares[runaways] += 2 * lost
+        shares[named] += 4
         first = sorted(np.argsort(-shares, kind="stable")[:2].tolist())
         spread = np.linspace(0, len(moved) - 1, min(len(moved), MOST_VARIABLES)).round()
-        return first + [place for place in spread.astype(int).tolist() if place not in first]
+        return list(dict.fromkeys([*first, *runaways, *spread.astype(int).tolist()]))
 
     def _spots(self) -> Array:
         """What must be in view: the tame paths, or else the first steps, and around the goal."""
         if any(path.is_grid for path in self.paths):
             return np.array(self.plane.box)
         start = self.start[self.plane.places]
+        if not math.isfinite(self.paths[0].track.fun[0]):  # Show where it might have begun.
+            edge = nearest_defined(self.plane, start)
+            return np.array([start, 2 * edge - start])
         goal = self.plane.anchor[self.plane.places] if self.best and self.best.confirmed else start
         tame = [_eventful(path) for path in self.paths if not path.wild]
         reach = max(np.abs(each - start).max() for each in [goal, *(x[-1] for x in tame)])
@@ -186,10 +221,8 @@ class Scene:
     @np.errstate(all="ignore")
     def convergence(self) -> Convergence:
         if self.best and self.best.confirmed:
-            name, rounding = (
-                "f − f*" if self.plane.sign > 0 else "f* − f",
-                1e-15 * abs(self.best.fun),
-            )
+            name = "f − f*" if self.plane.sign > 0 else "f* − f"
+            rounding = rounding_floor(self.problem, self.best, self.start)
             values = [
                 np.abs(path.track.fun - self.best.fun).clip(rounding) for path in self.walkers
             ]
@@ -208,6 +241,15 @@ class Scene:
             low, high = 10.0 ** math.floor(math.log10(low)), 10.0 ** math.ceil(math.log10(high))
         values = [each.clip(low / room, high * 1e30) for each in values]
         return Convergence(name, values, (low, high), rounding if rounding > low else 0.0)
+
+    def limits(self, columns: list[int]) -> tuple[float, float]:
+        """For an axis that shows these of the followed variables."""
+        tame = [path for path in self.walkers if not path.wild]
+        early = (path.track.x[path.track.k <= self.last] for path in tame or self.walkers)
+        seen = np.concatenate([each[:, columns] for each in early])
+        low, high = seen.min().clip(-1e200, 1e200), seen.max().clip(-1e200, 1e200)
+        room = max(0.1 * (high - low), 1e-9 * abs(low)) if high > low else abs(low) / 10 or 1
+        return low - room, high + room
 
     @cached_property
     def last(self) -> int:
@@ -251,15 +293,24 @@ def _eventful(path: Path) -> Array:
     return spots[: 1 + np.argmax(np.abs(fun - fun[-1]) <= 1e-4 * abs(fun[0] - fun[-1]))]
 
 
-def _sampled(nit: int, most: int) -> Array:
+def _sampled(nit: int, most: int, around: int) -> Array:
     """Every early iterate, then ever fewer. They come in pairs, so that a zigzag stays one."""
     if nit <= most:
         return np.arange(nit + 1.0)
-    later = np.geomspace(most // 3, nit, most // 3).round()
-    return np.unique(np.concatenate([np.arange(most // 3), later, later + 1]))
+    later = np.geomspace(most // 3, nit, most // 4).round()
+    near = np.add.outer([min(around, nit), nit], np.arange(-most // 30, most // 30)).clip(0, nit)
+    return np.unique(np.concatenate([np.arange(most // 3), later, later + 1, near.ravel()]))
+
+
+def _dash(turn: int) -> tuple[float, ...]:
+    """Another pattern each time the colours run out: solid, dashes, dots, and dashes with dots."""
+    return [(), (4.0, 2.0), (1.0, 1.5)][turn] if turn < 3 else (6.0, 1.5, *(1.0, 1.5) * (turn - 2))
 
 
 def _label(entry: Entry, entries: list[Entry]) -> str:
+    name = entry.problem.plan.name
+    search = f", {name} line search" * (name in LINE_SEARCHES)
     rate = "" if entry.lr is None else f", lr {number(entry.lr)}"
     stops = {each.stop for each in entries if each.method != "grid"}
-    return entry.method + rate + f", {entry.stop}" * (len(stops) > 1 and entry.method != "grid")
+    stop = f", {entry.stop}" * (len(stops) > 1 and entry.method != "grid")
+    return entry.method + search + rate + stop

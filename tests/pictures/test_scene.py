@@ -78,3 +78,26 @@ def test_a_path_that_leaves_in_one_leap_keeps_its_direction():
     leap = scene.paths[1]
     (x0, x1), (f0, f1) = scene.spots(leap)[:2, 0], scene.heights(leap)[:2]
     assert (f1 - f0) / (x1 - x0) == pytest.approx(1, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("formula", "least", "most"),
+    [
+        ("x^2 - 2*x + 1", 5e-17, 1e-15),  # The terms are of size 1, though f* is 0.
+        ("exp(x - 1) - x", 5e-17, 1e-15),
+        ("(x - 1)^2 + 1e6", 5e-11, 1e-9),
+        ("(x^2 + 1e6) - 1e6", 5e-11, 1e-9),
+        ("(x - 1)^2", 0, 1e-29),
+    ],
+)
+def test_the_rounding_floor_is_where_the_noise_is(formula, least, most):
+    seen = scene(formula, start=[3], lr=0.1, stop="none", max_iter=500)
+    assert least <= seen.convergence().rounding <= most
+
+
+def test_no_two_entries_look_alike_and_line_searches_are_named():
+    rates = [None, *np.linspace(0.01, 0.4, 39)]
+    paths = scene("x^2", start=[1], lr=rates, max_iter=3).paths
+    assert len({(path.colour, path.dash) for path in paths}) == 40
+    assert paths[0].label == "gd, adaptive line search"
+    assert "armijo" in scene("x^2", start=[1], line_search="armijo").paths[0].label

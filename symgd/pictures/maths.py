@@ -1,0 +1,79 @@
+"""Formulas and their working, as lines for a page: MathML, or else plain text.
+
+MathML is sent as a tree of [tag, attributes, children...], so that no page ever parses markup.
+"""
+
+import html
+from dataclasses import replace
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+from symgd.derive.derivatives import Derivatives
+from symgd.formula.graph import Formula, Node
+from symgd.formula.latex import latex
+from symgd.formula.text import reading, text_of_many
+from symgd.pictures.typeset import LONGEST, equations
+from symgd.show.report import MOST_ROWS, clipped, gradient_lines
+from symgd.teach import diff
+
+
+def mathml(source: str) -> list[Any]:
+    return _tree(convert_to_element(source))
+
+
+def _tree(element: Element) -> list[Any]:
+    text = html.unescape(element.text or "")
+    if element.tag in ("mi", "mo") and len(text) > 1:  # A function's name, as in x ln(x).
+        return ["mo", {"lspace": "0.17em", "rspace": "0"}, text]
+    inside = [text] if text else map(_tree, element)
+    return [element.tag, element.attrib if element.tag != "math" else {}, *inside]
+
+
+def as_read(formula: Formula) -> list[Any]:
+    written = clipped(reading(formula))
+    return [*map(mathml, equations(formula))] or [("" if " = " in written else "f = ") + written]
+
+
+def expression(root: Node) -> Any:
+    written = text_of_many([root])
+    return (
+        mathml(latex(root, {}))
+        if not written[0] and len(written[1][0]) <= LONGEST
+        else clipped("; ".join(sum(written, [])))
+    )
+
+
+def gradient(derived: Derivatives) -> list[Any]:
+    """As a textbook writes it or, for what is not typeset, as the module computes it."""
+    formula = derived.formula
+    if equations(formula) and len(formula.variables) <= MOST_ROWS:
+        rows = _rows(derivative(formula))
+        return [mathml(f"{label} = {value}") for label, value, _ in rows if "frac" in label]
+    lines = gradient_lines(derived)
+    return [*map(clipped, lines[:MOST_ROWS]), *["..."] * (len(lines) > MOST_ROWS)]
+
+
+def derivative(formula: Formula, steps: bool = False) -> Any:
+    alone = reading(replace(formula, constraints=()))
+    return diff(alone, variables=formula.variables, params=formula.params, steps=steps)
+
+
+def worked(derivative: Any) -> list[list[Any]]:
+    """What `diff` gave with its steps: for each line its label, its value and the rule used."""
+    rows = _rows(derivative)
+    first = next((place for place, row in enumerate(rows) if row[2]), 1) - 1
+    return [
+        [label and mathml(label), mathml(f"= {value}"), rule and mathml(rule)]
+        for label, value, rule in rows[first:]
+    ]
+
+
+def _rows(derivative: Any) -> list[tuple[str, str, str]]:
+    rows = []
+    for line in derivative.latex().splitlines()[1:-1]:
+        label, _, rest = line.removesuffix(r" \\").partition("&= ")
+        value, _, rule = rest.partition(" && ")
+        rows.append((label.strip(), value, rule))
+    return rows
