@@ -1,0 +1,114 @@
+"""Explore's form as the options of symgd, and as the command that does the same."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from symgd.emit.options import LINE_SEARCHES, METHODS, RULES, choose, plan
+from symgd.errors import SymgdError
+from symgd.formula.graph import Formula
+from symgd.web.form import Form, Refusal, blaming, number, whole
+
+MOST_RUNS = 16
+MOST_SIZE = 1000
+MOST_ITERATIONS = 10**6
+SIZE = 10  # of a vector, unless the form says
+
+
+def takes(method: str, **options: Any) -> bool:
+    try:
+        return bool(plan(method=method, **options))
+    except SymgdError:
+        return False
+
+
+def fields_of(method: str) -> list[str]:
+    """Of the fields that only some methods can use, those that this one can."""
+    usable = {
+        "lr": takes(method, lr=0.1),
+        "search": any(takes(method, line_search=name) for name in LINE_SEARCHES),
+        "stop": takes(method, stop="step=1"),
+    }
+    return [name for name in usable if usable[name]]
+
+
+@dataclass
+class Choices:
+    text: str
+    methods: list[str]
+    rates: list[float | None]
+    size: int | None
+    start: dict[str, float]  # of those variables for which one is given
+    region: dict[str, tuple[float, float]]
+    options: dict[str, Any]  # the other keywords of `symgd.build`
+
+    def command(self, start: dict[str, float]) -> str:
+        rates = ["auto" if rate is None else _written(rate) for rate in self.rates]
+        several = len(self.methods) > 1 or len(rates) > 1
+        bounds = self.options.get("bounds", {})
+        flags = {
+            "start": ",".join(f"{name}={_written(x)}" for name, x in start.items()),
+            "size": self.size,
+            "method": ",".join(self.methods) * (self.methods != ["gd"] or several),
+            "lr": ",".join(rates) * (rates != ["auto"]),
+            **self.options,
+            "bounds": ",".join(f"{n}={':'.join(map(_written, s))}" for n, s in bounds.items()),
+        }
+        words = ["symgd", "compare" if several else "run", self.text]
+        for name, value in flags.items():
+            if value:
+                words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
+        return " ".join(map(_quoted, words))
+
+
+def read_choices(form: Form, formula: Formula) -> Choices:
+    with blaming("method"):
+        methods = [choose("method", each, METHODS) for each in _items(form.get("method", "gd"))]
+    rates = [None if each == "auto" else number(each, "lr") for each in _items(form.get("lr", ""))]
+    if (count := len(methods) * len(rates or [None])) > MOST_RUNS:
+        raise Refusal(f"That makes {count} runs. The page draws up to {MOST_RUNS}.", "lr")
+    names = formula.variables
+
+    def given(name: str) -> float | None:
+        return number(form[name], name) if name in form else None
+
+    def sides(low: str, high: str) -> dict[str, Any]:
+        pairs = {x: (given(f"{low}.{x}"), given(f"{high}.{x}")) for x in names}
+        return {x: pair for x, pair in pairs.items() if pair != (None, None)}
+
+    stop = form.get("stop")
+    with blaming("stop"):
+        if stop and RULES[stop := choose("stop", stop, RULES)].keyword:
+            stop += "=" + _written(number(form.get("tolerance", ""), "tolerance"))
+    options = {
+        "line_search": form.get("search"),
+        "stop": stop,
+        "max_iter": "most" in form and whole(form["most"], "most", MOST_ITERATIONS),
+        "maximize": "maximize" in form,
+        "bounds": sides("low", "high"),
+    }
+    return Choices(
+        form["f"],
+        list(dict.fromkeys(methods)) or ["gd"],
+        rates,
+        whole(form.get("size", str(SIZE)), "size", MOST_SIZE) if formula.vectors else None,
+        {x: value for x in names if (value := given(f"start.{x}")) is not None},
+        sides("from", "to"),
+        {keyword: value for keyword, value in options.items() if value},
+    )
+
+
+def _items(text: str) -> list[str]:
+    return [item.strip() for item in re.split("[,;]", text) if item.strip()]
+
+
+def _written(value: float | None) -> str:
+    return "" if value is None else repr(float(value)).removesuffix(".0")
+
+
+def _quoted(word: str) -> str:
+    """In double quotes where that is safe, since Windows knows no others."""
+    if re.fullmatch(r"[\w.,:=+-]+", word):
+        return word
+    return shlex.quote(word) if re.search(r'["$`\\!]', word) else f'"{word}"'

@@ -1,0 +1,102 @@
+"""Explore's jobs: a formula's runs, its worked gradient, and its module."""
+
+from typing import Any
+
+from symgd.derive.derivatives import Derivatives
+from symgd.driver import make
+from symgd.emit.options import METHODS
+from symgd.errors import SymgdError
+from symgd.formula.graph import Formula
+from symgd.pictures import maths
+from symgd.pictures.page import drawn
+from symgd.pictures.scene import Detail, Scene
+from symgd.read import read
+from symgd.run.compare import run_all
+from symgd.run.entry import Entry
+from symgd.run.problem import open_problem
+from symgd.run.starts import start_point
+from symgd.show.comparison import compared
+from symgd.web.choices import MOST_ITERATIONS, Choices, read_choices, takes
+from symgd.web.examples import EVERYDAY
+from symgd.web.form import Form, Refusal, blaming, whole
+
+DETAIL = Detail(side=181, iterates=1500, patience=0.05)
+
+
+def explore(form: Form) -> dict[str, Any]:
+    """How the formula is read, and then its runs or what stands in their way."""
+    formula = _formula(form)
+    with blaming("f"):
+        reading = {
+            "formula": maths.as_read(formula),
+            "gradient": maths.gradient(Derivatives(formula)),
+            "hints": formula.hints,
+            "variables": formula.variables,
+            "sized": bool(formula.vectors),
+        }
+    try:
+        choices = read_choices(form, formula)
+        start = _start(choices, formula)
+        detail = DETAIL._replace(around=whole(form.get("k", "1"), "k", MOST_ITERATIONS))
+        scene = Scene(compared(_runs(choices, start)), choices.region, detail)
+    except SymgdError as error:
+        return {"reading": reading, "error": Refusal.told(error)}
+    return {
+        "reading": reading,
+        "scene": drawn(scene),
+        "start": start or {},
+        "command": choices.command(start or {}),
+    }
+
+
+def working(form: Form) -> dict[str, Any]:
+    return {"steps": maths.worked(maths.derivative(_formula(form), steps=True))}
+
+
+def module(form: Form) -> dict[str, Any]:
+    """As `symgd generate` writes it, for the run with this number."""
+    formula = _formula(form)
+    choices = read_choices(form, formula)
+    runs = _runs(choices, _start(choices, formula))
+    entry = runs[whole(form.get("run", "1"), "run", len(runs)) - 1]
+    options: dict[str, Any] = choices.options | {
+        "lr": entry.lr if entry.lr in choices.rates else None
+    }
+    for keyword in options.keys() & {"lr", "line_search", "stop"}:
+        if not takes(entry.method, **{keyword: options[keyword]}):
+            del options[keyword]
+    return {"source": make(choices.text, script=True, method=entry.method, **options).source}
+
+
+def rehearse() -> None:
+    """The first solver of each kind takes longer to make than an answer may, and is then kept."""
+    for method in METHODS:
+        for formula in EVERYDAY if method == "gd" else EVERYDAY[:2]:
+            for rate in ("", "0.1")[: 1 + (method == "gd")]:
+                explore({"f": formula, "method": method, "lr": rate, "most": "9"})
+
+
+def _formula(form: Form) -> Formula:
+    if "f" not in form:
+        raise Refusal("Type a formula, such as x^2 + y^2.", "f")
+    if form["f"].endswith(".py"):  # To the command line, that is a module to execute.
+        raise Refusal("The page takes a formula, and not the name of a file.", "f")
+    with blaming("f"):
+        return read(form["f"])
+
+
+def _start(choices: Choices, formula: Formula) -> dict[str, float] | None:
+    """What the form leaves blank is as in the default start, to two digits. A grid has none."""
+    if choices.methods == ["grid"]:
+        return None
+    if len(choices.start) == len(formula.variables):
+        return choices.start
+    problem = open_problem(choices.text, lr=1, stop="none", bounds=choices.options.get("bounds"))
+    usual = problem.by_name(start_point(problem, None, choices.size))
+    return {x: choices.start.get(x, float(f"{usual[x].flat[0]:.2g}")) for x in formula.variables}
+
+
+def _runs(choices: Choices, start: dict[str, float] | None) -> list[Entry]:
+    options = dict(choices.options)
+    lists = choices.methods, choices.rates, options.pop("stop", None)
+    return run_all(choices.text, *lists, start, choices.size, False, options, repeats=1)

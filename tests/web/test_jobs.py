@@ -1,0 +1,82 @@
+"""What Explore answers, with no server between."""
+
+import json
+import shlex
+
+import pytest
+
+from symgd.errors import SymgdError
+from symgd.web.examples import EXAMPLES
+from symgd.web.explore import explore
+
+
+def refusal(form):
+    try:
+        return explore(form)["error"]
+    except SymgdError as error:
+        return {"message": str(error), "field": error.field}
+
+
+def endings(name):
+    scene = explore(next(each.form for each in EXAMPLES if each.name == name))["scene"]
+    return [(path["ending"], path["report"][0]["lines"][0]) for path in scene["paths"]]
+
+
+def test_the_examples_show_what_their_lessons_say():
+    slow, quick, lost = (ending for ending, _ in endings("Three rates"))
+    assert int(slow.split()[0]) > 4 * int(quick.split()[0])
+    assert lost.startswith("diverged")
+    gd, momentum = (int(ending.split()[0].replace(",", "")) for ending, _ in endings("Momentum"))
+    assert 9 < gd / momentum < 12
+    assert "a saddle" in endings("A saddle")[0][1]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"f": "-x^2 - (y - 1)^2", "maximize": "yes", "high.y": "1/2", "most": "3", "lr": "0.1"},
+        {"f": "x^2 + y^2", "method": "grid", "low.x": "1", "high.x": "2", "low.y": "0"}
+        | {"high.y": "1", "start.x": "5"},
+        {"f": "sum((x[i] - i)^2 for i in range(n))", "size": "5", "start.x": "1"},
+        {"f": r"$\theta^2$", "search": "armijo", "stop": "step", "tolerance": "1e-3"},
+    ],
+)
+def test_the_command_gives_the_same_point(cli, form):
+    reply = json.loads(json.dumps(explore(form), allow_nan=False))
+    (point,) = (row for row in reply["scene"]["paths"][0]["report"] if row["label"] == "Point")
+    assert f"Point      {point['lines'][0]}\n" in cli(*shlex.split(reply["command"])[1:]).out
+
+
+@pytest.mark.parametrize(
+    ("form", "field", "words"),
+    [
+        ({"f": "x^2", "start.x": "0,5"}, "start.x", "decimal point"),
+        ({"f": "x^2", "lr": "fast"}, "lr", "not a number"),
+        ({"f": "x^2", "lr": "-1"}, "", "must be positive"),
+        ({"f": "x^2", "lr": ",".join("1" * 17)}, "lr", "up to 16"),
+        ({"f": "x^2", "method": "os"}, "method", "The choices are"),
+        ({"f": "x^2", "most": "1e9"}, "most", "1,000,000"),
+        ({"f": "sum(x^2)", "size": "1e6"}, "size", "1,000"),
+        ({"f": "x^2", "low.x": "2", "high.x": "1"}, "", "no x lies"),
+        ({"f": "x^2", "from.x": "1", "to.x": "1"}, "", "cannot be drawn"),
+        ({}, "f", "Type a formula"),
+    ],
+)
+def test_bad_input_is_told_with_its_field(form, field, words):
+    told = refusal(form)
+    assert words in told["message"]
+    assert told["field"] == field
+
+
+def test_no_field_names_a_file(cli, tmp_path):
+    cli("generate", "x^2", "-o", "m.py")
+    with open("m.py", "a") as module:
+        module.write("\nopen('ran', 'w')\n")
+    (tmp_path / "x # .py").write_text((tmp_path / "m.py").read_text())
+    (tmp_path / "start.txt").write_text("7")
+    for name in ("m.py", str(tmp_path / "m.py"), "x # .py"):
+        assert "not the name of a file" in refusal({"f": name})["message"]
+    assert not (tmp_path / "ran").exists()
+    assert "not a number" in refusal({"f": "x^2", "start.x": "start.txt"})["message"]
+    ignored = {"data": "start.txt", "backend": "numba", "start": "start.txt"}
+    assert explore({"f": "x^2"} | ignored)["command"] == explore({"f": "x^2"})["command"]
