@@ -143,7 +143,7 @@ def complete(data: tuple[Array, ...]) -> tuple[Array, ...]:
     return data
 
 
-def sides(given: Mapping[str, Any] | None, length: int) -> tuple[Array, Array]:
+def sides(given: Mapping[str, Any] | None, length: int, *inputs: Any) -> tuple[Array, Array]:
     """The lowest and the highest value of each variable, with BOUNDS for any that is not given."""
     if not isinstance(given, dict | None):
         raise ValueError(f"bounds go by name, as in {BOUNDS}.")

@@ -127,7 +127,7 @@ def minimize_all(
     params = constants(params)
     data = columns(data)
     inputs = params, data
-    low, high = sides(bounds if BOUNDED else None, starts.shape[1])
+    low, high = sides(bounds if BOUNDED else None, starts.shape[1], *inputs)
     box = packed(low), packed(high)
     starts = np.ascontiguousarray(starts.clip(low, high) if BOUNDED else starts)
     x, f, g = np.empty_like(starts), np.empty(len(starts)), np.empty_like(starts)

@@ -72,7 +72,7 @@ def minimize(
     elapsed, order = 0.0, None
     if COVERS:
         check_positions(len(x), data)
-    low, high = sides(bounds if BOUNDED else None, len(x))
+    low, high = sides(bounds if BOUNDED else None, len(x), *inputs)
     box = packed(low), packed(high)
     if GRID:
         x = first_corner(low, high, keywords["points"])

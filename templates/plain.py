@@ -17,7 +17,7 @@ def minimize(start: Any, *, params: Any = None, data: Any = None, **keywords: An
     lr, max_iter = keywords["lr"], keywords["max_iter"]
     settings = {name: value for name, value in keywords.items() if name != "lr"}
     inputs = params, data
-    low, high = sides(None, len(start))
+    low, high = sides(None, len(start), *inputs)
     x = np.array(start, float).clip(low, high) if BOUNDED else np.array(start, float)
     f = -formula.objective(x, *inputs) if MAXIMIZE else formula.objective(x, *inputs)
     g = -formula.gradient(x, *inputs) if MAXIMIZE else formula.gradient(x, *inputs)

@@ -36,8 +36,8 @@ def survey(judge: Problem, x: Array, start: Array) -> tuple[str, Array, float]:
     made = judge.module
     given = {"x": x, "start": start, "nfev": 0}
     given["box"] = judge.box(len(x))
-    if judge.formula.params:
-        given["params"] = made.np.array(made.constants(judge.inputs.get("params")))
+    if hasattr(made, "PARAMS"):
+        given["params"] = tuple(map(made.np.float64, made.constants(judge.inputs.get("params"))))
     if judge.formula.columns:
         given["data"] = made.columns(judge.inputs["data"])
     ending, point, distance, _ = made.survey(

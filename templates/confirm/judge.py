@@ -112,10 +112,10 @@ def survey(
     """What a close look around the last point finds."""
     low, high = np.array(box)
     if HAS_EDGES:
-        lowest, highest = sides(EDGES, len(start))
+        lowest, highest = sides(EDGES, len(start), *inputs)
         low, high = np.maximum(low, lowest), np.minimum(high, highest)
     params, data = inputs
-    numbers = np.array(params)
+    numbers = tuple(map(np.float64, params))
     around = Survey(
         lambda point: evaluate(point, *inputs),
         x,
