@@ -4,11 +4,20 @@ from typing import Annotated, Any
 
 import typer
 
-from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_number, print_json
+from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_box, parse_number, print_json
 from symgd.cli.flags import STOP_HELP, build_options, with_build_flags
-from symgd.cli.showing import LatexFlag, PlotOption, describe, show_problem, show_start, wrote
+from symgd.cli.showing import (
+    LatexFlag,
+    PlotOption,
+    RegionOption,
+    describe,
+    show_problem,
+    show_start,
+    wrote,
+)
 from symgd.cli.start import DropMissingFlag, SizeOption, StartOption, parse_start
 from symgd.emit.options import METHODS
+from symgd.errors import SymgdError
 
 
 def _several(example: str, words: str) -> Any:
@@ -34,6 +43,7 @@ def compare(
     drop_missing: DropMissingFlag = False,
     latex: LatexFlag = False,
     plot: PlotOption = None,
+    region: RegionOption = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
     **flags: Any,
@@ -49,6 +59,9 @@ def compare(
     from symgd.show import comparison
     from symgd.show.report import field
 
+    window = parse_box(region, "--region")
+    if window and not plot:
+        raise SymgdError("--region sets a picture's window. Add --plot, or use --bounds.")
     if plot:
         check_picture(plot, [formula, start, flags["data"]], force, SUFFIXES)
     found = comparison.compare(
@@ -72,7 +85,7 @@ def compare(
         for label, lines in comparison.findings(found).items():
             field(label, lines)
     if plot:
-        pictures.save(found, plot)
+        pictures.save(found, plot, window)
         wrote(plot, json or latex)
     if json:
         report = {

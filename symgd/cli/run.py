@@ -12,6 +12,7 @@ from symgd.cli.showing import (
     ExactFlag,
     LatexFlag,
     PlotOption,
+    RegionOption,
     TableFlag,
     TraceOption,
     describe,
@@ -37,6 +38,7 @@ class _Asked(NamedTuple):
     trace: Path | None
     plot: Path | None
     json: bool
+    region: Any
 
     @property
     def quiet(self) -> bool:
@@ -58,10 +60,7 @@ def run(
         int | None,
         typer.Option("--starts", metavar="N", help="Run from N starts, and list the minima."),
     ] = None,
-    region: Annotated[
-        list[str] | None,
-        typer.Option(metavar="x=-5:5", help="Where --starts lie. Default: the bounds, or -5:5."),
-    ] = None,
+    region: RegionOption = None,
     drop_missing: DropMissingFlag = False,
     table: TableFlag = False,
     exact: ExactFlag = False,
@@ -81,8 +80,10 @@ def run(
     from symgd.run.starts import starts_to_try
     from symgd.show.trace import check_length, check_trace
 
-    asked = _Asked(table or exact or latex, exact, latex, trace, plot, json)
-    check_starts(start, starts, region)
+    asked = _Asked(
+        table or exact or latex, exact, latex, trace, plot, json, parse_box(region, "--region")
+    )
+    check_starts(start, starts, None if plot else region)
     if starts is not None and (asked.table or trace):
         raise SymgdError("a table or a trace follows one run. Give one --start, not --starts.")
     inputs = [formula, start, flags["data"]]
@@ -98,7 +99,7 @@ def run(
     if starts is None:
         success = _one(problem, starts_to_try(problem, parse_start(start), size), asked)
     else:
-        found, box = sweep_region(problem, starts, parse_box(region, "--region"), size)
+        found, box = sweep_region(problem, starts, asked.region, size)
         success = _many(problem, found, box, asked)
     if not success:
         raise typer.Exit(1)
@@ -167,7 +168,7 @@ def _write_files(problem: "Problem", start: "Array", result: Any, asked: _Asked)
     if asked.trace:
         wrote(asked.trace, asked.quiet, write_trace(entry, asked.trace))
     if asked.plot:
-        pictures.save(entry, asked.plot)
+        pictures.save(entry, asked.plot, asked.region)
         wrote(asked.plot, asked.quiet)
 
 

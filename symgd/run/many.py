@@ -10,10 +10,14 @@ from symgd.run.starts import point_length, region_of, spread_starts
 
 
 def check_starts(start: Any, starts: int | None, region: Any) -> None:
+    """`region` is one that no picture takes as its window."""
     if starts is not None and start is not None:
         raise SymgdError("--start and --starts exclude each other. Place the starts with --region.")
     if region and starts is None:
-        raise SymgdError("--region places many starts. Add --starts, or use --bounds.")
+        raise SymgdError(
+            "--region places many starts, or sets a picture's window. "
+            "Add --starts or --plot, or use --bounds."
+        )
 
 
 def sweep_region(
