@@ -1,6 +1,6 @@
 // Explore. `state` holds the form's texts by name; the address mirrors it, and the server is sent it.
 
-const TYPING = 60;  // milliseconds of quiet before what is typed is sent
+const TYPING = 30;  // milliseconds of quiet before what is typed is sent
 const MOST_VARIABLES = 12;  // rows of the form
 const MEASURES = { target: ["Target for f", "0"], patience: ["Iterations", "50"], time: ["Seconds", "0.1"] };
 const form = $("choices");

@@ -6,6 +6,7 @@ const HEIGHT = 2, VALUE = 3, FENCES = 4;  // A corner is [u, v, height, f, each 
 // The part of a polygon where one number of its corners, times `sign`, reaches a level; and the cut's ends.
 function cut(polygon, place, level, sign = 1) {
   const kept = [], ends = [];
+  if (polygon.every((corner) => sign * (corner[place] - level) >= 0)) return { kept: polygon, ends };
   polygon.forEach((corner, at) => {
     const next = polygon[(at + 1) % polygon.length];
     const [here, there] = [sign * (corner[place] - level), sign * (next[place] - level)];
@@ -24,7 +25,7 @@ function facetsOf({ ground, heights: [low, high], sign }) {
   const corners = ground.mesh.map((f, at) => [(at % side) / (side - 1) - 0.5, Math.floor(at / side) / (side - 1) - 0.5,
     (TALL * (f - low)) / (high - low), f, ...fences.map((fence) => fence.mesh[at])]);
   const shades = ["#f1f5f9", "#bdd0df", "#6f93b1"];
-  if (sign < 0) shades.reverse();
+  const palette = Array.from({ length: 256 }, (_, place) => shade(shades, sign > 0 ? place / 255 : 1 - place / 255));
   for (let at = 0; at < side * (side - 1); at++) {
     const quad = [at, at + 1, at + side + 1, at + side].map((each) => corners[each]);
     if (at % side === side - 1 || quad.some((corner) => Number.isNaN(corner[VALUE]))) continue;
@@ -36,10 +37,9 @@ function facetsOf({ ground, heights: [low, high], sign }) {
     const [du, dv] = [1, 3].map((other) => (quad[other][HEIGHT] - quad[0][HEIGHT]) * (side - 1));
     const light = 0.88 + (0.12 * (1 + 0.5 * du + 0.3 * dv)) / Math.hypot(1, du, dv) / 1.16;
     const parts = fences.map((_, place) => cut(polygon, FENCES + place, 0));
-    const colour = shade(shades, share).map((channel) => channel * light);
+    const colour = palette[Math.round(clamp(share, 0, 1) * 255)].map((channel) => channel * light);
     facets.push({
-      polygon, colour: `rgb(${colour})`, grey: `rgb(${colour.map((channel) => 0.6 * channel + 34)})`,
-      darker: `rgb(${colour.map((channel) => 0.76 * channel)})`,
+      polygon, colour,
       contours: levels.slice(1, -1).filter((level) => least < level && level < most).map((level) => cut(polygon, VALUE, level).ends),
       outside: parts.filter((part, place) => fences[place].area && part.kept.length).map((part) => part.kept),
       fences: parts.map((part) => part.ends).filter((ends) => ends.length),
@@ -47,6 +47,8 @@ function facetsOf({ ground, heights: [low, high], sign }) {
   }
   return facets;
 }
+
+const tinted = (colour, share, grey = 0) => `rgb(${colour.map((channel) => Math.round(share * channel + grey))})`;
 
 class Surface {
   constructor(host) {
@@ -79,17 +81,22 @@ class Surface {
     this.turn(...this.turned.map((angle) => -angle));
   }
 
+  // It takes longest to draw, so the other panels are let onto the screen first.
   draw(scene) {
-    Object.assign(this, { scene, facets: facetsOf(scene), rows: null });
-    this.paint();
+    Object.assign(this, { scene, facets: null, strokes: null });
+    this.host.onpointermove = null;
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => (this.frame = requestAnimationFrame(() => this.paint())));
     return this;
   }
 
   show(rows) {
-    this.strokes.show((this.rows = rows));
+    this.rows = rows;
+    this.strokes?.show(rows);
   }
 
   paint() {
+    this.facets ??= facetsOf(this.scene);
     const { host, scene } = this, [width, height] = [host.clientWidth, host.clientHeight];
     const [bearing, pitch] = [scene.ground.bearing + 0.2 + this.turned[0], 0.7 + this.turned[1]];
     const [cos, sin, tilt, rise] = [Math.cos(bearing), Math.sin(bearing), Math.sin(pitch), Math.cos(pitch)];
@@ -109,7 +116,7 @@ class Surface {
     host.replaceChildren(svg("svg", { width, height, "aria-hidden": "true" }, this.floor(axes, project, near)), canvas, layer);
     this.strokes = new Strokes(layer, scene.paths, (path) => columnsOf(path.spots, place));
     landmarks(scene, this.strokes, place);
-    if (this.rows) this.show(this.rows);
+    this.show(this.rows);
 
     hover(host, (event) => {
       const box = host.getBoundingClientRect(), [x, y] = [event.clientX - box.left, event.clientY - box.top];
@@ -140,9 +147,9 @@ class Surface {
     pen.lineJoin = "bevel";
     pen.lineCap = "round";
     for (const facet of this.facets.sort((a, b) => near(a.polygon[0]) - near(b.polygon[0]))) {
-      fill(facet.polygon, facet.colour);
-      for (const part of facet.outside) fill(part, facet.grey);
-      for (const ends of facet.contours) line(ends, facet.darker, 0.7);
+      fill(facet.polygon, tinted(facet.colour, 1));
+      for (const part of facet.outside) fill(part, tinted(facet.colour, 0.6, 34));
+      for (const ends of facet.contours) line(ends, tinted(facet.colour, 0.76), 0.7);
       for (const ends of facet.fences) line(ends, "#22303c", 1.8);
     }
   }

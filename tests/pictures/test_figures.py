@@ -93,3 +93,28 @@ def test_nearest_agrees_with_brute_force():
     middles = (np.stack(np.meshgrid(*[np.arange(128)] * 2), axis=-1) + 0.5) / 128
     truth = np.linalg.norm(middles[:, :, None] - points, axis=-1).argmin(axis=-1)
     assert (nearest(points, 128) == truth).mean() > 0.999
+
+
+@pytest.mark.parametrize(
+    ("formula", "title"),
+    [
+        ("x^2/2", r"$f(x) = \frac{x^{2}}{2}$"),
+        ("u = x - 1; u^2", "$u = x - 1$,   $f(x) = u^{2}$"),
+        ("where(x < 0, x^2, x^4)", "f = where(x < 0, x^2, x^4)"),
+    ],
+)
+def test_the_title_is_typeset_where_it_can_be(formula, title):
+    assert symgd.plot(formula, start=[2]).get_suptitle() == title
+
+
+def test_a_region_sets_the_window_and_the_slice(cli):
+    region = {"b": (-10, 10), "c": (None, 50)}
+    axes = symgd.plot("a^2 + b^2 + c^2", start=[9, 2, 1], region=region).axes[0]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("b", "c")
+    assert (*axes.get_xlim(), axes.get_ylim()[1]) == (-10, 10, 50)
+    for command in ("run", "compare"):
+        words = (command, "x^2", "--method", "gd", "--region")
+        assert cli(*words, "x=-7:7", "--plot", "a.html").status == 0
+        assert '"window": [[-7.0, 7.0]]' in Path("a.html").read_text()
+        assert "--region names z" in cli(*words, "z=0:1", "--plot", "a.html").err
+        assert "--plot" in cli(*words, "x=0:1").err
