@@ -11,14 +11,18 @@ from symgd.cli.common import (
     ParamOption,
     VarsOption,
     formula_text,
-    parse_values,
+    parse_pairs,
     print_json,
 )
-from symgd.cli.showing import describe_formula
+from symgd.cli.diff import AskOption, DirectionOption
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
     from symgd.teach.judging.verdict import Verdict
+
+StrictFlag = Annotated[
+    bool, typer.Option("--strict", help="Refuse an ambiguous answer, as a formula would be.")
+]
 
 
 def check(
@@ -30,6 +34,15 @@ def check(
     wrt: Annotated[
         str | None, typer.Option(metavar="x", help="The variable that the answer is for.")
     ] = None,
+    ask: AskOption = None,
+    at: Annotated[
+        list[str] | None, typer.Option(metavar="1,2", help="The answer is the value at this point.")
+    ] = None,
+    direction: DirectionOption = None,
+    assume: Annotated[
+        list[str] | None,
+        typer.Option(metavar='"V > 0, n integer"', help="What the question says of its letters."),
+    ] = None,
     code: Annotated[
         str | None,
         typer.Option(
@@ -38,6 +51,7 @@ def check(
         ),
     ] = None,
     hint: HintFlag = False,
+    strict: StrictFlag = False,
     variables: VarsOption = None,
     param: ParamOption = None,
     json: JsonFlag = False,
@@ -46,68 +60,81 @@ def check(
 
     Example:  symgd check "sin(x^2)" "cos(x^2)"
     """
-    from symgd.show.report import field, show_reading
-    from symgd.teach.arithmetic.words import brief
-    from symgd.teach.judging.verdict import MOST_OPERATIONS, judged
-    from symgd.teach.working.given import read_answer, read_question
-    from symgd.teach.working.gradient import Gradient
+    from symgd.show.report import field
+    from symgd.teach.kinds import examiner
 
     if (answer is None) == (code is None):
         raise SymgdError('give one answer: a derivative such as "2x", or --code FILE.py:FUNCTION.')
     if formula == answer == "-":
         raise SymgdError("only one of the formula and the answer can come from standard input.")
-    params = parse_values(param, "--param")
-    given, names = read_question(formula_text(formula), wrt, variables, params, MOST_OPERATIONS)
+    asked = examiner(
+        formula_text(formula),
+        wrt,
+        ask=ask,
+        at=",".join(at) if at else None,
+        direction=direction,
+        assume=assume,
+        variables=variables,
+        params=parse_pairs(param, "--param", "a=1.5"),
+    )
     if answer is None:
         from symgd.teach.judging.code import load_function
 
-        verdict, yours = judged(given, names, load_function(str(code)), hint), [code] * len(names)
-    else:
-        verdict = judged(given, names, answer := formula_text(answer), hint)
-        yours = [brief(part, 400) for part in read_answer(answer, given, names, MOST_OPERATIONS)]
+    verdict = asked.judge(
+        load_function(str(code)) if answer is None else formula_text(answer), hint, strict
+    )
     parts = verdict.parts or [verdict]
-    solved = [] if hint else [part.wrt for part in parts if part.correct is False]
-    working = Gradient(given, solved, hessian=False, steps=False).working
-    solutions = {
-        by[0]: working.plain(lines[0].expression) for _, by, lines in working.entries if by
-    }
-    if working.closed.steps:
-        solutions = {}
     if json:
         listed = [
-            {**_fields(part), "answer": own, "derivative": solutions.get(part.wrt)}
-            for part, own in zip(parts, yours, strict=True)
+            {**_fields(part), "answer": code or part.answer, "derivative": part.derivative}
+            for part in parts
         ]
-        print_json(describe_formula(given) | _fields(verdict) | {"parts": listed})
+        about = {
+            "formula": asked.shown,
+            "variables": asked.formula.variables,
+            "hints": asked.formula.hints,
+        }
+        print_json(about | _fields(verdict) | {"parts": listed})
     else:
-        show_reading(given)
-        for part, own in zip(parts, yours, strict=True):
+        field("Formula", asked.shown)
+        for each in asked.formula.hints:
+            field("Hint", each, "yellow")
+        for part in parts:
             print()
-            field("Yours", f"{working.label(working.name, (part.wrt,))} = {own}")
-            print(f"{part.verdict.capitalize()}. {part.reason}")
-            for rank, (name, says) in enumerate(
-                zip(part.mistakes[:3], part.explanations, strict=False)
-            ):
-                print(f"{'Or' if rank else 'Likely mistake'} ({name}): {says}")
-            if part.wrt in solutions:
-                print(f"The derivative is {solutions[part.wrt]}")
-        if len(parts) > 1:
+            if code or part.answer:
+                field("Yours", f"{part.label} = {code or part.answer}")
+            _show(part)
+        if verdict.parts:
             right = sum(part.correct is True for part in parts)
             print(
-                f"\nThe gradient is {verdict.verdict}: {right} of {len(parts)} parts are correct."
+                f"\nThe answer is {verdict.verdict}: {right} of {len(parts)} parts are correct.",
+                *verdict.notes,
+                sep="\n",
             )
     if not verdict.correct:
         raise typer.Exit(1)
+
+
+def _show(part: "Verdict") -> None:
+    print(f"{part.verdict.capitalize()}. {part.reason}")
+    for rank, (name, says) in enumerate(zip(part.mistakes[:3], part.explanations, strict=False)):
+        print(f"{'Or' if rank else 'Likely mistake'} ({name}): {says}")
+    for note in part.notes:
+        print(note)
+    if solution := part.derivative:
+        print(f"The derivative is {solution}")
 
 
 def _fields(verdict: "Verdict") -> dict[str, Any]:
     point = verdict.counterexample
     return {
         "wrt": verdict.wrt,
+        "label": verdict.label,
         "verdict": verdict.verdict,
         "correct": verdict.correct,
         "proved": verdict.proved,
         "counterexample": point and {name: float(x) for name, x in point.items()},
         "mistakes": verdict.mistakes,
+        "notes": verdict.notes,
         "feedback": verdict.feedback,
     }

@@ -1,6 +1,5 @@
 """Derivatives for teaching: worked out, checked, diagnosed and marked."""
 
-from symgd.teach.judging.verdict import check
-from symgd.teach.working.gradient import diff
+from symgd.teach.kinds import check, diff
 
 __all__ = ["check", "diff"]

@@ -92,7 +92,7 @@ def test_mark_keeps_every_row_and_column(cli, answers, tmp_path):
     assert [[cell.removeprefix("'") for cell in row.values()][:5] for row in rows] == CLASS[1:]
     assert [row["verdict"] for row in rows] == VERDICTS.split()
     assert all(row["feedback"] for row in rows)
-    assert "Commonest mistakes: chain-rule (2), sign (1)" in outcome.out
+    assert "  chain-rule (2), sign (1)" in outcome.out and "row 7, sin(x^2): no idea" in outcome.out
 
 
 def test_no_cell_is_a_spreadsheet_formula(cli, answers, tmp_path):

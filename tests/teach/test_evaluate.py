@@ -11,6 +11,7 @@ from symgd.formula.graph import node, number, variable
 from symgd.read import read, read_expressions
 from symgd.teach.arithmetic.evaluate import Inexact, NoValue, Undefined, exactly
 from symgd.teach.arithmetic.intervals import Sample, apart, intervals
+from symgd.teach.judging.ground import Ground
 from symgd.teach.judging.question import Answer, Question
 
 
@@ -75,7 +76,8 @@ def test_a_new_row_needs_nothing_more(monkeypatch):
     monkeypatch.setitem(FUNCTIONS, "erfc", Function("erfc", "math.erfc"))
     monkeypatch.setitem(FUNCTIONS, "softsign", Function("", "", means="u/(1 + abs(u))"))
     x = variable("x")
-    asked = Question(node("add", node("erfc", x), node("softsign", x)), "x", ("x",))
+    formula = node("add", node("erfc", x), node("softsign", x))
+    asked = Question(formula, "x", Ground(formula, ("x",)))
     right, wrong = read_expressions(
         "[1/(1 + |x|)^2 - 2exp(-x^2)/sqrt(pi), 1/(1 + x)^2 - 2exp(-x^2)/sqrt(pi)]"
     )

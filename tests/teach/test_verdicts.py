@@ -118,7 +118,7 @@ max(x, y + 1e4, z) :: where(x > z and x - y > 1e4, 1, 0) :: 0
 x*|a*b*c*d| :: |a||b||c||d| :: where(a < 0 and b < 0 and c > 0 and d < 0, 0, |a*b*c*d|)
 (x - a)^2 + 1e-30*x*b :: 2(x - a) + b/1e30 :: 2(x - a)
 r = hypot(x, y); (r - 1)^2 :: 2(r - 1)x/r :: 2(r - 1)
-x^2 + y^2 :: \frac{4x}{2} :: 2X
+x^2 + y^2 :: \frac{4x}{2} :: 2Y
 \sqrt{x^2 + 1} :: f'(x) = x/√(x² + 1) :: =1/(2*SQRT(x^2+1))
 sin(x)^2 :: \frac{dy}{dx} = 2 \sin x \cos x :: 2 Sin[x]
 x*exp(x) :: e^x + xe^x :: np.exp(x)
@@ -206,7 +206,19 @@ def test_sympy_expressions():
 
 def test_a_param_is_a_letter_that_is_not_differentiated():
     assert symgd.check("a*x^2", "2a x", params={"a": 1})
-    assert not symgd.check("a*x^2", "2x", params={"a": 1})
+    assert symgd.check("a*x^2", "2x/3", params={"a": 1 / 3})
+    assert symgd.check("sin(a*x)", "pi cos(pi x)", params={"a": "pi"})
+    assert symgd.check("a^2*x", "6x", "a", params={"a": 3})
+    assert symgd.check("a*x^2", "2x", params={"a": 2}).correct is False
+
+
+def test_the_assumptions_of_sympy_symbols_hold():
+    x, n = sympy.Symbol("x", positive=True), sympy.Symbol("n", integer=True)
+    y = sympy.Symbol("y")
+    assert symgd.check(x**2 / 2, "sqrt(x^2)")
+    assert symgd.check(y**2 / 2, "sqrt(y^2)").correct is False
+    assert symgd.check(n * y, "n + sin(n pi)", y)
+    assert symgd.check(sympy.Eq(x**2 + y**2, 1), "-sqrt(1 - y^2)/y")
 
 
 def test_naming_the_variable_allows_a_constant():
@@ -228,4 +240,4 @@ def test_naming_the_variable_allows_a_constant():
 )
 def test_refusals(formula, answer, wrt, cause):
     with pytest.raises(symgd.SymgdError, match=cause):
-        symgd.check(formula, answer, wrt)
+        symgd.check(formula, answer, wrt, strict=True)

@@ -183,16 +183,28 @@ class Sample:
     A generic point is in no special position: what holds at it holds around it.
     """
 
-    def __init__(self, point: Mapping[str, Fraction], generic: bool = False) -> None:
+    def __init__(
+        self,
+        point: Mapping[str, Fraction],
+        generic: bool = False,
+        fixed: Mapping[Node, Node] | None = None,
+    ) -> None:
         self.point = dict(point)
         self.generic = generic
+        self.fixed = fixed or {}  # more variables, each in terms of the point and those before it
         self._values: dict[int, dict[Node, Any]] = {}
+
+    def leaves(self, bits: int) -> dict[Node, Any]:
+        values = {variable(name): intervals(bits).leaf(x) for name, x in self.point.items()}
+        for name, graph in self.fixed.items():
+            evaluate([graph], values, intervals(bits))
+            values[name] = values[graph]
+        return values
 
     def value(self, root: Node, bits: int = BITS) -> Interval | NoValue:
         values = self._values.get(bits)
-        if values is None or (root not in values and len(values) > 50_000):
-            leaf = intervals(bits).leaf
-            values = self._values[bits] = {variable(n): leaf(x) for n, x in self.point.items()}
+        if values is None or (root not in values and len(values) > 50_000 + 30 * len(self.fixed)):
+            values = self._values[bits] = self.leaves(bits)
         if root not in values:
             evaluate([root], values, intervals(bits))
         found: Interval | NoValue = values[root]

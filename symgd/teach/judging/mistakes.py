@@ -1,6 +1,6 @@
 """Naming a mistake: make each one on purpose, and see which gives the student's answer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import combinations, islice
 from typing import Any
@@ -10,9 +10,8 @@ from symgd.formula.graph import ONE, ZERO, Node, node, number, substitute, varia
 from symgd.teach.arithmetic.evaluate import NoValue
 from symgd.teach.arithmetic.intervals import Interval, Sample, apart, holds_zero, intervals, middle
 from symgd.teach.arithmetic.words import brief, simple
-from symgd.teach.judging import points
 from symgd.teach.judging.question import Answer, Outcome, Question
-from symgd.teach.judging.slips import MOST_SITES, Finding, parts_of, wrong_answers
+from symgd.teach.judging.slips import MOST_SITES, Finding, parts_of
 from symgd.teach.working.textbook import (
     derivative,
     derivatives,
@@ -23,6 +22,12 @@ from symgd.teach.working.textbook import (
 # Where several fit, the earlier is likelier.
 NAMES = (
     "rounded-constant",
+    "wrong-order",
+    "unit-vector",
+    "transposed",
+    "implicit-rule",
+    "parametric-rule",
+    "inverted",
     "quotient-rule",
     "chain-rule",
     "wrong-variable",
@@ -44,19 +49,23 @@ NAMES = (
 )
 _CASES = ("where", "max", "min", "relu", "abs")
 
+WrongAnswers = Callable[[bool], list[tuple[Finding, Node]]]  # the rare ones, or the common
+
 
 class Diagnosis:
     """The mistakes that fit one wrong answer."""
 
-    def __init__(self, question: Question, answer: Answer, witness: Sample, bits: int) -> None:
+    def __init__(
+        self, question: Question, answer: Answer, witness: Sample, bits: int, wrong: WrongAnswers
+    ) -> None:
+        self.wrong_answers = wrong
         self.question, self.answer, self.witness, self.bits = question, answer, witness, bits
         self.apply = intervals(bits).apply
-        own = {*names_in([question.formula]), question.wrt}
+        own = {*names_in([question.ground.region]), question.wrt}
         self._strangers = [name for name in names_in([answer.graph]) if name not in own][:3]
         samples = list(question.inside)
-        wrong = [s for s in samples if question.compare(answer, s, bits) is Outcome.DIFFERS]
-        if len(wrong) < len(samples):
-            near = (s for s in points.around(witness) if question.slope_at(s, bits))
+        if not all(map(self._differs, samples)):
+            near = (s for s in question.ground.around(witness) if question.slope_at(s, bits))
             samples += islice((s for s in near if self._differs(s)), 2)
         samples.sort(key=lambda s: not self._differs(s))
         self.values = [
@@ -94,7 +103,7 @@ class Diagnosis:
 
     def _by_rule(self, rare: bool) -> dict[str, Finding]:
         found: dict[str, Finding] = {}
-        for finding, wrong in wrong_answers(self.question, rare):
+        for finding, wrong in self.wrong_answers(rare):
             if finding.name not in found and self._gives(wrong):
                 found[finding.name] = finding
         return found
@@ -166,7 +175,7 @@ class Diagnosis:
             says = "Nearly: a constant was rounded. Keep constants exact, like 1/3 or sqrt(2)."
             yield Finding("rounded-constant", says)
         x = variable(question.wrt)
-        if self._same(derivative(graph, x), question.formula):
+        if question.slopes and self._same(derivative(graph, x), question.formula):
             yield Finding("integrated", "That is an integral of the formula, not its derivative.")
         for name in self._strangers:
             if self._same(substitute(graph, {variable(name): x}), question.truth):

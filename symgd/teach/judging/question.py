@@ -1,4 +1,4 @@
-"""One partial derivative, and whether an answer equals it wherever it exists."""
+"""One derivative, and whether an answer equals it wherever it exists."""
 
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -21,8 +21,8 @@ from symgd.teach.arithmetic.intervals import (
     width,
 )
 from symgd.teach.judging import points
+from symgd.teach.judging.ground import Ground
 from symgd.teach.judging.prove import Prover
-from symgd.teach.working.guards import guards
 from symgd.teach.working.textbook import derivatives
 
 _MOST_WORK = 400_000  # operations in intervals, for one answer
@@ -63,25 +63,22 @@ class Judgement(NamedTuple):
     doubt: str = ""  # why it is undecided
 
 
-class Ground:
-    """What all questions on one formula share."""
-
-    def __init__(self, formula: Node, names: tuple[str, ...]) -> None:
-        self.round = points.round_points(names)
-        self.plain = points.plain_points(names)
-        self.kinks = guards([formula], kinks_only=True)
-
-
-_ground = lru_cache(64)(Ground)
-
-
 class Question:
-    def __init__(self, formula: Node, wrt: str, names: tuple[str, ...]) -> None:
-        self.formula, self.wrt, self.names = formula, wrt, names
-        self.ground = _ground(formula, names)
+    """The derivative of `formula` by `wrt` or, where no rule alone gives it, the given `truth`."""
+
+    def __init__(
+        self,
+        formula: Node,
+        wrt: str,
+        ground: Ground,
+        truth: Node | None = None,
+        moving: tuple[tuple[str, Node], ...] = (),  # other letters that vary, with their slopes
+    ) -> None:
+        self.formula, self.wrt, self.ground, self.names = formula, wrt, ground, ground.names
         self.nodes = walk([formula])
-        self.slopes = derivatives(self.nodes, {variable(wrt): ONE})
-        self.truth = self.slopes.get(formula, ZERO)
+        self.seeds = {variable(name): slope for name, slope in ((wrt, ONE), *moving)}
+        self.slopes = {} if truth else derivatives(self.nodes, dict(self.seeds))
+        self.truth = truth or self.slopes.get(formula, ZERO)
 
     def on_kink(self, sample: Sample, bits: int) -> bool:
         values = (sample.value(kink, bits) for kink in self.ground.kinks)
@@ -89,7 +86,7 @@ class Question:
 
     def slope_at(self, sample: Sample, bits: int = BITS) -> Interval | None:
         """The derivative, if the formula is real and differentiable here."""
-        if isinstance(sample.value(self.formula, bits), NoValue):
+        if isinstance(sample.value(self.ground.region, bits), NoValue):
             return None
         if not sample.generic and self.on_kink(sample, bits):
             return None
@@ -113,10 +110,10 @@ class Question:
         for bits in (BITS, 16 * BITS):
             found = list(islice((s for s in self.ground.plain if self.slope_at(s, bits)), 3))
             if not found:
-                edges = points.Survey(self.formula, self.truth, self.truth, self.names).samples()
+                edges = self.ground.survey(self.truth, self.truth)
                 for sample in islice(edges, _MOST_WORK * BITS // bits // len(self.nodes)):
                     if self.slope_at(sample, bits):
-                        near = chain([sample] * sample.generic, points.around(sample))
+                        near = chain([sample] * sample.generic, self.ground.around(sample))
                         if found := list(islice((s for s in near if self.slope_at(s, bits)), 3)):
                             break
             if found:
@@ -130,7 +127,7 @@ class Question:
 
     @cached_property
     def _prover(self) -> Prover:
-        return Prover(self.formula, self.truth)
+        return Prover(self.ground.held(self.ground.region), self.ground.held(self.truth))
 
     def _spread(self, nodes: list[Node]) -> float:
         """In bits, how far from 1 the farthest of them is at an ordinary point."""
@@ -157,7 +154,7 @@ class Question:
         bits = next(enough, finest)
         value, slope = answer.value(first, bits), self.slope_at(first, bits)
         promising = slope and not isinstance(value, NoValue) and not apart(value, slope)
-        if promising and answer.written and self._prover.proves(answer.graph):
+        if promising and answer.written and self._prover.proves(self.ground.held(answer.graph)):
             return Judgement(True, bits, proved=True)
         found = self._sampled(answer, bits, finest, _MOST_WORK * BITS // bits // len(nodes) + 8)
         if found.correct and self._spread(constants) + 64 > bits:
@@ -198,14 +195,14 @@ class Question:
         yield from self.inside
         yield from self.ground.round[:11]
         yield from (sample for sample in self.ground.plain if sample not in self.inside)
-        yield from points.Survey(self.formula, self.truth, answer.graph, self.names).samples()
+        yield from self.ground.survey(self.truth, answer.graph)
         if not answer.written:  # Its own branches cannot be seen, so more points stand in.
             for seed in range(2, 5):
-                yield from points.plain_points(self.names, seed)
+                yield from self.ground.placed(points.plain_points(self.names, seed))
 
     def _gap_around(self, answer: Answer, sample: Sample, bits: int) -> Sample | None:
         """A gap at one point, such as that of x/x, is forgiven. One over a stretch is not."""
-        *_, near = points.around(sample)
+        *_, near = self.ground.around(sample)
         return near if self.compare(answer, near, bits) is Outcome.UNDEFINED else None
 
     def _is_plain(self, answer: Answer, sample: Sample, bits: int) -> bool:
@@ -232,7 +229,9 @@ class Question:
                 return sample
         for name in self.names[:12]:
             tries = (Sample({**found.point, name: x}) for x in _roundings(found.point[name]))
-            found = next((sample for sample in tries if shows(sample, plain)), found)
+            found = next(
+                (sample for sample in self.ground.placed(tries) if shows(sample, plain)), found
+            )
         return found
 
 

@@ -40,15 +40,14 @@ class Finding(NamedTuple):
         return said if hint or not self.tells else f"{said} {self.tells}"
 
 
-@lru_cache(256)
-def wrong_answers(question: Question, rare: bool) -> list[tuple[Finding, Node]]:
-    """What each common mistake gives, or each rare one."""
+def by_rules(question: Question, rare: bool) -> list[tuple[Finding, Node]]:
+    """What each common fault in a rule gives, or each rare one."""
     f, truth, x = question.formula, question.truth, variable(question.wrt)
 
     def d(operand: Node) -> Node:
         return question.slopes.get(operand, ZERO)
 
-    made = [] if rare else list(_of_the_whole(question))
+    made = []
     repeats: defaultdict[tuple[str, str], dict[Node, None]] = defaultdict(dict)
     sites = [each for each in question.nodes if each.args and d(each) is not ZERO]
     for site in sites[: -MOST_SITES - 1 : -1]:
@@ -69,11 +68,11 @@ def wrong_answers(question: Question, rare: bool) -> list[tuple[Finding, Node]]:
                 return Rule("", next(kin, None) or rule(each, d).result)
 
             finding = Finding(name, says + " The same happened elsewhere.", next(iter(places)))
-            made.append((finding, derivatives(question.nodes, {x: ONE}, habit)[f]))
+            made.append((finding, derivatives(question.nodes, dict(question.seeds), habit)[f]))
     return made
 
 
-def _of_the_whole(question: Question) -> Iterator[tuple[Finding, Node]]:
+def of_the_whole(question: Question) -> Iterator[tuple[Finding, Node]]:
     f, truth, wrt = question.formula, question.truth, question.wrt
     yield Finding("not-differentiated", "That is the formula itself."), f
     twice = derivative(truth, variable(wrt))

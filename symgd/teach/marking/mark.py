@@ -1,17 +1,17 @@
 """One answer's mark, whatever the cells hold."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from symgd.errors import SymgdError
-from symgd.formula.graph import Formula
-from symgd.teach.judging.verdict import MOST_OPERATIONS, judged
-from symgd.teach.working.given import read_answer, read_question
-from symgd.teach.working.textbook import names_in
+from symgd.teach.marking.key import KeyQuestion
 
 VERDICTS = ("correct", "wrong", "undecided", "unreadable")
+FOR_THE_TEACHER = ("undecided", "unreadable")
 LONGEST_ANSWER = 5000  # characters
+_DATE = r"\d{4}-\d\d-\d\d(?: [\d:]+)?|\d\d?-[A-Z][a-z]{2}"
 
 
 class Mark(NamedTuple):
@@ -20,47 +20,60 @@ class Mark(NamedTuple):
     feedback: str
 
 
-@lru_cache(256)
-def _asked(formula: str, wrt: str) -> tuple[Formula, list[str]] | Mark:
+class Task(NamedTuple):
+    question: KeyQuestion
+    answer: str
+
+
+def question_fault(question: KeyQuestion) -> str | None:
     try:
-        return read_question(formula, wrt, None, None, MOST_OPERATIONS)
+        question.examiner()
     except SymgdError as error:
-        return Mark("unreadable", "", f"The question cannot be read. {_one_line(error)}")
+        return f"The question cannot be read. {one_line(error)}"
+    return None
 
 
-def question_fault(formula: str, wrt: str) -> str | None:
-    asked = _asked(formula, wrt)
-    return asked.feedback if isinstance(asked, Mark) else None
-
-
-@lru_cache(4096)
-def mark_answer(formula: str, wrt: str, answer: str, hint: bool = False) -> Mark:
-    asked = _asked(formula, wrt)
-    if isinstance(asked, Mark):
-        return asked
-    if not answer:
-        return Mark("unreadable", "", "No answer was given.")
-    if len(answer) > LONGEST_ANSWER:
-        return Mark("unreadable", "", f"The answer is longer than {LONGEST_ANSWER:,} characters.")
+def mark_answer(task: Task, hint: bool = False, strict: bool = False) -> Mark:
+    question, answer = task
+    if cause := question_fault(question) or _fault(answer):
+        return Mark("unreadable", "", cause)
     try:
-        verdict = judged(*asked, answer, hint)
+        verdict = question.check(answer, hint, strict)
     except SymgdError as error:
-        return Mark("unreadable", "", _one_line(error))
+        return Mark("unreadable", "", one_line(error))
     except (ArithmeticError, MemoryError, RecursionError):
         return Mark("undecided", "", "It cannot be judged: it is too large to work out.")
-    if "unknown-name" in verdict.mistakes:
-        names = names_in(read_answer(answer, *asked, MOST_OPERATIONS))
-        if not set(names) & {*asked[0].variables, *asked[1]}:  # Words, such as "no idea".
-            return Mark(
-                "unreadable", "", verdict.explanations[verdict.mistakes.index("unknown-name")]
-            )
     return Mark(verdict.verdict, "".join(verdict.mistakes[:1]), verdict.feedback)
 
 
-def _one_line(error: SymgdError) -> str:
+def _fault(answer: str) -> str | None:
+    if not answer:
+        return "No answer was given."
+    if len(answer) > LONGEST_ANSWER:
+        return f"The answer is longer than {LONGEST_ANSWER:,} characters."
+    if re.fullmatch(rf"{_DATE}|#[A-Z/0]+[?!]?", answer):
+        return f"A spreadsheet seems to have changed the answer into {answer}"
+    return None
+
+
+def tally(marks: Sequence[Mark], verdicts: Sequence[str]) -> dict[str, Any]:
+    """How many got each verdict, and the mistakes from the commonest."""
+    return {
+        "answers": len(marks),
+        **{word: sum(mark.verdict == word for mark in marks) for word in verdicts},
+        "mistakes": dict(Counter(mark.mistake for mark in marks if mark.mistake).most_common()),
+    }
+
+
+def to_review(line: int, question: str, task: Task, mark: Mark) -> dict[str, Any]:
+    said = {"verdict": mark.verdict, "feedback": mark.feedback}
+    return {"row": line, "question": question, "answer": task.answer, **said}
+
+
+def one_line(error: SymgdError) -> str:
     """The message without the lines that point at the place, which a cell cannot line up."""
     lines = str(error).splitlines()
     pointers = [k for k, line in enumerate(lines) if re.fullmatch(r"\s*\^+\s*", line)]
     kept = [line for k, line in enumerate(lines) if k not in pointers and k + 1 not in pointers]
     said = " ".join(" ".join(kept).split())
-    return said if re.match(r"\w{1,2}\b", said) else said[:1].upper() + said[1:]
+    return said[:1].upper() + said[1:] if re.match(r"the |[a-z]{4,} [a-z]{2}", said) else said

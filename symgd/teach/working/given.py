@@ -1,18 +1,257 @@
-"""Reading a question and its answer."""
+"""Reading a question."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
-from symgd.derive.algebra import exact
+from symgd.derive.algebra import mul
 from symgd.errors import SymgdError
-from symgd.formula.graph import Formula, Node, fold, node, number, substitute, variable, walk
+from symgd.formula.graph import Formula, Node, node, substitute, variable, walk
 from symgd.formula.greek import GREEK_NAMES
-from symgd.read import read, read_expressions
+from symgd.formula.text import text
+from symgd.read import canonical, read, read_expressions
 from symgd.read.declared import name_of, variables_of
-from symgd.teach.working.textbook import names_in
+from symgd.read.vocabulary import function
+from symgd.teach.working.brackets import split, unwrapped
+from symgd.teach.working.conditions import read_assumptions, read_constant, read_point, read_vector
+from symgd.teach.working.exercise import Curve, Equation, Exercise
+from symgd.teach.working.notation import Label, read_label
+from symgd.teach.working.textbook import names_in, total
+
+_EQUALS = r"(?<![<>=!])(?::=|==?)(?![>=])"
+_HEADER = r"\s*(\\?[^\W\d][\w{}]*)\s*(?:(?:\\left)?\(([^()=]*?)(?:\\right)?\))?\s*"
+_ALSO_NAMES = ("total", "length", "power", "gamma")  # of functions, which a header may take
+_PARAMETERS = ("t", "theta", "s", "u", "phi")  # of a curve, likeliest first
+
+
+def read_exercise(
+    source: Any,
+    wrt: Any = None,
+    *,
+    ask: str | None = None,
+    at: Any = None,
+    direction: Any = None,
+    assume: Any = None,
+    variables: Any = None,
+    params: Mapping[str, Any] | None = None,
+    most: int,
+) -> Exercise:
+    """The keywords are those of `check`. `most` limits the formula's operations."""
+    if params is not None and not isinstance(params, Mapping):
+        raise SymgdError("params maps names to numbers, as in params={'a': 1}.")
+    values = {name_of(n): read_constant(x, f"the param {n}") for n, x in (params or {}).items()}
+    if isinstance(source, str) and values and not variables:  # With a param a, ax is a product.
+        known = "".join(name for name in values if len(name) == 1)
+        run = rf"(?<![^\W\d])(?<!\\)[{known}]+[xyzt]{{1,2}}(?![\w(])" if known else "$^"
+        source = re.sub(
+            run, lambda f: f[0] if function(f[0]) or f[0] in values else " ".join(f[0]), source
+        )
+    beside = re.findall(r"\w+", f"{at} {direction}")  # A param may serve only these.
+    inner = [name for name in values if name not in beside or _uses(name, str(source))]
+    exercise = _shaped(source, wrt, variables, dict.fromkeys(inner, 1.0), most)
+    exercise = replace(exercise, values=values)
+    if ask or len(exercise.outputs) > 1:  # No variable was named, which would show the slip.
+        for name in exercise.formula.variables:
+            if {"x", "y", "t"}.intersection(run_of_letters(name)) and not (variables or wrt):
+                raise run_together(name)
+    if ask:
+        label = read_label(ask, exercise.letters, exercise.outputs)
+        if not label or label.operand or not (label.by or label.kind):
+            raise SymgdError(
+                f"cannot tell which derivative {ask!r} is. Write it like f'', f_xy, dy/dx or "
+                "d^4y/dx^4, or as gradient, hessian, jacobian or det J."
+            )
+        exercise = replace(turned(exercise, label), ask=label)
+        at = arguments(label) if at is None else at
+    if direction is not None:
+        exercise = replace(exercise, direction=read_vector(direction, "the direction", values))
+        if not any(map(exercise.tidier.form, exercise.direction)):
+            raise SymgdError("the direction is a vector that is not 0, such as 3,4.")
+        if exercise.ask and exercise.ask.kind != "directional":
+            raise SymgdError(f"a direction does not go with {ask}. Leave one of them out.")
+    assumed = read_assumptions(assume, source, exercise.letters)
+    return placed(replace(exercise, assumed=assumed), at)
+
+
+def arguments(label: Label) -> tuple[str, ...] | None:
+    """The point that a label such as f'(2) names."""
+    general = all(each.isidentifier() and each not in ("pi", "e") for each in label.at)
+    return None if general else label.at
+
+
+def placed(exercise: Exercise, at: Any) -> Exercise:
+    """The same question, asked at a point. Values in a row are for its likeliest letters."""
+    if at is None:
+        return exercise
+    order = exercise.formula.variables
+    count = len(split(unwrapped(at), "[,;]")) if isinstance(at, str) else _count(at)
+    for usual in (exercise.wrt, [x for x in order if x in ("x", "y", "z")], _among(order)):
+        if len(order) > count == len(usual):
+            order = tuple(usual)
+    return replace(exercise, point=read_point(at, order, exercise.letters))
+
+
+def _count(given: Any) -> int:
+    return len(given) if hasattr(given, "__len__") else 1
+
+
+def _among(variables: tuple[str, ...]) -> list[str]:
+    return [name for name in _PARAMETERS if name in variables][:1]
+
+
+def turned(exercise: Exercise, label: Label) -> Exercise:
+    """dx/dy makes y = x^3 an equation, and dy/dx makes r = cos(theta) a curve."""
+    if type(exercise) is not Exercise or len(exercise.outputs) > 1:
+        return exercise
+    formula, name = exercise.formula, exercise.name
+    if label.name in formula.variables and name in label.by:
+        whole = node("sub", variable(name), formula.root)
+        formula = replace(formula, root=whole, variables=(*formula.variables, name))
+        return _recast(Equation, exercise, formula, _own(formula))
+    polar = name == "r" and {label.name, *label.by} == {"x", "y"}
+    if polar and _among(formula.variables) and not {"x", "y"} & set(formula.variables):
+        angle = variable(*_among(formula.variables))
+        sides = {n: mul(formula.root, node(op, angle)) for n, op in (("x", "cos"), ("y", "sin"))}
+        return _recast(Curve, exercise, _led(formula), sides)
+    return exercise
+
+
+def _recast(
+    kind: type[Exercise], old: Exercise, formula: Formula, outputs: dict[str, Node]
+) -> Exercise:
+    return kind(
+        formula, outputs, old.wrt, old.ask, old.values, old.point, old.direction, old.assumed
+    )
+
+
+def _own(formula: Formula) -> dict[str, Node]:
+    return {name: variable(name) for name in formula.variables}
+
+
+def _led(formula: Formula) -> Formula:
+    """With a curve's parameter as the first variable."""
+    variables = dict.fromkeys([*_among(formula.variables), *formula.variables])
+    return replace(formula, variables=tuple(variables))
+
+
+def _shaped(source: Any, wrt: Any, variables: Any, params: dict[str, float], most: int) -> Exercise:
+    """A function, an equation, a curve or several functions, by how the question is written."""
+    chosen = tuple(variables_of(wrt))
+
+    def formula_of(written: Any, by: Any = chosen) -> Formula:
+        return read_question(written, by, variables, params, most)[0]
+
+    source = _as_text(source)
+    plain = re.sub(r"#.*|\$|\\[()\[\]]", "", source) if isinstance(source, str) else ""
+    statements = [each for each in split(plain, r"[;\n]|,(?=[^,=]*=)") if each.strip()]
+    sides = [split(each, _EQUALS) for each in statements] or [[""]]
+    heads = [_head(each[0]) if len(each) == 2 else None for each in sides]
+    *steps, last = statements or [""]
+    head, body = heads[-1], sides[-1][-1]
+    if len(heads) > 1 and all(heads) and _are_apart(heads, sides):
+        named = {each[0]: side[1] for each, side in zip(heads, sides, strict=True) if each}
+        return _system(named, head, chosen, formula_of)
+    if (
+        not steps
+        and unwrapped(body) != body.strip()
+        and len(parts := split(unwrapped(body), "[,;]")) > 1
+    ):
+        stem = head[0] if head else "f"
+        return _system({f"{stem}{k}": p for k, p in enumerate(parts, 1)}, head, chosen, formula_of)
+    if len(sides[-1]) == 2 and sides[-1][0].strip() and _is_equation(head, sides[-1], variables):
+        formula = formula_of("; ".join([*steps, "({})-({})".format(*sides[-1])]))
+        if len(formula.variables) < 2:
+            raise SymgdError("an equation needs two variables, as in x^2 + y^2 = 25.")
+        return Equation(formula, _own(formula), chosen)
+    formula = formula_of(source)
+    taken = {*formula.variables, *formula.params, *formula.steps.values()}
+    names = (*(head or ())[:1], "f", "g", "F", "h", "objective")
+    return Exercise(formula, {next(n for n in names if n not in taken): formula.root}, chosen)
+
+
+def _as_text(source: Any) -> Any:
+    """A sympy equation or matrix, or a list of formulas, as it would be typed."""
+
+    def written(part: Any) -> Any:
+        return part if isinstance(part, str) else text(read_expressions(part)[0])
+
+    if getattr(source, "is_Equality", False):
+        return f"{written(source.lhs)} == {written(source.rhs)}"
+    if isinstance(source, list | tuple) or getattr(source, "is_Matrix", False):
+        return f"[{', '.join(map(written, source))}]"
+    return source
+
+
+def _head(written: str) -> tuple[str, str] | None:
+    """The name and arguments of `f(x, y)`, or a bare name."""
+    found = re.fullmatch(_HEADER, written)
+    if not found or re.search(r"[-+*/^]|(?<![\w{\[])\d", found[2] or ""):
+        return None
+    name = canonical(found[1])
+    applied = found[2] is not None and function(name) and name.lower() not in _ALSO_NAMES
+    return None if applied else (name, found[2] or "")
+
+
+def _uses(name: str, written: str) -> bool:
+    if written.isascii() and name[0] not in written:
+        return False
+    with suppress(SymgdError):
+        return name in names_in(read_expressions(written, [name, *{*"xyz"} - {name}]))
+    return bool(re.search(rf"(?<![^\W\d]){re.escape(name)}\b", written))
+
+
+def _are_apart(heads: list[Any], sides: list[list[str]]) -> bool:
+    """Are these several functions, and not the steps to one?"""
+    names = [name for name, _ in heads]
+    if sorted(names) == ["x", "y"]:
+        return True
+    if any(arguments != heads[0][1] for _, arguments in heads):
+        return False
+    later = [" ".join(side[1] for side in sides[k + 1 :]) for k in range(len(sides) - 1)]
+    return len(names) <= 9 and not any(
+        re.search(rf"(?<![^\W\d]){re.escape(name)}\b", rest)
+        or any(_uses(name, s[1]) for s in sides)
+        for name, rest in zip(names, later, strict=False)
+    )
+
+
+def _is_equation(head: tuple[str, str] | None, sides: list[str], variables: Any) -> bool:
+    """Or does the left side only name the function?"""
+    if re.search(r"'|\w\[\w*_|\[\]|\b(?:def|if|lambda)\b", sides[0]):
+        return False
+    if not head:
+        return True
+    name, arguments = head
+    if arguments:
+        return name in "xy" and name in re.findall(r"\w+", sides[1])
+    run = len(name) > 1 and (set(name) <= set("xyz") or re.fullmatch(r"(sin|cos|tan|ln)\w+", name))
+    return bool(run) or _uses(name, sides[1]) or (name == "x" and _uses("y", sides[1]))
+
+
+def _system(parts: dict[str, str], head: Any, chosen: tuple[str, ...], formula_of: Any) -> Exercise:
+    """The parts are read as one sum, so that they share their variables and params."""
+    header = f"f({head[1]}) = " if head and head[1] and set(parts) != {"x", "y"} else ""
+    by = [name for name in chosen if name not in parts]
+    formula = formula_of(header + "+".join(f"({part})" for part in parts.values()), by)
+    graphs, rest = [], formula.root
+    for _ in range(len(parts) - 1):
+        rest, graph = rest.args
+        graphs.append(graph)
+    outputs: dict[str, Node] = {}
+    for name, graph in zip(parts, [rest, *reversed(graphs)], strict=True):
+        outputs[name] = substitute(graph, {variable(n): g for n, g in outputs.items()})
+    if circular := set(names_in(outputs.values())) & set(outputs):
+        raise SymgdError(f"{min(circular)} is used before it is defined.")
+    variables = tuple(name for name in formula.variables if name not in outputs)
+    root = total((1, graph) for graph in outputs.values())
+    formula = replace(formula, root=root, variables=variables)
+    moving = set(variables) & {*_PARAMETERS, "r", "v", "rho"}
+    one = len(variables) == 1 or len(moving) == 1 or (head and head[1].strip() in variables)
+    if set(outputs) == {"x", "y"} and one:
+        return Curve(_led(formula), outputs, chosen)
+    return Exercise(formula, outputs, chosen)
 
 
 def read_question(
@@ -47,11 +286,14 @@ def read_question(
 
 
 def _in_one_variable(source: Any, wrt: Any) -> Formula | None:
-    """Naming the variable gives a meaning to a constant, and to such as sinx."""
+    """Naming the variable, as f(x) = 7 does, gives a meaning to a constant, and to such as sinx."""
     names = tuple(variables_of(wrt))
     with suppress(SymgdError):
-        graphs = read_expressions(source, names) if len(names) == 1 else []
-        if len(graphs) == 1 and "=" not in str(source) and set(names_in(graphs)) <= set(names):
+        sides = split(source, _EQUALS) if isinstance(source, str) else [source]
+        if len(sides) == 2 and (head := _head(sides[0])):
+            names, sides = tuple(variables_of(head[1])) or names or ("x",), sides[1:]
+        graphs = read_expressions(sides[0], names) if names and len(sides) == 1 else []
+        if len(graphs) == 1 and set(names_in(graphs)) <= set(names):
             return Formula(graphs[0], names)
     return None
 
@@ -63,59 +305,21 @@ def _refuse_lookalike(name: str, formula: Formula) -> None:
     for other in formula.variables:
         if other.lower() == name.lower():
             raise SymgdError(f"the formula has {other}, not {name}. Letter case counts in names.")
-        if name in _letters(other):
-            raise _run_together(other)
+        if name in run_of_letters(other):
+            raise run_together(other)
 
 
-def _letters(name: str) -> list[str]:
+def run_of_letters(name: str) -> list[str]:
     short = 1 < len(name) < 4 and name.isalpha() and name not in GREEK_NAMES
     return list(name) if short else []
 
 
-def _run_together(name: str) -> SymgdError:
+def run_together(name: str) -> SymgdError:
     return SymgdError(
         f"in the formula, {name} is read as one name. For a product, write {'*'.join(name)}, "
         f"or begin with a header such as f({', '.join(dict.fromkeys(name))}) ="
     )
 
 
-def read_answer(answer: Any, formula: Formula, wrt: Sequence[str], most: int) -> list[Node]:
-    """One graph for each variable in `wrt`. The answer may use the formula's named steps."""
-    known = dict.fromkeys([*formula.variables, *formula.params, *wrt, *formula.steps.values()])
-    if isinstance(answer, Mapping):
-        by_name = {name_of(key): part for key, part in answer.items()}
-        if set(by_name) != set(wrt):
-            raise SymgdError(f"the answer should have one entry for each of {', '.join(wrt[:12])}.")
-        answer = [by_name[name] for name in wrt]
-    listed = not isinstance(answer, str | bytes) and hasattr(answer, "__len__")
-    graphs = []
-    for item in answer if listed else [answer]:
-        plain = isinstance(item, Real) and not hasattr(item, "free_symbols")
-        graphs += read_expressions(str(item) if plain else item, known)
-    if len(graphs) != len(wrt):
-        if len(wrt) == 1:
-            raise SymgdError(f"the answer has {len(graphs)} parts. Give one, for {wrt[0]}.")
-        raise SymgdError(
-            f"the gradient has {len(wrt)} parts, for {', '.join(wrt[:12])}, and the answer has "
-            f"{len(graphs)}. List them all, as in [2x, 2y], or name one variable with wrt."
-        )
-    nodes = walk(graphs)
-    if len(nodes) > most:
-        raise SymgdError(f"the answer has more than {most:,} operations.")
-    if any(each.op in ("index", "element", "size") for each in nodes):
-        raise SymgdError("the answer has a sum over a vector, and the formula has no vector.")
-    used = {*names_in(graphs), *known}
-    for name in formula.variables:
-        if _letters(name) and used.issuperset(name) and not set(name) <= set(formula.variables):
-            raise _run_together(name)
-    steps = {variable(name): step for step, name in formula.steps.items()}
-    if any(each.op == "cbrt" for each in walk([formula.root])):
-        graphs = [fold([graph], _with_cube_roots)[graph] for graph in graphs]
-    return [substitute(graph, steps) for graph in graphs] if steps else graphs
-
-
-def _with_cube_roots(each: Node, args: list[Node]) -> Node:
-    """Beside cbrt(x), a textbook's x^(2/3) is real for negative x too."""
-    if each.op == "pow" and (n := exact(args[1])).op == "number" and n.value.denominator == 3:
-        return node("pow", node("cbrt", args[0]), number(n.value.numerator))
-    return node(each.op, *args, value=each.value)
+def read_answer(answer: str, formula: Formula, wrt: list[str], most: int) -> list[Node]:
+    return read_expressions(answer, [*formula.variables, *wrt])

@@ -1,90 +1,58 @@
 """Derivatives and their working, laid out as plain text or as LaTeX."""
 
-from collections.abc import Mapping
 from fractions import Fraction
+from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
-from symgd.formula.graph import Formula, Node, fold, node, number, variable, walk
+from symgd.formula.graph import ONE, Node, fold, node, number, walk
 from symgd.formula.latex import aligned, latex, symbol
 from symgd.formula.text import text
-from symgd.teach.working.closed import Closed
-from symgd.teach.working.steps import Line, worked
+from symgd.teach.arithmetic.words import length
+from symgd.teach.working.breaks import WIDEST, broken, visible
+from symgd.teach.working.exercise import Exercise, Target
+from symgd.teach.working.steps import Line
 
 _WIDEST = 64  # past this, a line no longer sets the column of the notes
 
 
 class Entry(NamedTuple):
-    """A function, or its derivative by some variables, and a chain of things that equal it."""
+    """A function, a derivative or an expression, and a chain of things that equal it."""
 
-    name: str
-    by: tuple[str, ...]
+    left: Target | Node
     lines: list[Line]
 
 
-class Working:
-    def __init__(
-        self, formula: Formula, closed: Closed, graphs: Mapping[tuple[str, ...], Node], steps: bool
-    ) -> None:
-        self.formula, self.closed, self.steps = formula, closed, steps
-        letters = {*formula.variables, *formula.params, *formula.steps.values()}
-        self.name = next((name for name in "fgFh" if name not in letters), "objective")
-        self.partial = len(formula.variables) > 1
-        self.named: dict[Node, str] = {}  # the user's steps, inside closed forms
-        self.entries: list[Entry] = []
-        if not closed.steps and not steps:
-            for step, name in formula.steps.items():
-                if step.args and step is not formula.root:
-                    self.named |= {step: name, closed.tidier.tidy(step): name}
-            self.named = {step: name for step, name in self.named.items() if step.args}
-            used = set(walk([formula.root]))
-            for step, name in formula.steps.items():
-                if step in self.named and step in used:
-                    self.entries.append(Entry(name, (), [Line(step)]))
-        self._listed: set[Node] = set()
-        self._add(self.name, (), closed.root)
-        for by, graph in graphs.items():
-            self._add(self.name, by, graph, graphs.get(by[:-1], closed.root))
+class Layout:
+    """`named` has the user's steps, and `marks` the names that stand for derivatives."""
 
-    def _add(self, name: str, by: tuple[str, ...], graph: Node, source: Node | None = None) -> None:
-        closed = self.closed
-        for step, body in closed.needed([graph]).items() if closed.steps else ():
-            if step not in self._listed:
-                self._listed.add(step)
-                _, over, parent = closed.origins.get(step, ("", (), None))
-                self.entries.append(Entry(step.value, (), self._lines(body, parent, over)))
-        self.entries.append(Entry(name, by, self._lines(graph, source, by)))
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise = exercise
+        plain = type(exercise) is Exercise
+        self.arguments = exercise.formula.variables if plain else ()
+        self.d = r"\partial" if len(self.arguments or exercise.variables) > 1 else "d"
+        self.named: dict[Node, str] = {}
+        self.marks: dict[Node, Target] = {}
 
-    def _lines(self, graph: Node, source: Node | None, by: tuple[str, ...]) -> list[Line]:
-        """`graph`, with its working if it is the derivative of `source`."""
-        if not (self.steps and source):
-            return [Line(graph)]
-        lines = worked(source, by[-1], self.closed.slopes[by[-1]])
-        if self.plain(lines[-1].expression) != self.plain(graph):
-            lines.append(Line(graph, "tidied"))
-        return lines
+    def label(self, left: Target | Node) -> str:
+        if isinstance(left, Node):
+            return self.plain(left)
+        if left.by or not 0 < len(self.arguments) <= 8:
+            return left.label
+        return f"{left.name}({', '.join(self.arguments)})"
 
-    def label(self, name: str, by: tuple[str, ...]) -> str:
+    def latex_label(self, left: Target | Node) -> str:
+        if isinstance(left, Node):
+            return self.typeset(left)
+        name, by, kind = left
+        if kind:
+            return rf"D_{{u}} {symbol(name)}" if kind == "directional" else r"\det J"
         if not by:
-            own = name == self.name and len(self.formula.variables) <= 8
-            return f"{name}({', '.join(self.formula.variables)})" if own else name
-        if len(by) == 1:
-            return f"d{name}/d{by[0]}"
-        return f"d^2{name}/d{by[0]}" + ("^2" if by[0] == by[1] else f" d{by[1]}")
-
-    def latex_label(self, name: str, by: tuple[str, ...]) -> str:
-        if not by:
-            own = name == self.name and len(self.formula.variables) <= 8
-            return symbol(name) + f"({', '.join(map(symbol, self.formula.variables))})" * own
-        d = self._d
-        below = [f"{d} {symbol(x)}" for x in by]
-        if len(by) == 1:
-            return rf"\frac{{{d} {symbol(name)}}}{{{below[0]}}}"
-        both = below[0] + "^{2}" if by[0] == by[1] else r" \, ".join(below)
-        return rf"\frac{{{d}^{{2}} {symbol(name)}}}{{{both}}}"
-
-    @property
-    def _d(self) -> str:
-        return r"\partial" if self.partial else "d"
+            own = 0 < len(self.arguments) <= 8
+            return symbol(name) + f"({', '.join(map(symbol, self.arguments))})" * own
+        below = (f"{self.d} {symbol(x)}{_raised(len(list(run)))}" for x, run in groupby(by))
+        joined = r" \, ".join(below)
+        return rf"\frac{{{self.d}{_raised(len(by))} {symbol(name)}}}{{{joined}}}"
 
     def _exact(self, root: Node) -> Node:
         """With halves as fractions, unless the formula itself is written in decimals."""
@@ -95,7 +63,12 @@ class Working:
                 return node("div", number(top), number(bottom))
             return node(each.op, *args, value=each.value)
 
-        return root if self.closed.tidier.decimals else fold([root], rebuild)[root]
+        return root if self.decimals else fold([root], rebuild)[root]
+
+    @cached_property
+    def decimals(self) -> bool:
+        nodes = walk([self.exercise.formula.root])
+        return any(each.op == "number" and each.value.denominator > 1 for each in nodes)
 
     def plain(self, root: Node, own: str = "") -> str:
         """One expression as text. `own` is the name of the step that it defines, if any."""
@@ -108,37 +81,72 @@ class Working:
 
     def typeset(self, root: Node, own: str = "") -> str:
         names = {step: symbol(name) for step, name in self.named.items() if name != own}
-        for step in filter(self.closed.origins.__contains__, walk([root])):
-            names[step] = self.latex_label(*self.closed.origins[step][:2])
-        return latex(self._exact(root), names, self._d)
+        for step in filter(self.marks.__contains__, walk([root])):
+            label = self.latex_label(self.marks[step])
+            squared = any(each.op == "pow" and each.args[0] is step for each in walk([root]))
+            names[step] = rf"\left({label}\right)" if squared else label
+        return latex(self._exact(root), names, self.d)
 
     def note(self, line: Line) -> str:
-        if line.inner:
-            return f"{line.rule}, and chain rule with inner function {self.plain(line.inner)}"
-        return line.rule
+        return line.rule.format(*map(self.plain, line.parts))
 
-    def text(self) -> str:
-        blocks = []
-        for name, by, lines in self.entries:
-            label = self.label(name, by)
-            rows = [f"{label} = {self.plain(lines[0].expression, name)}"]
+    def text(self, entries: list[Entry]) -> str:
+        blocks, spaced = [], False
+        for left, lines in entries:
+            label = self.label(left)
+            rows = [f"{label} = {self.plain(lines[0].expression, label)}"]
             rows += [f"{' ' * len(label)} = {self.plain(line.expression)}" for line in lines[1:]]
             column = max((len(row) for row in rows if len(row) <= _WIDEST), default=0)
             notes = [f"   # {self.note(line)}" if line.rule else "" for line in lines]
             rows = [(r.ljust(column) + n).rstrip() for r, n in zip(rows, notes, strict=True)]
-            blocks.append("\n" * (len(rows) > 1) + "\n".join(rows))
+            gap, spaced = spaced or any(notes), any(notes)
+            blocks.append("\n" * gap + "\n".join(rows))
         return "\n".join(blocks)
 
-    def latex(self) -> str:
+    def latex_note(self, line: Line) -> str:
+        parts = (rf"}} {self.typeset(part)} \text{{" for part in line.parts)
+        words = line.rule.replace("_", r"\_").format(*parts)
+        return rf"\text{{{words}}}".removesuffix(r" \text{}") if words else ""
+
+    def latex(self, entries: list[Entry]) -> str:
+        """The notes stand in a column or, if that would be too wide, each under its line."""
+        written = [
+            (
+                self.latex_label(left) * (not k),
+                self._rows(line.expression, self.label(left)),
+                self.latex_note(line),
+            )
+            for left, lines in entries
+            for k, line in enumerate(lines)
+        ]
+        widest = max(visible(row) for _, parts, _ in written for row in parts)
+        beside = widest + max(visible(note) for *_, note in written) <= 1.25 * WIDEST
         rows = []
-        for name, by, lines in self.entries:
-            label = self.latex_label(*self.closed.origins.get(variable(name), (name, by))[:2])
-            for line in lines:
-                note = line.rule.replace("_", r"\_")
-                note = rf" && \text{{{note}}}" if note else ""
-                if line.inner:
-                    inner = self.typeset(line.inner)
-                    note = rf"{note[:-1]}, and chain rule with inner function }} {inner}"
-                rows.append(f"{label} &= {self.typeset(line.expression, name)}{note}".strip())
-                label = ""
+        for label, (first, *more), note in written:
+            rows += [f"{label} &= {first}".strip(), *(rf"&\quad {row}" for row in more)]
+            if note and beside:
+                rows[-1] += f" && {note}"
+            elif note:
+                rows.append(rf"&\qquad {note}")
         return aligned(rows)
+
+    def _rows(self, root: Node, own: str) -> list[str]:
+        """A fraction cannot be broken, so a long numerator is taken out of it."""
+        written = self.typeset(root, own)
+        if visible(written) <= WIDEST:
+            return [written]
+
+        def opened(each: Node, args: list[Node]) -> Node:
+            if (
+                each.op == "div"
+                and length(args[0]) < 2000
+                and visible(self.typeset(args[0])) > WIDEST - 10
+            ):
+                return node("mul", node("div", ONE, args[1]), args[0])
+            return node(each.op, *args, value=each.value)
+
+        return broken(self.typeset(fold([root], opened)[root], own))
+
+
+def _raised(count: int) -> str:
+    return f"^{{{count}}}" if count > 1 else ""

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from symgd.derive import algebra
 from symgd.errors import SymgdError
+from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import ZERO, Node, fold, node, walk
 from symgd.teach.arithmetic.words import length
 from symgd.teach.working.textbook import Rule, derivatives, over, rule, terms, total
 
 _LONGEST = 3000
+_BY_LOGARITHMS = "logarithmic differentiation: {} = {}, and u' = u (log u)'"
 _REBUILD: dict[str, Callable[..., Node]] = {
     "add": algebra.add,
     "sub": algebra.sub,
@@ -22,15 +24,15 @@ _REBUILD: dict[str, Callable[..., Node]] = {
 
 class Line(NamedTuple):
     expression: Node
-    rule: str = ""  # what gave it from the line before
-    inner: Node | None = None  # the inner function, where that was the chain rule
+    rule: str = ""  # what gave it from the line before, with {} for each of the parts
+    parts: tuple[Node, ...] = ()
 
 
 def worked(root: Node, x: str, given: Mapping[Node, Node]) -> list[Line]:
     """Lines that all equal the derivative. `given` has those of x and of any named steps."""
     if length(root) > _LONGEST:
         raise SymgdError("The formula is too long to work out line by line. Leave out --steps.")
-    nodes = walk([root])
+    nodes = walk([root, *(_logarithm(each) for each in walk([root]) if each.op == "pow")])
     slopes = derivatives(nodes, {e: given[e] for e in nodes if given.get(e, ZERO) is not ZERO})
 
     def pending(operand: Node) -> Node:
@@ -48,7 +50,11 @@ def worked(root: Node, x: str, given: Mapping[Node, Node]) -> list[Line]:
             parts = [(sign, d(term)) for sign, term in terms(each)]
             dropped = any(slope is ZERO for _, slope in parts)
             return Rule("sum rule" + "; a constant gives 0" * dropped, total(parts))
-        return rule(each, d)
+        if _is_tower(each, slopes):
+            return Rule(_BY_LOGARITHMS, node("mul", each, pending(_logarithm(each))))
+        found, moving = rule(each, d), [arg for arg in each.args if arg in slopes]
+        hidden = each.op in ("pow", *FUNCTIONS) and moving[0] in given and moving[0].value != x
+        return found._replace(inner=moving[0]) if hidden and len(moving) == 1 else found
 
     lines = [Line(pending(root))]
     while waiting := [each for each in walk([lines[-1].expression]) if each.op == "d"]:
@@ -57,13 +63,27 @@ def worked(root: Node, x: str, given: Mapping[Node, Node]) -> list[Line]:
         done = {
             e: r.result for e, r in rules.items() if (r.name, r.inner) == (first.name, first.inner)
         }
-        name, inner = first.name, first.inner
-        if len(alike := [r for r in rules.values() if r.name == name and r.inner]) > 4 and inner:
+        name = first.name
+        parts: tuple[Node, ...] = (first.inner,) if first.inner else ()
+        if len(alike := [r for r in rules.values() if r.name == name and r.inner]) > 4 and parts:
             done = {each: found.result for each, found in rules.items() if found in alike}
-            name, inner = f"{name}, and chain rule", None
-        lines.append(Line(_replaced(lines[-1].expression, done), name, inner))
+            name, parts = f"{name}, and chain rule", ()
+        elif parts:
+            name += ", and chain rule with inner function {}"
+        elif name == _BY_LOGARITHMS:
+            tower = waiting[0].args[0]
+            done, parts = {waiting[0]: first.result}, (node("log", tower), _logarithm(tower))
+        lines.append(Line(_replaced(lines[-1].expression, done), name, parts))
     flat = fold((line.expression for line in lines), _unbracketed)
     return [line._replace(expression=flat[line.expression]) for line in lines]
+
+
+def _is_tower(each: Node, slopes: Mapping[Node, Node]) -> bool:
+    return each.op == "pow" and all(arg in slopes for arg in each.args)
+
+
+def _logarithm(power: Node) -> Node:
+    return node("mul", power.args[1], node("log", power.args[0]))
 
 
 def _replaced(root: Node, done: Mapping[Node, Node]) -> Node:

@@ -78,6 +78,8 @@ def rule(each: Node, d: Slope) -> Rule:
     """The derivative of one operation, in terms of the derivatives of its operands."""
     if each.op == "where":
         condition, a, b = each.args
+        if _is_a_point(condition, d, "eq", "and") or _is_a_point(condition, d, "ne", "or"):
+            return Rule("away from the one point", d(b if condition.op in ("eq", "and") else a))
         return Rule("each case on its own", where(condition, d(a), d(b)))
     u, v = (*each.args, ZERO)[:2]
     du, dv = d(u), d(v)
@@ -119,6 +121,14 @@ def rule(each: Node, d: Slope) -> Rule:
         return _chain(f"derivative of {each.op}", outer_slope(each, u), u, du)
     first, second = (filled(slope, u, v) for slope in slopes(each.op))
     return Rule(f"chain rule for {each.op}", add(chained(first, du), chained(second, dv)))
+
+
+def _is_a_point(condition: Node, d: Slope, sign: str, join: str) -> bool:
+    """Does it single out one value, as x == 0 does? The case for that says nothing of the slope."""
+    if condition.op == join:
+        return any(_is_a_point(part, d, sign, join) for part in condition.args)
+    moving = [side for side in condition.args if d(side) is not ZERO]
+    return condition.op == sign and [side.op for side in moving] == ["variable"]
 
 
 def _chain(name: str, outer: Node, inner: Node, slope: Node) -> Rule:

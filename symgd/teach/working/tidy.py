@@ -55,6 +55,34 @@ class Tidier(Algebra):
             yield self._joined(common, spread := self.expanded(rest, _MOST_TERMS))
             yield self._joined(common, self.by_pythagoras(spread))
 
+    def together(self, form: Form) -> Form:
+        """Over one denominator, with no fraction inside another."""
+        for _ in range(3):
+            form = self._flat(summed((c, self._cleared(p)) for p, c in form.items()))
+            if len(form) > 1:
+                common, rest = self._factored(form)
+                form = self._joined(common, self.expanded_if_small(rest))
+        return form
+
+    def without_content(self, term: Form) -> Form:
+        """With the 2 of 2/(2*x + 2) cancelled."""
+        [(product, scale)] = term.items()
+        for atom, n in sorted(product, key=self._place):
+            inside = self.expanded_if_small(self.inside.get(atom, {}))
+            content = math.gcd(*(c.numerator for c in inside.values()))
+            cancels = scale.numerator if n < 0 else scale.denominator
+            if (
+                len(inside) > 1
+                and isinstance(n, int)
+                and abs(n) < 40
+                and math.gcd(content, cancels) > 1
+            ):
+                rest = summed([(Fraction(1, content), inside)])
+                self.inside[smaller := self.spell(rest)] = rest
+                swap = self.times(self.atom(atom, -n), self.atom(smaller, n))
+                term = summed([(Fraction(content) ** n, self.times(term, swap))])
+        return term
+
     def _cleared(self, product: Product) -> Form:
         """With each bracket that holds fractions over one denominator."""
         result: Form = constant(1)

@@ -1,0 +1,127 @@
+"""The verdict on the readings of one formula, as one derivative."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symgd.formula.graph import ZERO, Node
+from symgd.teach.arithmetic.evaluate import NoValue, Undefined
+from symgd.teach.arithmetic.intervals import (
+    BITS,
+    Interval,
+    Sample,
+    apart,
+    decimal,
+    holds_zero,
+    intervals,
+    middle,
+    size,
+    width,
+)
+from symgd.teach.arithmetic.words import contrasted, place, simple
+from symgd.teach.judging.mistakes import NAMES, Diagnosis, WrongAnswers
+from symgd.teach.judging.question import Answer, Judgement, Question
+from symgd.teach.judging.slips import Finding
+from symgd.teach.judging.verdict import Verdict
+from symgd.teach.working.values import Value
+
+_FEWEST_DIGITS = 3  # of a rounded value
+
+
+def as_formula(
+    asked: Question, answer: Answer, found: Judgement, wrong: WrongAnswers, hint: bool
+) -> Verdict:
+    if found.witness:
+        findings = Diagnosis(asked, answer, found.witness, found.bits, wrong).findings()
+        reason = _counterexample(asked, answer, found.witness, found.bits, hint)
+        point = {name: _plain(x) for name, x in found.witness.point.items()}
+        return replace(mistaken(asked.wrt, reason, findings, hint), counterexample=point)
+    if found.proved:
+        return Verdict(asked.wrt, True, "Proved by algebra.", proved=True)
+    if found.correct:
+        how = "in high precision" if answer.written else "to within rounding"
+        reason = f"It agrees {how} at {found.agreed} points: this rests on sampling, not proof."
+        return Verdict(asked.wrt, True, reason)
+    return Verdict(asked.wrt, None, f"It cannot be judged: {found.doubt}.")
+
+
+def mistaken(wrt: str, reason: str, findings: Sequence[Finding], hint: bool) -> Verdict:
+    sentences = [finding.sentence(hint) for finding in findings]
+    return Verdict(wrt, False, reason, mistakes=[f.name for f in findings], explanations=sentences)
+
+
+def as_value(
+    asked: Question, truth: Value, graph: Node, typed: str, wrong: WrongAnswers, hint: bool
+) -> Verdict:
+    """For a number. A decimal may be rounded, to three digits or more."""
+    if truth.midpoint or isinstance(truth.interval, Undefined):
+        reason = "Look again at that point." if hint else "There is no derivative at that point."
+        return Verdict(asked.wrt, False, reason)
+    sample, right = asked.ground.plain[0], truth.interval
+    yours = sample.value(graph, 4 * BITS)
+    if isinstance(yours, Undefined):
+        return Verdict(asked.wrt, False, "Yours is not a real number.")
+    if isinstance(right, NoValue) or isinstance(yours, NoValue):
+        return Verdict(
+            asked.wrt,
+            None,
+            f"It cannot be judged: {right if isinstance(right, NoValue) else yours}",
+        )
+    if not apart(yours, right):
+        if max(width(yours), width(right)) > max(size(right), 0) - 30:
+            return Verdict(asked.wrt, None, "It cannot be judged: too many digits cancel.")
+        return Verdict(asked.wrt, True, "It is the value at that point.")
+    near, digits = _with_rounding(typed)
+    findings: dict[str, Finding] = {}
+    if near and not apart(near, right):
+        if digits >= _FEWEST_DIGITS:
+            return Verdict(asked.wrt, True, "It is the value at that point, rounded.")
+        says = f"Nearly: give the exact value, or at least {_FEWEST_DIGITS} digits."
+        findings["rounded-constant"] = Finding("rounded-constant", says)
+    if not apart(intervals(BITS).apply("neg", near or yours), right):
+        findings["sign"] = Finding("sign", "The sign is wrong.")
+    for finding, other in wrong(False):
+        value = sample.value(other)
+        if other is not ZERO and isinstance(value, tuple) and not apart(value, near or yours):
+            findings.setdefault(finding.name, finding)
+    if holds_zero(yours) and not findings:
+        says = "Differentiate first, and only then put in the point."
+        findings["not-differentiated"] = Finding("not-differentiated", says)
+    shown, exact = contrasted(yours, right)
+    reason = f"Yours is {shown}, " + (
+        "which is not the value." if hint else f"the value is {exact}."
+    )
+    ranked = sorted(findings.values(), key=lambda f: (f.name != "sign", NAMES.index(f.name)))
+    return mistaken(asked.wrt, reason, ranked, hint)
+
+
+def _with_rounding(typed: str) -> tuple[Interval | None, int]:
+    """The numbers that round to this one, if it is a decimal, and how many digits it has."""
+    found = re.fullmatch(r"([-+]?)(\d*)[.,](\d+)", typed.replace(" ", ""))
+    if not found:
+        return None, 0
+    sign, whole, places = found.groups()
+    value, half = Fraction(f"{sign}0{whole}.{places}"), Fraction(1, 2 * 10 ** len(places))
+    low, high = (intervals(BITS).leaf(end) for end in (value - half, value + half))
+    return (low[0], high[1]), len((whole + places).lstrip("0"))
+
+
+def _plain(x: Fraction) -> float | Fraction:
+    return float(x) if abs(x) < 1e308 and Fraction(repr(float(x))) == x else x
+
+
+def _counterexample(asked: Question, answer: Answer, at: Sample, bits: int, hint: bool) -> str:
+    yours, truth = answer.value(at, bits), asked.slope_at(at, bits)
+    assert truth is not None
+    start = f"At {place(at.point)} yours is"
+    if isinstance(yours, NoValue):
+        end = "but the derivative exists" if hint else f"the derivative is {simple(truth)}"
+        return f"{start} not a real number, {end}."
+    shown, right = contrasted(yours, truth)
+    if hint:
+        return f"{start} {simple(yours)}, which is not the derivative."
+    if shown == right:
+        gap = middle(intervals(bits).apply("sub", yours, truth))
+        return f"{start} off by {decimal(gap, 3)} from the derivative, which is {right}."
+    return f"{start} {shown}, the derivative is {right}."

@@ -1,0 +1,75 @@
+"""`diff` and `check`. Each chooses the kind of question here, and nowhere else."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from symgd.teach.working.exercise import MOST_OPERATIONS
+from symgd.teach.working.given import read_exercise
+
+if TYPE_CHECKING:
+    from symgd.teach.judging.examiner import Examiner
+    from symgd.teach.judging.verdict import Verdict
+    from symgd.teach.working.gradient import Gradient
+
+_MOST_TO_WRITE = 100_000  # operations
+
+
+def diff(
+    formula: Any,
+    wrt: Any = None,
+    *,
+    ask: str | None = None,
+    at: Any = None,
+    direction: Any = None,
+    variables: Any = None,
+    params: Mapping[str, Any] | None = None,
+    hessian: bool = False,
+    steps: bool = False,
+) -> "Gradient":
+    """The derivative with respect to each variable, or to those in `wrt`, or the one in `ask`.
+
+    `at` adds the values at a point, and `direction` asks for the slope along a vector.
+    `hessian` adds the second derivatives, and `steps` shows the working when it is displayed.
+    """
+    from symgd.read.declared import name_of
+    from symgd.teach.working.gradient import Gradient
+
+    setting = {"ask": ask, "at": at, "direction": direction, "variables": variables}
+    exercise = read_exercise(formula, wrt, **setting, params=params, most=_MOST_TO_WRITE)
+    gradient = Gradient(exercise, hessian, steps)
+    gradient.symbols = {name_of(each): each for each in getattr(formula, "free_symbols", ())}
+    return gradient
+
+
+def examiner(formula: Any, wrt: Any = None, **setting: Any) -> "Examiner":
+    """What judges the answers to one question. It takes the keywords that set one in `check`."""
+    from symgd.teach.judging.examiner import Examiner
+
+    return Examiner(read_exercise(formula, wrt, **setting, most=MOST_OPERATIONS))
+
+
+def check(
+    formula: Any,
+    answer: Any,
+    wrt: Any = None,
+    *,
+    ask: str | None = None,
+    at: Any = None,
+    direction: Any = None,
+    assume: Any = None,
+    variables: Any = None,
+    params: Mapping[str, Any] | None = None,
+    hint: bool = False,
+    strict: bool = False,
+) -> "Verdict":
+    """Is `answer` the derivative of `formula`, wherever that is real and differentiable?
+
+    The answer is text, a sympy expression, a list of them, or a function that computes the
+    gradient, which is then called. `ask` says which derivative, such as "f''". Without it the
+    answer's label does, and otherwise it has a part for each variable, or for those in `wrt`.
+    With `hint`, the feedback points at the mistake and keeps the solution back.
+    With `strict`, an ambiguous answer is refused.
+    """
+    setting = {"ask": ask, "at": at, "direction": direction, "assume": assume}
+    judge = examiner(formula, wrt, **setting, variables=variables, params=params).judge
+    return judge(answer, hint, strict)

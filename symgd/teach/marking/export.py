@@ -1,0 +1,189 @@
+"""A course platform's export, with one row for each student, and its key."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from symgd.errors import SymgdError
+from symgd.read.names import identifier
+from symgd.table import read_table
+from symgd.teach.marking.key import SETTINGS, KeyQuestion, cell, read_key, too_wide
+from symgd.teach.marking.mark import (
+    FOR_THE_TEACHER,
+    VERDICTS,
+    Mark,
+    Task,
+    question_fault,
+    tally,
+    to_review,
+)
+from symgd.teach.typed.markup import lines_of
+from symgd.teach.typed.runs import names_of
+
+_BLANK = Mark("blank", "", "No answer was given.")
+_NOTHING = ("", "-")  # Moodle writes a dash.
+_BESIDE = r".* \[(?:score|feedback)\]|(?:points|feedback) - .*"  # a question, in a form's export
+_PLACEHOLDER = r"\{([^{}]+)\}|`([^`]+)`"
+
+
+class Export:
+    verdicts = (*VERDICTS, "blank")
+
+    def __init__(self, path: Path, key: Path, sheet: str | None = None) -> None:
+        self.key = read_key(key)
+        self.table = table = read_table(path, [each.question for each in self.key], sheet)
+        self.formulas = [_column(each.question, table.headers, path) for each in self.key]
+        if len(set(self.formulas)) < len(self.formulas):
+            raise SymgdError(f"two questions of {key} name the same column of {path}.")
+        others = {h.strip(): k for k, h in enumerate(table.headers) if k not in self.formulas}
+        self.own: dict[
+            str, list[str]
+        ] = {}  # for each question, the columns that it takes numbers from
+        self.cells: list[list[Task]] = []  # for each question, each student's answer
+        for question, column in zip(self.key, self.formulas, strict=True):
+            asked, numbers = _with_columns(question, others)
+            self.own[question.question] = [table.headers[k] for k in numbers.values()]
+            tasks = []
+            for row in table.rows:
+                params = tuple((name, _number(row[k])) for name, k in numbers.items())
+                tasks.append(Task(asked._replace(params=params), _answer(row[column])))
+            usable = (task.question for task in tasks if all(x for _, x in task.question.params))
+            faults = [question_fault(each) for each in islice(dict.fromkeys(usable), 5)]
+            if faults and all(faults):
+                raise SymgdError(f"{key}, {question.question}: {faults[0]}")
+            self.cells.append(tasks)
+
+    def tasks(self) -> list[Task]:
+        return sorted({task for tasks in self.cells for task in tasks if task.answer})
+
+    def _rows(self, marks: Mapping[Task, Mark]) -> list[list[Mark]]:
+        """Each student's marks."""
+        table = self.table
+        wide = Mark("unreadable", "", f"The row {too_wide(table)}")
+        return [
+            [
+                wide if len(row) > len(table.headers) else marks[t] if t.answer else _BLANK
+                for t in tasks
+            ]
+            for row, tasks in zip(table.rows, zip(*self.cells, strict=True), strict=True)
+        ]
+
+    def _total(self, row: Sequence[Mark]) -> float:
+        pairs = zip(self.key, row, strict=True)
+        return _plain(sum(each.points for each, mark in pairs if mark.verdict == "correct"))
+
+    def columns(self, marks: Mapping[Task, Mark]) -> list[Sequence[str]]:
+        """What waits for the teacher has no points yet, and not 0."""
+        point = "," if self.table.delimiter == ";" else "."
+        parts = ("verdict", "mistake", "feedback", "points")
+        added: list[Sequence[str]] = [
+            [
+                *(f"{each.question} {part}" for each in self.key for part in parts),
+                "total",
+                "to review",
+            ]
+        ]
+        for row in self._rows(marks):
+            cells, waiting = [], []
+            for each, mark in zip(self.key, row, strict=True):
+                points = str(_plain(each.points * (mark.verdict == "correct"))).replace(".", point)
+                if mark.verdict in FOR_THE_TEACHER:
+                    points = ""
+                    waiting.append(each.question)
+                cells += [*mark, points]
+            added.append([*cells, str(self._total(row)).replace(".", point), ", ".join(waiting)])
+        return added
+
+    def report(self, marks: Mapping[Task, Mark]) -> dict[str, Any]:
+        rows = self._rows(marks)
+        questions = [
+            {
+                "question": each.question,
+                "formula": each.formula,
+                **{name: getattr(each, name) or None for name in SETTINGS},
+                "points": _plain(each.points),
+                "columns": self.own[each.question],
+                **tally([row[k] for row in rows], self.verdicts),
+            }
+            for k, each in enumerate(self.key)
+        ]
+        review = [
+            to_review(line, self.key[k].question, self.cells[k][student], mark)
+            for student, (line, row) in enumerate(zip(self.table.line_numbers, rows, strict=True))
+            for k, mark in enumerate(row)
+            if mark.verdict in FOR_THE_TEACHER
+        ]
+        return {
+            "students": len(rows),
+            "out_of": _plain(sum(each.points for each in self.key)),
+            "totals": [self._total(row) for row in rows],
+            "questions": questions,
+            "review": review,
+        }
+
+
+def _plain(points: float) -> float:
+    return int(points) if points % 1 == 0 else round(points, 9)
+
+
+def _answer(written: str) -> str:
+    answer = cell(written)
+    empty = answer in _NOTHING or (len(answer) < 200 and answer[0] == "<" and not lines_of(answer))
+    return "" if empty else answer
+
+
+def _number(written: str) -> str:
+    return re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell(written))
+
+
+def _words(header: str) -> str:
+    return " ".join(header.split()).casefold()
+
+
+def _column(question: str, headers: Sequence[str], path: Path) -> int:
+    """A header may be given by its start, and Canvas's "4711: Find f'" by either of its parts."""
+    wanted, names = _words(question), [_words(header) for header in headers]
+    tests = (
+        lambda name: name == wanted,
+        lambda name: wanted in re.split(r"(?<=\d): ", name, maxsplit=1),
+        lambda name: (
+            not re.fullmatch(_BESIDE, name)
+            and re.match(rf"(?:\d+: )?{re.escape(wanted)}(?!\w)", name)
+        ),
+    )
+    for test in tests:
+        places = [k for k, name in enumerate(names) if test(name)]
+        if len(places) == 1:
+            return places[0]
+        if places:
+            raise SymgdError(f"{path} has {len(places)} columns that {question!r} may mean.")
+    listed = ", ".join(repr(header[:40]) for header in headers[:30])
+    raise SymgdError(f"{path} has no column named {question!r}. It has {listed}.")
+
+
+def _with_columns(
+    question: KeyQuestion, headers: Mapping[str, int]
+) -> tuple[KeyQuestion, dict[str, int]]:
+    """A name in the question that is a header, or any header in braces, is a student's number."""
+    numbers: dict[str, int] = {}
+
+    def named(found: re.Match[str]) -> str:
+        header = (found[1] or found[2]).strip()
+        if header not in headers:
+            return found[0]
+        numbers[identifier(header)] = headers[header]
+        return f"{{{identifier(header)}}}"
+
+    texts = {
+        name: re.sub(_PLACEHOLDER, named, getattr(question, name))
+        for name in ("formula", "at", "direction")
+    }
+    places = {identifier(header): k for header, k in headers.items() if header.isidentifier()}
+    for word in re.findall(r"[^\W\d]\w*", " ".join(texts.values())):
+        letters = (*places, *"xyzt")
+        for name in (word,) if word in places else names_of(word, letters):
+            if name in places and name != question.wrt:
+                numbers[name] = places[name]
+    return question._replace(**texts), numbers  # type: ignore[arg-type]

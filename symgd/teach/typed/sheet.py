@@ -1,0 +1,210 @@
+"""Reading a typed answer, line by line, into statements."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, takewhile
+
+from symgd.read import canonical
+from symgd.read.names import word_set
+from symgd.teach.typed.markup import lines_of
+from symgd.teach.typed.prose import CONSEQUENCES, Island, is_condition, islands
+from symgd.teach.typed.runs import names_of
+from symgd.teach.typed.statements import Sheet, Side, Statement
+from symgd.teach.working.brackets import depths, outside, split
+from symgd.teach.working.notation import Label, read_label
+
+_EQUALS = r"(?<![<>=!/])(?::=|==?|≡)(?![=/])|≈"
+_NUMBERED = r"(?i:(?:step|question|part|line|q) ?\w{1,2}[.:)]|\d{1,2}[.)](?=\s)|[a-h]\)|\(i+\))\s*"
+_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4}
+_TOLD = r"(?: of [^=:]{1,80}?)?\s*(?:\bis\b:?|:|=)"
+_LEADING = CONSEQUENCES | word_set(
+    "is it's be get got gets gives giving becomes obtain find have simplify simplifies simplified "
+    "simplifying factored expanded"
+)
+_REASONS = word_set("because since")
+_ASIDES = word_set(
+    "as using use with where by from of for if when at on let all except differentiate "
+    "differentiating to"
+)
+# Beside a formula, these change what it says.
+_ALTERING = word_set(
+    "half twice double triple over root square cube inverse reciprocal opposite than raised "
+    "one two three four five six seven eight nine ten third thirds quarter integral"
+)
+_DENIALS = word_set("not isn't don't never cannot can't doesn't wrong")
+_KINDS = word_set("real positive any values")  # of number, in "for all real x"
+_DENIED = r"(?i)\b(?:undefined|dne|not (?:defined|differentiable)|(?:not|doesn't) exist)\b"
+
+
+def read_sheet(text: str, letters: Iterable[str], functions: Iterable[str] = ("f",)) -> Sheet:
+    """`letters` are the names in the question's formula, and `functions` what it is called."""
+    reader = _Reader(tuple(letters), tuple(functions))
+    lines = lines_of(text)
+    for number, line in _joined(lines, reader.letters):
+        reader.read(line, number)
+    statements = _with_cases(reader.statements)
+    return Sheet(statements, reader.functions, bool(re.search(_DENIED, " ".join(lines))))
+
+
+def _joined(lines: list[str], letters: tuple[str, ...]) -> list[tuple[int, str]]:
+    """A line goes on inside brackets, after an operator, or when the next starts with one."""
+    joined: list[tuple[int, str]] = []
+    for number, line in enumerate(lines, 1):
+        line = re.sub(f"^{_NUMBERED}(?=\\S)", "", line)
+        if re.match(r"\([a-d]\) ", line) and line[1] not in letters:
+            line = line[4:]
+        before = joined[-1][1] if joined else ""
+        goes_on = before.endswith(tuple("+-*/^=")) or re.match(r"[+*/^]|- [^=]*$", line)
+        if before and (goes_on or depths(before)[-1] > 0):
+            joined[-1] = joined[-1][0], f"{before} {line}"
+        else:
+            joined.append((number, line))
+    return joined
+
+
+class _Reader:
+    def __init__(self, letters: tuple[str, ...], functions: tuple[str, ...]) -> None:
+        self.letters, self.functions = letters, functions
+        self.statements: list[Statement] = []
+
+    def read(self, line: str, number: int) -> None:
+        start, reasoning = len(self.statements), False
+        for clause in split(self._with_labels(line), ";"):
+            first, waiting = len(self.statements), ""  # a condition that comes before its case
+            for before, text, after in self._pieces(clause):
+                here = self.statements[first:]
+                if CONSEQUENCES.intersection(before) or (not before and here and here[0].aside):
+                    reasoning = False
+                reasoning = reasoning or not _REASONS.isdisjoint(before)
+                if condition := self._condition(before, text):
+                    if here:
+                        self._restrict(here[-1], condition, before)
+                    waiting = "" if here else condition
+                    continue
+                made = self._statement(text, number)
+                if not made:
+                    continue
+                made.aside = reasoning or (_is_mentioned(before) and not made.derivative)
+                made.altered, made.condition = _altering(before, after), waiting
+                if "otherwise" in (*before[-1:], *after[:2]):
+                    made.condition = "otherwise"
+                follows = len(self.statements) > start and _LEADING.isdisjoint(before)
+                made.rival = "or" in before or (follows and not made.is_named)
+                self._add(made)
+
+    def _with_labels(self, line: str) -> str:
+        """With a label in the place of words that name a derivative."""
+
+        def ordinal(found: re.Match[str]) -> str:
+            return f" ; {self.functions[0]}" + "'" * _ORDINALS[found[1].lower()] + " ="
+
+        def partial(found: re.Match[str]) -> str:
+            return f" ; d/d{found[1]} =" if canonical(found[1]) in self.letters else found[0]
+
+        line = re.sub(rf"(?i)\b({'|'.join(_ORDINALS)}) derivative{_TOLD}", ordinal, line)
+        return re.sub(rf"(?i)\b(?:with respect to|wrt|w\.r\.t\.?) (\w+){_TOLD}", partial, line)
+
+    def _pieces(self, clause: str) -> Iterator[Island]:
+        """A comma or a full stop ends a statement where another plainly follows."""
+        for before, text, after in islands(clause, self.letters):
+            parts = [""]
+            cuts = [cut.start() for cut in outside(text, r"(?<!\d),|,(?!\d)|\.\s")]
+            for start, end in pairwise([0, *sorted({*cuts, *self._new_labels(text)}), None]):
+                body = text[start:end].lstrip(",. ")
+                states = any(outside(body, f"{_EQUALS}|:")) or is_condition(body)
+                if states or is_condition(parts[-1]):
+                    parts.append(body)
+                else:
+                    parts[-1] += text[start:end]
+            parts = [part.strip() for part in parts if part.strip()]
+            for k, part in enumerate(parts, 1):
+                yield Island(before * (k == 1), part, after * (k == len(parts)))
+
+    def _new_labels(self, text: str) -> list[int]:
+        """Where f_y begins in "f_x = 2x f_y = 2y"."""
+        found = list(outside(text, r"(?:^|(?<=[\w)\]]) )\s*[^\s=]+(?= ?=)"))
+        labels = [self._label(each[0]) for each in found] if len(found) > 1 else [None]
+        if not (first := labels[0]):
+            return []
+        pairs = zip(found[1:], labels[1:], strict=True)
+        return [f.start() for f, new in pairs if new and new.name == first.name and new != first]
+
+    def _condition(self, before: tuple[str, ...], text: str) -> str:
+        """The text, if it says where something holds."""
+        left, *rest = split(text, _EQUALS)
+        if rest and canonical(left) in self.letters:
+            return f"{left} == {rest[-1]}" if before[-1:] != ("so",) else ""
+        return text if is_condition(left) else ""
+
+    def _restrict(self, statement: Statement, condition: str, before: tuple[str, ...]) -> None:
+        if not statement.condition:
+            statement.condition = condition
+        elif before in (("and",), ("or",)):
+            statement.condition += f" {before[0]} {condition}"
+
+    def _statement(self, text: str, number: int) -> Statement | None:
+        """None for one that only goes on with the chain before it."""
+        signs = [found[0] for found in outside(text, _EQUALS)]
+        texts = [part.strip() for part in split(text, _EQUALS)]
+        if not signs and len(parts := split(text, ":")) == 2 and self._label(parts[0]):
+            texts, signs = [part.strip() for part in parts], ["="]
+        sides = [Side(t, number, s == "≈") for t, s in zip(texts, ["=", *signs], strict=True) if t]
+        if not texts[0] and self.statements:
+            self.statements[-1].sides += sides
+            return None
+        label = self._label(sides[0].text)
+        if label and (signs or label.by or label.kind):
+            return Statement(sides, label)
+        name = canonical(re.sub(r"\([a-z](?:, ?[a-z])*\)$", "", texts[0]))
+        new = name.isidentifier() and len(names_of(name, self.letters)) < 2
+        return Statement(sides, defines=name if signs and new else "")
+
+    def _label(self, text: str) -> Label | None:
+        return read_label(text, self.letters, self.functions)
+
+    def _add(self, made: Statement) -> None:
+        """A label on its own, as in "f'(x) is 2x", belongs to the formula that follows."""
+        previous = self.statements[-1] if self.statements else None
+        if previous and previous.derivative and len(previous.sides) == 1 and not made.is_named:
+            previous.sides += made.sides
+            previous.altered, previous.aside = made.altered, previous.aside and made.aside
+            previous.condition = made.condition
+        else:
+            self.statements.append(made)
+
+
+def _is_mentioned(before: tuple[str, ...]) -> bool:
+    """Do these words lead to something that is spoken of, as in "the derivative of x^2"?"""
+    words = [word for word in before if word not in _KINDS]
+    return not _ASIDES.isdisjoint(words[-1:]) and (words[-1] != "to" or "respect" in words)
+
+
+def _altering(before: tuple[str, ...], after: tuple[str, ...]) -> str:
+    clause = list(takewhile(lambda word: word not in ("but", "so", "sure"), reversed(before)))
+    near = [word for word in (*before[-3:], *after[:1]) if word in _ALTERING]
+    denied = [*clause, *after[1:3]] if after[:1] == ("is",) else [*clause, *after[:1]]
+    denied = [word for word in denied if word in _DENIALS and after[1:2] != ("sure",)]
+    return next(iter([*near, *denied]), "")
+
+
+def _with_cases(statements: list[Statement]) -> list[Statement]:
+    """The cases at the end, each with its own condition, as one formula."""
+    cases: list[Statement] = []
+    for each in reversed(statements):
+        labels = {case.label for case in (*cases, each)} - {None}
+        if each.condition in ("", *(case.condition for case in cases)) or len(labels) > 1:
+            break
+        cases.append(each)
+    if len(cases) < 2:
+        return statements
+    written = "sqrt(-1)"
+    for case in cases:
+        value = case.result.text
+        written = (
+            value
+            if case.condition == "otherwise"
+            else f"where({case.condition}, {value}, {written})"
+        )
+    head = next((case for case in cases if case.is_named), cases[-1])
+    sides = [*head.sides[: head.is_named], Side(written, cases[0].result.line)]
+    return [*statements[: -len(cases)], Statement(sides, head.label, head.defines)]

@@ -1,0 +1,79 @@
+"""What a typed answer says: lines of working, and which of them may be its result."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from symgd.errors import SymgdError
+from symgd.read.names import word_set
+from symgd.teach.working.notation import Label
+
+_RESULTS = word_set("m a ans answer result slope rate d dy df grad")  # names for the answer
+
+
+class Side(NamedTuple):
+    text: str
+    line: int
+    rounded: bool = False  # it follows ≈
+
+
+@dataclass
+class Statement:
+    """A chain of things that are said to be equal."""
+
+    sides: list[Side]
+    label: Label | None = None  # what the first side names, if it is a function or a derivative
+    defines: str = ""  # or the new name that it is
+    condition: str = ""  # where it is said to hold
+    aside: bool = False  # it is a reason, or part of a sentence
+    rival: bool = False  # it is offered as well as the statement before it
+    altered: str = ""  # a word beside it that changes its meaning
+
+    @property
+    def result(self) -> Side:
+        """The last side, but for the digits of one that is exact."""
+        exact = [side for side in self.sides[self.is_named :] if not side.rounded]
+        return (exact or self.sides)[-1]
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.label or self.defines)
+
+    @property
+    def derivative(self) -> Label | None:
+        return self.label if self.label and (self.label.by or self.label.kind) else None
+
+
+@dataclass
+class Sheet:
+    statements: list[Statement] = field(default_factory=list)
+    functions: tuple[str, ...] = ()  # what the question calls its own
+    denies: bool = False  # it says that there is no derivative
+
+    @property
+    def definitions(self) -> dict[str, str]:
+        return {each.defines: each.result.text for each in self.statements if each.defines}
+
+    def is_about_a_part(self, label: Label) -> bool:
+        """As u' is, and the derivative of any name that the student has defined."""
+        parts = {"u", "v", *self.definitions}
+        return label.name in parts and label.name not in self.functions
+
+    @property
+    def answers(self) -> list[Statement]:
+        """Those that may be the result: not reasons, restatements or parts, if there are others."""
+        whole = [each for each in self.statements if len(each.sides) > each.is_named]
+
+        def rank(each: Statement) -> int:
+            if each.derivative:
+                return 2 * each.aside + self.is_about_a_part(each.derivative)
+            return 2 * each.aside + (each.is_named and each.defines.lower() not in _RESULTS)
+
+        least = min(map(rank, whole), default=0)
+        return [each for each in whole if rank(each) == least]
+
+    @property
+    def last(self) -> Statement:
+        """The one that is marked."""
+        if not (answers := self.answers):
+            raise SymgdError("No formula was found in the answer.")
+        return answers[-1]

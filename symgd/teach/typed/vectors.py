@@ -1,0 +1,46 @@
+"""The parts of an answer that is a vector or a matrix, row by row."""
+
+import re
+
+from symgd.teach.working.brackets import outside, split, unwrapped
+
+_TRANSPOSE = r"(?<=[)\]>⟩])\s*(?:\^\s*[{(]?\s*(?:T|t|\\top)\s*[})]?|[ᵀ']|\.T)\s*$"
+# Surest first: a comma between digits may be a decimal mark, and a space may multiply.
+_SEPARATORS = (r";|(?<!\d),|,(?!\d)", r"[;,]", r"[;,]|(?<=[\w)\]])\s+(?=[\w(\[]|-\S)")
+
+
+def parts_of(text: str, count: int, letters: tuple[str, ...]) -> list[str]:
+    """`count` parts if it can be cut into so many, and otherwise its likeliest parts."""
+    if count > 1 and (parts := _along_axes(text, count, letters)):
+        return parts
+    spaced = count > 1 and text.lstrip().startswith("[")
+    cuts = [_cut(text, separator) for separator in _SEPARATORS[: 2 + spaced]]
+    return next((parts for parts in cuts if len(parts) == count), cuts[0])
+
+
+def _cut(text: str, separator: str) -> list[str]:
+    bare = re.sub(_TRANSPOSE, "", text.strip())
+    inside = unwrapped(bare)
+    items = [item for item in split(inside, separator) if item.strip()]
+    if len(items) < 2:
+        listed = inside != bare and inside.strip().startswith("[")
+        return _cut(inside, separator) if listed else [text.strip()]
+    rows = [_cut(item, separator) if item.strip()[0] in "[(" else [item.strip()] for item in items]
+    if bare != text.strip() and len({len(row) for row in rows}) == 1:
+        rows = [list(column) for column in zip(*rows, strict=True)]
+    return [part for row in rows for part in row]
+
+
+def _along_axes(text: str, count: int, letters: tuple[str, ...]) -> list[str] | None:
+    """2xy i + (x^2 + 1) j, in which each term ends with its unit vector."""
+    axes = "ijk"[:count]
+    if count > 3 or set(axes) & set(letters):
+        return None
+    signs = [found.start() for found in outside(text, r"(?<=[\w)\]|])\s*[-+]")]
+    parts: dict[str, list[str]] = {axis: [] for axis in axes}
+    for start, end in zip([0, *signs], [*signs, None], strict=True):
+        term = re.fullmatch(rf"\s*([-+]?)(.*?)\*?\s*(?<!p)([{axes}])\s*", text[start:end])
+        if not term:
+            return None
+        parts[term[3]].append(f"{term[1] or '+'} {term[2].strip() or 1}")
+    return [" ".join(terms).removeprefix("+ ") or "0" for terms in parts.values()]

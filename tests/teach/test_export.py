@@ -1,0 +1,175 @@
+"""`symgd mark --key`, on exports laid out as the platforms write them."""
+
+import csv
+import os
+import time
+
+import openpyxl
+import pytest
+
+from symgd.teach.marking.key import KeyQuestion, read_key
+from symgd.teach.marking.mark import Mark, Task
+from symgd.teach.marking.workers import marked
+
+ANSWERS = [
+    ["2x cos(x^2)", "f'(x) = 4x^3\nf''(x) = 12x²"],
+    ["cos(x^2)", "<p>12x<sup>2</sup></p>"],
+    ["see my paper", "-"],
+]
+FIRST, SECOND = "Differentiate sin(x^2).", "Find f''(x),\nwhere f(x) = x^4"
+# The headers around each question's own, and how a teacher might name the two in the key.
+PLATFORMS = {
+    "moodle": (
+        ["Last name", "First name", "Email address", "State", "Grade/5.00"],
+        [
+            ["Question 1", "Response 1", "Right answer 1"],
+            ["Question 2", "Response 2", "Right answer 2"],
+        ],
+        ["response 1", "Response 2"],
+    ),
+    "canvas": (
+        ["name", "id", "sis_id", "section", "submitted", "attempt"],
+        [["", f"4711: {FIRST}", "2.0"], ["", f"4712: {SECOND}", "2.0"]],
+        ["4711", "Find f''(x)"],
+    ),
+    "google": (
+        ["Timestamp", "Username", "Total score"],
+        [["", q, f"{q} [Score]", f"{q} [Feedback]"] for q in (FIRST, SECOND)],
+        [FIRST, "Find f''(x)"],
+    ),
+    "microsoft": (
+        ["ID", "Start time", "Completion time", "Email", "Name", "Total points", "Quiz feedback"],
+        [["", f"{q}\xa0\n", f"Points - {q}", f"Feedback - {q}"] for q in (FIRST, SECOND)],
+        ["Differentiate", "Find f''(x), where f(x) = x^4"],
+    ),
+}
+
+
+def write(path, rows, **style):
+    if path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path)
+    else:
+        with path.open("w", newline="", encoding="utf-8-sig") as file:
+            csv.writer(file, **style).writerows(rows)
+    return path
+
+
+def load(path, **style):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.reader(file, **style))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_each_platform(cli, tmp_path, platform, suffix):
+    lead, groups, names = PLATFORMS[platform]
+    rows = [lead + [header for group in groups for header in group if header]]
+    for k, answers in enumerate(ANSWERS):
+        rows.append([f"s{k}"] * len(lead))
+        for group, answer in zip(groups, answers, strict=True):
+            rows[-1] += [answer if n == 1 else "0" for n, header in enumerate(group) if header]
+    key = [
+        ["Question", "Formula", "Ask", "Points"],
+        [names[0], "sin(x^2)", "", "2"],
+        [names[1], "x^4", "f''", "3"],
+    ]
+    export = write(tmp_path / f"quiz{suffix}", rows)
+    report = cli("mark", export, "--key", write(tmp_path / f"key{suffix}", key), "--json").json
+    assert report["totals"] == [5, 3, 0]
+    assert [(each["question"], each["answer"]) for each in report["review"]] == [
+        (names[0], "see my paper")
+    ]
+    marks, width = load(tmp_path / "quiz-marks.csv"), len(rows[0])
+    assert [[cell.removeprefix("'") for cell in row[:width]] for row in marks[1:]] == rows[1:]
+    assert marks[2][width:][:2] == ["wrong", "chain-rule"]
+    verdict, _, _, points, *second, total, waiting = marks[3][width:]
+    assert (verdict, points, second[0], second[3], total, waiting) == (
+        "unreadable",
+        "",
+        "blank",
+        "0",
+        "0",
+        names[0],
+    )
+
+
+def test_each_student_has_their_own_numbers(cli, tmp_path):
+    rows = [
+        ["name", "a", "Seat no.", "Q1", "Q2"],
+        ["s1", "3", "2", "6x", "12"],
+        ["s2", "0,5", "3", "x", "12"],
+        ["s3", "-4", "1", "2ax", "3"],
+        ["s4", "", "1", "2x", "3"],
+    ]
+    key = [
+        ["question", "formula", "at", "points"],
+        ["Q1", "ax^2", "", "1,5"],
+        ["Q2", "x^3", "{Seat no.}", ""],
+    ]
+    files = (write(tmp_path / n, r, delimiter=";") for n, r in (("e.csv", rows), ("k.csv", key)))
+    report = cli("mark", next(files), "--key", next(files), "--json").json
+    assert report["totals"] == [2.5, 1.5, 2.5, 1]
+    assert [(each["row"], each["question"]) for each in report["review"]] == [(5, "Q1")]
+    assert load(tmp_path / "e-marks.csv", delimiter=";")[1][-2] == "2,5"
+
+
+@pytest.mark.parametrize("answer", ["f''(x) = 6x", "f'(1) = 3", "f^(9)(x) = 0"])
+def test_a_label_cannot_choose_an_easier_question(answer):
+    assert KeyQuestion("Q", "x^3").check(answer).correct is None
+    assert KeyQuestion("Q", "x^3", ask="f'").check(answer).correct is False
+    assert KeyQuestion("Q", "x*y").check("fx = y").correct is None
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"),
+    [
+        ("question,formula\nQ3,x^2", "no column named 'Q3'"),
+        ("question,formula\nQ1,x^^2", "cannot be read"),
+        ("question,formula\nQ1,x^2\nQ1,x^3", "repeats"),
+        ("question,formula,points\nQ1,x^2,two", "points"),
+        ("question,formula\nQ1,", "no formula"),
+        ("question,formula,at\nQ1,x*y,1,2", "quotes"),
+        ("question,function\nQ1,x^2", "no column named formula"),
+        ("question,formula,pionts\nQ1,x^2,3", "pionts"),
+    ],
+)
+def test_a_faulty_key_stops_the_marking(cli, tmp_path, key, cause):
+    (tmp_path / "key.csv").write_text(key)
+    outcome = cli(
+        "mark", write(tmp_path / "e.csv", [["name", "Q1"], ["s", "2x"]]), "--key", "key.csv"
+    )
+    assert outcome.status == 2 and cause in outcome.err
+    assert not (tmp_path / "e-marks.csv").exists()
+
+
+def test_the_key_is_never_replaced(cli, tmp_path):
+    key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "x^2"]])
+    export = write(tmp_path / "e.csv", [["name", "Q1"], ["s", "2x"]])
+    assert cli("mark", export, "--key", key, "-o", key, "--force").status == 2
+    assert read_key(key) == [KeyQuestion("Q1", "x^2")]
+
+
+def test_the_summary_fits_a_screen(cli, tmp_path):
+    names = [f"Response {k}" for k in range(1, 11)]
+    key = write(tmp_path / "key.csv", [["question", "formula"], *([n, "x^2"] for n in names)])
+    export = write(tmp_path / "e.csv", [names, *([text] * 10 for text in ["2x", "x", "?", ""] * 9)])
+    lines = cli("mark", export, "--key", key).out.splitlines()
+    assert len(lines) <= 25 and max(map(len, lines[:-1])) <= 80
+    assert "For you to mark, 90 answers:" in lines
+
+
+def unruly(task):
+    if task.answer == "stalls":
+        time.sleep(600)
+    if task.answer == "dies":
+        os._exit(1)
+    return Mark("correct", "", "")
+
+
+def test_no_answer_stalls_the_rest():
+    tasks = [Task(KeyQuestion("Q", "x"), answer) for answer in ("1", "stalls", "2", "dies", "3")]
+    marks = dict(marked(tasks, unruly, patience=3))
+    assert [marks[task].verdict for task in tasks] == ["correct", "undecided"] * 2 + ["correct"]
