@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum f6e3fabc6f912562).
+# Written by symgd 0.1.0 (format 2, checksum b5428e21f0af82c3).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "x0^2 + x1^2", "variables": ["x0", "x1"], "lr": 0.03, "max_iter": 5000, "stop": "step=1e-6"}
 """Minimise f(x0, x1) = x0^2 + x1^2 by gradient descent at a fixed rate."""
@@ -67,14 +67,14 @@ def descend(state, nit, last, lr, step_tol):
 
 def minimize(start, *, lr=0.03, step_tol=1e-06, max_iter=5000, trace=False, callback=None):
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
-    x = np.array([*map(start.get, VARIABLES)] if isinstance(start, dict) else start, float, ndmin=1)
-    if x.shape != (len(VARIABLES),) or not all(map(math.isfinite, x.tolist())):
-        raise ValueError(f"start must be a finite number for each of {VARIABLES}, not {start}.")
     if not (0 < lr < math.inf and 0 < step_tol < math.inf):
         raise ValueError(f"lr and step_tol must be positive and finite, not {lr} and {step_tol}.")
     if not (1 <= max_iter < math.inf and max_iter % 1 == 0):
         raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter}.")
     lr, step_tol, max_iter = float(lr), float(step_tol), int(max_iter)
+    x = np.array([*map(start.get, VARIABLES)] if isinstance(start, dict) else start, float, ndmin=1)
+    if x.shape != (len(VARIABLES),) or not all(map(math.isfinite, x.tolist())):
+        raise ValueError(f"start must be a finite number for each of {VARIABLES}, not {start}.")
     state = x.tolist(), float(objective(x)), gradient(x).tolist()
     nit, path, stride = 0, [state], STRETCH
     asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]

@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum c5dd8ed87e1373b3).
+# Written by symgd 0.1.0 (format 2, checksum 8c0666231cbd9f74).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
@@ -13,14 +13,13 @@ from types import SimpleNamespace
 import numpy as np
 
 VARIABLES = ("x",)
-VECTORS = ("x",)  # Each takes n places in a point.
 
 
 def on_points(formula):
     """Let a formula take a list of numbers, or an array with a point along its last axis."""
     def at(point):
         point = np.asarray(point, float)
-        places(point.shape[-1] if point.ndim else 0)
+        layout(point.shape[-1] if point.ndim else 0)
         with np.errstate(all="ignore"):
             if point.ndim > 1:
                 found = np.apply_along_axis(formula, -1, point)
@@ -48,6 +47,12 @@ def gradient(point):
     grad[1:] += 200*t1
     grad[:n - 1] += -400*t1*x[:n - 1] - 2*(1 - x[:n - 1])
     return grad
+
+
+def shapes(length):
+    """Of each array, where a point has this length."""
+    n = length
+    return {"x": (n,)}
 
 
 def quiet(function):
@@ -189,15 +194,6 @@ def minimize(
     callback=None,
 ):
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
-    start_ = start
-    start_ = (
-        np.hstack([start_.get(name, np.nan) for name in VARIABLES]) if isinstance(start_, dict)
-        else start_
-    )
-    x = np.array(start_, float, ndmin=1)
-    if x.ndim > 1 or not np.isfinite(x).all():
-        raise ValueError(f"start must be one list of finite numbers, for {VARIABLES}.")
-    places(len(x))
     if not (
         1 <= memory < math.inf and memory % 1 == 0 and 1 <= max_iter < math.inf
         and max_iter % 1 == 0
@@ -208,6 +204,11 @@ def minimize(
     if not 0 < gradient_tol < math.inf:
         raise ValueError(f"gradient_tol must be positive and finite, not {gradient_tol}.")
     memory, gradient_tol, max_iter = int(memory), float(gradient_tol), int(max_iter)
+    parts = [start.get(name, np.nan) for name in VARIABLES] if isinstance(start, dict) else [start]
+    x = np.concatenate([np.asarray(part, float).ravel() for part in parts])
+    found = [*layout(len(x)).values()]
+    if not np.isfinite(x).all() or [*map(np.shape, parts)] not in (found, [x.shape], [()]):
+        raise ValueError(f"start must be finite numbers for {VARIABLES}, in the shapes {found}.")
     state = begin(x)
     nit, nfev, path = 0, 1, [state]
     asks = callback is None or isbuiltin(callback) or [*signature(callback).parameters]
@@ -253,18 +254,21 @@ class Result(dict):  # Its entries are attributes too, as in SciPy.
         return SimpleNamespace, (), dict(self)
 
 
-def places(length):
-    """How many places each variable takes in a point of this length."""
-    n, spare = divmod(length - len(VARIABLES) + len(VECTORS), len(VECTORS))
-    if n < 1 or spare:
-        wanted = f"{len(VECTORS)}*n + {len(VARIABLES) - len(VECTORS)}"
-        raise ValueError(f"A point has length {wanted} for some n of at least 1, not {length}.")
-    return [n if name in VECTORS else 1 for name in VARIABLES]
+def layout(length):
+    """The shape of each variable, once it is sure that the point and the given arrays fit."""
+    wanted = shapes(length)
+    found = {name: wanted[name] for name in VARIABLES}
+    if sum(map(math.prod, found.values())) != length or min(sum(found.values(), (1,))) < 1:
+        raise ValueError(f"A point of length {length} does not fit the shapes {found}.")
+    return found
 
 
 def by_variable(x):
-    parts = zip(VARIABLES, np.split(x, np.cumsum(places(len(x)))[:-1]))
-    return {name: part if name in VECTORS else float(part[0]) for name, part in parts}
+    found = layout(len(x))
+    parts = zip(found, np.split(x, np.cumsum([*map(math.prod, found.values())])[:-1]))
+    return {
+        name: part.reshape(found[name]) if found[name] else float(part[0]) for name, part in parts
+    }
 
 
 def minimize_many(starts, *, executor=None, **options):

@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 9b24f90dcd79bd86).
+# Written by symgd 0.1.0 (format 2, checksum 8f3963c29be2428b).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "mean(softplus(-y*(w*x + b)))", "variables": ["b", "w"], "columns": {"y": "y", "x": "x"}, "batch_size": 32, "lr": 0.01, "max_iter": 2000, "method": "adam", "stop": "none"}
 """Minimise f(b, w) = mean(softplus(-y*(w*x + b))) by Adam (Kingma and Ba, 2015)."""
@@ -32,23 +32,24 @@ def on_points(formula):
 
 @on_points
 def objective(point, data):
-    b, w = point
     y, x = data
     rows = len(y)
+    b, w = point
     return softplus(-y*(w*x + b)).sum()/np.float64(rows)
 
 
 @on_points
 def gradient(point, data, batch=slice(None)):
-    b, w = point
     y = data[0][batch]
     x = data[1][batch]
+    all_rows = len(data[0])
     rows = len(y)
+    b, w = point
     grad = np.zeros(len(point))
-    t1 = len(data[0])/np.float64(rows)
-    t2 = sigmoid(-y*(w*x + b))/(t1*np.float64(rows))*y
-    grad[0] = -(t1*t2.sum())
-    grad[1] = -(t1*(t2 @ x))
+    t1 = np.float64(all_rows)/np.float64(rows)
+    t2 = sigmoid(-y*(w*x + b))/(t1*np.float64(rows))
+    grad[0] = -(t1*(t2 @ y))
+    grad[1] = -(t1*(t2*y @ x))
     return grad
 
 
@@ -125,9 +126,6 @@ def minimize(
     max_iter=2000, data=None, trace=False, callback=None,
 ):
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
-    x = np.array([*map(start.get, VARIABLES)] if isinstance(start, dict) else start, float, ndmin=1)
-    if x.shape != (len(VARIABLES),) or not all(map(math.isfinite, x.tolist())):
-        raise ValueError(f"start must be a finite number for each of {VARIABLES}, not {start}.")
     if not (0 < lr < math.inf and 0 < eps < math.inf):
         raise ValueError(f"lr and eps must be positive and finite, not {lr} and {eps}.")
     if not (0 <= beta1 < 1 and 0 <= beta2 < 1):
@@ -149,6 +147,9 @@ def minimize(
         ), int(seed), int(max_iter),
     )
     data = complete(columns(data))
+    x = np.array([*map(start.get, VARIABLES)] if isinstance(start, dict) else start, float, ndmin=1)
+    if x.shape != (len(VARIABLES),) or not all(map(math.isfinite, x.tolist())):
+        raise ValueError(f"start must be a finite number for each of {VARIABLES}, not {start}.")
     order = None
     x = x.tolist()
     state = begin(x, data)

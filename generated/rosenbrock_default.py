@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum af0599740423d58a).
+# Written by symgd 0.1.0 (format 2, checksum e42ec4ba383d5e48).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -136,14 +136,14 @@ def descend(state, nit, last, nfev, settled):
 
 def minimize(start, *, auto_tol=1e-08, max_iter=100000, trace=False, callback=None):
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
-    x = np.array([*map(start.get, VARIABLES)] if isinstance(start, dict) else start, float, ndmin=1)
-    if x.shape != (len(VARIABLES),) or not all(map(math.isfinite, x.tolist())):
-        raise ValueError(f"start must be a finite number for each of {VARIABLES}, not {start}.")
     if not 0 < auto_tol < 1:
         raise ValueError(f"auto_tol must be above 0 and below 1, not {auto_tol}.")
     if not (1 <= max_iter < math.inf and max_iter % 1 == 0):
         raise ValueError(f"max_iter must be a whole number, at least 1, not {max_iter}.")
     auto_tol, max_iter = float(auto_tol), int(max_iter)
+    x = np.array([*map(start.get, VARIABLES)] if isinstance(start, dict) else start, float, ndmin=1)
+    if x.shape != (len(VARIABLES),) or not all(map(math.isfinite, x.tolist())):
+        raise ValueError(f"start must be a finite number for each of {VARIABLES}, not {start}.")
     x = x.tolist()
     state = begin(x)
     nit, nfev, path, settled, looks = 0, 1, [state], auto_tol/MARGIN, 0

@@ -20,10 +20,18 @@ Evaluate = Callable[[Point], tuple[float, Vector]]
 
 # The formula.
 VARIABLES: tuple[str, ...] = ("x", "y")
-VECTORS: tuple[str, ...] = ()
-PARAMS: dict[str, float] = {}
+PARAMS: dict[str, Any] = {}
 COLUMNS: dict[str, str] = {}
-HAS_VECTORS = False
+RANKS: dict[str, int] = {}  # the number of axes of each array that is given
+MATRICES: dict[str, tuple[str, ...]] = {}  # the headers in each
+LABELS: dict[str, tuple[str, ...]] = {}  # the columns that pick along each axis
+HAS_VECTORS = False  # Some variable is a vector or a matrix.
+HAS_ARRAYS = False  # Some param is.
+WIDE = False  # The data holds a matrix,
+STACKS = False  # which may be given as its columns.
+LABELLED = False  # A column picks elements.
+SHAPED = False  # `shapes` tells which shape each array must have.
+PINNED = False  # An element has bounds of its own.
 SUMS = False  # It takes one point at a time.
 RESTRICTED = True  # It is not real everywhere.
 POLES = True  # It may be infinite at a finite point.

@@ -12,7 +12,7 @@ HOT = True  # `evaluate` is called at every iteration.
 
 # The formula's own functions, which the generator prints. The bare ones check nothing.
 printed: Any = None
-objective = gradient = hessian = side = check_positions = printed
+objective = gradient = hessian = side = check_positions = shapes = printed
 bare_objective = bare_gradient = bare_hessian = printed
 
 

@@ -168,6 +168,6 @@ def minimize_all(
 
     results.later = {
         "message": lambda: [*map(message, range(len(x)))],
-        "point": lambda: [*map(by_variable, x)],
+        "point": lambda: [by_variable(row, *inputs) for row in x],
     }
     return results

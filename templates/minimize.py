@@ -18,6 +18,7 @@ from .choices import (
     ENDINGS,
     FLOATS,
     GRID,
+    HAS_ARRAYS,
     INLINE,
     LEAPS,
     MAXIMIZE,
@@ -62,16 +63,18 @@ def minimize(
     """Run from `start`. `trace` keeps every iterate, and `callback` sees each, as in SciPy."""
     if GRID:
         start = np.zeros(len(VARIABLES)) if start is None else start
-    x = starting_point(start)
     keywords = check_settings(**keywords)
     lr, max_iter = keywords["lr"], keywords["max_iter"]
     settings = {name: value for name, value in keywords.items() if name != "lr"}
-    params = np.array(constants(params)) if SUMS and not COMPILED else constants(params)
+    params = (
+        constants(params) if COMPILED or HAS_ARRAYS or not SUMS else np.array(constants(params))
+    )
     data = complete(columns(data))
     inputs = params, data
+    x = starting_point(start, *inputs)
     elapsed, order = 0.0, None
     if COVERS:
-        check_positions(len(x), data)
+        check_positions(len(x), *inputs)
     low, high = sides(bounds if BOUNDED else None, len(x), *inputs)
     box = packed(low), packed(high)
     if GRID:
@@ -167,7 +170,7 @@ def minimize(
     trace = Result(**dict(zip(("x", "fun", "jac"), columns_of(path)))) if trace else None
     return Result(
         x=np.array(state[0]),
-        point=by_variable(state[0]),
+        point=by_variable(state[0], *inputs),
         fun=signed(state[1] if FLOATS else float(state[1])),
         jac=signed(np.array(state[2])),
         nit=nit,

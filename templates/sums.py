@@ -29,22 +29,20 @@ def checked(position: int, size: int) -> int:
 
 def blocks(indices: range, inner: int) -> Iterator[Any]:
     """A range in pieces, so that a nested sum of `inner` terms an index needs little memory."""
-    size = max(1, TERMS // inner)
+    size = max(1, TERMS // max(inner, 1))
     for first in range(0, len(indices), size):
         piece = indices[first : first + size]
         yield np.arange(piece.start, piece.stop, piece.step)
 
 
-def pairs(outer: Any, start: Any, stop: Any, step: Any) -> tuple[Any, Any]:
-    """Every inner index for every outer one, and the place in `outer` that each belongs to."""
-    counts = np.maximum(-((start - stop) // step), np.zeros_like(outer))
-    firsts = start - step * (np.cumsum(counts) - counts)
-    owners = np.repeat(np.arange(len(outer)), counts)
-    return firsts[owners] + step * np.arange(len(owners)), owners
+def picked(positions: Any, size: int) -> Any:
+    """The positions that a param holds."""
+    if np.any(positions % 1):
+        raise ValueError("A param that gives positions must hold whole numbers.")
+    return in_range(positions.astype(int), size)
 
 
-def peaks(owners: Any, terms: Any, size: int) -> Any:
-    """The largest of the terms that belong to each owner."""
-    largest = np.full(size, -np.inf)
-    np.maximum.at(largest, owners, terms)
-    return largest
+def whole(position: float, size: int) -> int:
+    if position % 1:
+        raise ValueError("A param that gives positions must hold whole numbers.")
+    return checked(int(position), size)

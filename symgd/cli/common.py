@@ -2,9 +2,11 @@
 
 import json
 import math
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -22,14 +24,21 @@ HintFlag = Annotated[
     bool, typer.Option("--hint", help="Point at the mistake, and keep the solution back.")
 ]
 VarsOption = Annotated[
-    str | None, typer.Option("--vars", metavar="x,y", help="The variables and their order.")
+    str | None, typer.Option("--vars", metavar="x,y", help="The variables in order, as in b,w[d].")
 ]
 ParamOption = Annotated[
-    list[str] | None, typer.Option("--param", metavar="a=1", help="A named constant. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--param", metavar="a=1", help="A constant: a number, [1,2] or a file of them. Repeatable."
+    ),
 ]
 BoundsOption = Annotated[
     list[str] | None,
     typer.Option("--bounds", metavar="x=0:1", help="A box; an empty side is open. Repeatable."),
+]
+SizeOption = Annotated[
+    list[str] | None,
+    typer.Option("--size", metavar="N", help="The length of each vector, or k=2. Repeatable."),
 ]
 DecimalOption = Annotated[
     str | None,
@@ -69,10 +78,22 @@ def parse_number(text: str, flag: str) -> float:
     raise SymgdError(f"{flag}: {text.strip()!r} is not a number.")
 
 
+def _items(text: str) -> list[str]:
+    """What stands between the commas that are outside all square brackets."""
+    items, depth = [""], 0
+    for part in re.split(r"([][,])", text):
+        depth += (part == "[") - (part == "]")
+        if part == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += part
+    return items
+
+
 def parse_pairs(texts: Iterable[str] | None, flag: str, example: str) -> dict[str, str]:
     """["a=1,b=2", "c=3"] as a dict of texts."""
     pairs: dict[str, str] = {}
-    for item in (item for text in texts or () for item in text.split(",") if item.strip()):
+    for item in (item for text in texts or () for item in _items(text) if item.strip()):
         name, equals, value = (part.strip() for part in item.partition("="))
         if not (name and equals):
             raise SymgdError(f"{flag}: cannot read {item.strip()!r}. Write it as {example}.")
@@ -85,6 +106,47 @@ def parse_pairs(texts: Iterable[str] | None, flag: str, example: str) -> dict[st
 def parse_values(texts: Iterable[str] | None, flag: str) -> dict[str, float]:
     pairs = parse_pairs(texts, flag, "a=1.5")
     return {name: parse_number(value, flag) for name, value in pairs.items()}
+
+
+def parse_arrays(texts: Iterable[str] | None, flag: str) -> dict[str, Any]:
+    """As `parse_values`, where a value may also be a list, a list of lists, or a file's path."""
+    return {n: _array(v, flag) for n, v in parse_pairs(texts, flag, "a=1.5 or b=[1,2]").items()}
+
+
+def _array(text: str, flag: str, depth: int = 0) -> Any:
+    if not depth and re.search(r"\.[A-Za-z][A-Za-z0-9]{1,3}$", text) and not text.startswith("np."):
+        return Path(text)
+    if not (text.startswith("[") and text.endswith("]")) or depth > 1:
+        return parse_number(text, flag)
+    if ";" in text and not depth:  # MATLAB's rows, of which a column is a vector
+        rows = [_array(f"[{row}]", flag, 1) for row in text[1:-1].split(";")]
+        return [row[0] for row in rows] if all(len(row) == 1 for row in rows) else rows
+    inside = text[1:-1].strip()
+    items = _items(inside) if "," in inside else re.findall(r"\[[^][]*\]|\S+", inside)
+    return [_array(item.strip(), flag, depth + 1) for item in items]
+
+
+def parse_sizes(texts: Iterable[str] | None) -> int | dict[str, int] | None:
+    """["100"] or ["k=2", "h=8"]."""
+    texts = [*(texts or ())]
+    named = len(texts) > 1 or "=" in "".join(texts)
+    pairs = parse_pairs(texts, "--size", "k=2") if named else dict(zip([""], texts, strict=False))
+    for value in (value for value in pairs.values() if not re.fullmatch(r"-?[0-9]{1,30}", value)):
+        raise SymgdError(f"--size must be a whole number, not {value!r}.")
+    sizes = {name: int(value) for name, value in pairs.items()}
+    return sizes if named else sizes.get("")
+
+
+def parse_matrices(texts: Iterable[str] | None) -> dict[str, str]:
+    found = {}
+    for text in texts or ():
+        name, equals, columns = (part.strip() for part in text.partition("="))
+        if not (equals and name.isidentifier()) or name in found:
+            raise SymgdError(
+                f"--matrix: cannot use {text!r}. Name each once, as in X=c0:c7 or X=a,b."
+            )
+        found[name] = columns
+    return found
 
 
 def parse_box(

@@ -12,9 +12,12 @@ from symgd.cli.common import (
     DecimalOption,
     ParamOption,
     SheetOption,
+    SizeOption,
     VarsOption,
+    parse_arrays,
     parse_box,
-    parse_values,
+    parse_matrices,
+    parse_sizes,
 )
 from symgd.emit.options import BACKENDS, METHODS, NEIGHBORHOODS, SCHEDULES
 
@@ -43,6 +46,13 @@ FLAGS = {
         Path | None,
         typer.Option("--data", metavar="FILE", help="A table whose columns the formula names."),
     ],
+    "matrix": Annotated[
+        list[str] | None,
+        typer.Option(
+            "--matrix", metavar="X=c0:c7", help="Columns of --data as a matrix. Repeatable."
+        ),
+    ],
+    "size": SizeOption,
     "decimal": DecimalOption,
     "sheet": SheetOption,
     "method": _flag(str, "--method", "NAME", "Method", f"{', '.join(METHODS)}. Default gd."),
@@ -98,7 +108,9 @@ def with_build_flags(command: Command) -> Command:
 def build_options(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were given, as the keywords of `symgd.build`."""
     options = flags | {
-        "params": parse_values(flags["params"], "--param") or None,
+        "params": parse_arrays(flags["params"], "--param") or None,
+        "matrix": parse_matrices(flags["matrix"]) or None,
+        "size": parse_sizes(flags.get("size")),
         "bounds": parse_box(flags["bounds"]) or None,
         "maximize": flags["maximize"] or None,
     }

@@ -20,7 +20,7 @@ from symgd.cli.showing import (
     show_start,
     wrote,
 )
-from symgd.cli.start import DropMissingFlag, SizeOption, StartOption, parse_start
+from symgd.cli.start import DropMissingFlag, StartOption, parse_start
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
@@ -55,7 +55,6 @@ def run(
         ),
     ],
     start: StartOption = None,
-    size: SizeOption = None,
     starts: Annotated[
         int | None,
         typer.Option("--starts", metavar="N", help="Run from N starts, and list the minima."),
@@ -97,9 +96,9 @@ def run(
     if trace:
         check_length(problem)
     if starts is None:
-        success = _one(problem, starts_to_try(problem, parse_start(start), size), asked)
+        success = _one(problem, starts_to_try(problem, parse_start(start), None), asked)
     else:
-        found, box = sweep_region(problem, starts, asked.region, size)
+        found, box = sweep_region(problem, starts, asked.region, None)
         success = _many(problem, found, box, asked)
     if not success:
         raise typer.Exit(1)

@@ -2,11 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from symgd.cli.common import parse_number, parse_values
+from symgd.cli.common import parse_arrays, parse_number
 from symgd.errors import SymgdError
 
 StartOption = Annotated[
@@ -25,12 +25,17 @@ DropMissingFlag = Annotated[
 ]
 
 
-def parse_start(text: str | None) -> list[float] | dict[str, float] | None:
+def parse_start(text: str | None) -> Any:
+    from symgd.driver import from_files
+
     if text is None:
         return None
     bare = re.sub(r"(?s)^\s*[(\[]([^()]*)[)\]]\s*$", r"\1", text).strip()
     if "=" in text:
-        return parse_values([bare], "--start")
+        given = parse_arrays([bare], "--start")
+        return given | from_files(given, None)[0]
+    if text.lstrip().startswith("[["):
+        return parse_arrays([f"x={text}"], "--start")["x"]
     words = re.split(r"\s*[,;]\s*|\s+", bare)
     if len(text) > 1000 or not Path(text).is_file() or re.fullmatch(r"[-+.\de]+", text):
         if len(words) == 1 and re.search(r"\.[a-z]{3}$", text):
@@ -39,7 +44,7 @@ def parse_start(text: str | None) -> list[float] | dict[str, float] | None:
     return _start_file(Path(text))
 
 
-def _start_file(path: Path) -> list[float]:
+def _start_file(path: Path) -> Any:
     """One row or one column of numbers, as text, a workbook or numpy's .npy format."""
     import numpy as np
 
@@ -47,7 +52,9 @@ def _start_file(path: Path) -> list[float]:
 
     if path.suffix == ".npy":
         try:
-            return [float(value) for value in np.atleast_1d(np.load(path).squeeze())]
+            return (
+                np.atleast_1d(np.load(path).squeeze()).astype(float, casting="same_kind").tolist()
+            )
         except (OSError, ValueError, TypeError, EOFError) as error:
             raise SymgdError(f"--start: cannot read {path}: {error}") from None
     grid = open_grids(path)[0]

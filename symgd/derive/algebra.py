@@ -3,7 +3,9 @@
 Nothing else is rearranged, so nothing here can cost accuracy or range.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
 
 from symgd.formula.graph import ONE, ZERO, Node, node, number
 
@@ -109,14 +111,19 @@ def where(condition: Node | None, then: Node, otherwise: Node = ZERO) -> Node:
 
 def total(term: Node, index: Node) -> Node:
     """The sum of `term` over `index`, with what does not vary taken outside."""
-    if term.loop is not index:
+    if index not in term.indices:
         return mul(term, node("sum", ONE, index))
     factor, rest = _split(term)
-    if rest.op in ("mul", "div") and rest.args[1].loop is not index:
+    if rest.op in ("mul", "div") and index not in rest.args[1].indices:
         return _scale(factor, node(rest.op, node("sum", rest.args[0], index), rest.args[1]))
-    if rest.op == "mul" and rest.args[0].loop is not index:
+    if rest.op == "mul" and index not in rest.args[0].indices:
         return _scale(factor, node("mul", rest.args[0], node("sum", rest.args[1], index)))
     return _scale(factor, node("sum", rest, index))
+
+
+def grand_total(term: Node, indices: Sequence[Node]) -> Node:
+    """The sum over several indices, each of which comes after any that it depends on."""
+    return reduce(total, reversed(indices), term)
 
 
 def exact(term: Node) -> Node:

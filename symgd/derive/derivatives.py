@@ -2,15 +2,15 @@
 
 from functools import cached_property, reduce
 
-from symgd.derive.algebra import add, mul, total
+from symgd.derive.algebra import add, grand_total, mul
 from symgd.derive.ranges import Ranges, has_poles, kinks
 from symgd.derive.stable import stabilise_all
 from symgd.derive.sweep import partials, sweep
 from symgd.formula.graph import (
+    ELEMENTS,
     ZERO,
     Formula,
     Node,
-    nest,
     node,
     variable,
     walk,
@@ -30,7 +30,7 @@ class Derivatives:
         self.steps = {stable[step]: name for step, name in formula.steps.items() if step in stable}
         self.scalars = [variable(name) for name in formula.variables if name not in formula.vectors]
         self.gradient = sweep(self.value, is_unknown)
-        self.has_sums = any(each.op in ("index", "element", "size") for each in stable)
+        self.has_sums = any(each.op in ("index", "size", *ELEMENTS) for each in stable)
         ranges = Ranges()
         self.restricted = ranges[formula.root].restricted
         self.has_poles = has_poles(list(stable), ranges)
@@ -60,7 +60,7 @@ class Derivatives:
     def hessian_product(self) -> dict[Node, Node]:
         """The Hessian times a direction, in the form of `gradient`."""
         terms = (
-            reduce(total, nest(leaf.loop), mul(slope, tangent(leaf)))
+            grand_total(mul(slope, tangent(leaf)), leaf.indices)
             for leaf, slope in self.gradient.items()
         )
         return sweep(reduce(add, terms, ZERO), is_unknown)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from symgd.derive.algebra import add, mul, total, where
 from symgd.derive.ranges import Ranges
 from symgd.derive.rules import Link, links
-from symgd.formula.graph import COMPARISONS, ONE, ZERO, Node, nest, node, walk
+from symgd.formula.graph import COMPARISONS, ONE, ZERO, Node, node, walk
+from symgd.formula.products import Factor, factors, product
 
 INFINITY = node("div", ONE, ZERO)
 
@@ -31,7 +32,7 @@ def partials(root: Node, leaves: Sequence[Node]) -> list[Node]:
 
 
 def sweep(root: Node, wanted: Callable[[Node], bool]) -> dict[Node, Node]:
-    """The derivative for each wanted leaf that has one. That of an element varies with its loop."""
+    """The derivative for each wanted leaf that has one. That of an element has its indices."""
     varying: dict[Node, None] = {}
     for each in walk([root]):
         if wanted(each) or (each.op not in COMPARISONS and any(a in varying for a in each.args)):
@@ -46,11 +47,12 @@ def sweep(root: Node, wanted: Callable[[Node], bool]) -> dict[Node, Node]:
         if wanted(each):
             found[each] = where(flow.guard, flow.slope)
             continue
-        loop = each.args[1] if each.op == "sum" else each.loop
+        inside = (*each.indices, each.args[1]) if each.op == "sum" else each.indices
         for link in reversed(links(each, ranges)):
             if link.operand in varying and link.slope is not ZERO:
                 onward = _chain(flow, link, each)
-                flows[link.operand].append(_leave_loops(onward, loop, link.operand.loop))
+                gone = [index for index in inside if index not in link.operand.indices]
+                flows[link.operand].append(_summed(onward, gone, ranges) if gone else onward)
     return dict(reversed(found.items()))
 
 
@@ -94,18 +96,26 @@ def _mentions(slope: Node, source: Node) -> bool:
     return False
 
 
-def _leave_loops(flow: Flow, inner: Node | None, outer: Node | None) -> Flow:
+def _summed(flow: Flow, indices: list[Node], ranges: Ranges) -> Flow:
     """Sum a flow over the indices that its operand does not vary with."""
-    slope, guard, finite, fading = flow
-    for index in nest(inner):
-        if index is outer:
-            break
-        if guard and guard.loop is index:
-            slope = where(guard, slope)
-            while guard and guard.loop is index:
+    slope, guard, _, fading = flow
+    for index in reversed(indices):
+        if guard and index in guard.indices:
+            slope = _guarded(slope, guard, ranges)
+            while guard and index in guard.indices:
                 guard = guard.args[0] if guard.op == "and" else None
-        slope, finite = total(slope, index), None
-    return Flow(slope, guard, finite, fading)
+        slope = total(slope, index)
+    return Flow(slope, guard, None, fading)
+
+
+def _guarded(slope: Node, guard: Node, ranges: Ranges) -> Node:
+    """Factors that vary with other indices stay outside, so that a matrix product remains one."""
+    parts = factors(slope)
+    others = [part for part in parts if not set(part.node.indices) <= set(guard.indices)]
+    if not others or any(part.divides or ranges[part.node].restricted for part in others):
+        return where(guard, slope)
+    own = product([part for part in parts if part not in others] or [Factor(ONE)])
+    return product([Factor(where(guard, own)), *others])
 
 
 def _merge(flows: list[Flow]) -> Flow:

@@ -42,6 +42,8 @@ class Tails:
             if rest.op in ("add", "sigmoid", "cosh") and _positive(factor):
                 inner, op = self.logarithm(rest), "add" if argument.op == "mul" else "sub"
                 return inner and node(op, inner, node("log", factor))
+        if argument.op == "div" and (share := self._log_share(*argument.args)):
+            return share
         terms = self.terms(argument)
         if not terms:
             return None
@@ -52,6 +54,11 @@ class Tails:
             return exponent if factor is ONE else node("add", exponent, node("log", factor))
         peak, lowered = self.shifted(argument)
         return node("add", peak, node("log", lowered))
+
+    def _log_share(self, top: Node, bottom: Node) -> Node | None:
+        """The logarithm of a softmax, which `quotient` has already lowered by its peak."""
+        lowered = top.op == "exp" and top.args[0].op == "sub" and top.args[0].args[1].op == "frozen"
+        return node("sub", top.args[0], node("log", bottom)) if lowered else None
 
     def quotient(self, top: Node, bottom: Node) -> Node | None:
         degree = (whole(bottom.args[1]) or 0) if bottom.op == "pow" else 1
@@ -125,12 +132,13 @@ def _term(each: Node, depth: int = 4) -> Term | None:
     if not term:
         return None
     if each.op == "sum":
-        return term._replace(over=last) if not term.over and term.exponent.loop is last else None
+        varies = last in term.exponent.indices
+        return term._replace(over=last) if varies and not term.over else None
     if each.op == "neg":
         return term._replace(factor=neg(term.factor))
     if each.op == "mul" and last.op in _NORMAL and not term.over and (other := _term(last)):
         return Term(mul(term.factor, other.factor), add(term.exponent, other.exponent))
-    if term.over and last.loop:  # This factor cannot move inside the sum.
+    if term.over and term.over in last.indices:  # This factor cannot move inside the sum.
         return None
     return term._replace(factor=(mul if each.op == "mul" else div)(term.factor, last))
 

@@ -2,18 +2,19 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, reduce
 from itertools import product
 
 import numpy as np
 
-from symgd.derive.algebra import add, exact, total, where
+from symgd.derive.algebra import add, exact, grand_total, where
 from symgd.derive.derivatives import Derivatives, is_unknown
 from symgd.derive.ranges import GAMMAS, Ranges, domain, whole
 from symgd.derive.sweep import partials
 from symgd.formula.constants import value_of
-from symgd.formula.graph import ONE, SIZE, ZERO, Node, fold, nest, node, number, substitute, walk
+from symgd.formula.graph import ONE, ZERO, Node, extent, fold, node, number, substitute, walk
+from symgd.formula.shapes import Shape
 
 MOST_CLEAR = 40  # variables
 MOST_EXPANDED, MOST_TERMS = 300, 64  # nodes and terms, past which leading terms are not worked out
@@ -94,7 +95,7 @@ class Traits:
                 found[node("cos", *each.args)] = None
         crossing = (each for each in found if ranges[each].low < 0 < ranges[each].high)
         terms = (
-            reduce(total, nest(each.loop), where(node("lt", each, ZERO), number(weight)))
+            grand_total(where(node("lt", each, ZERO), number(weight)), each.indices)
             for weight, each in enumerate(crossing, 1)
         )
         return reduce(add, terms, ZERO)
@@ -123,7 +124,7 @@ class Traits:
                 if self.degrees[each.args[0]] == 1
                 else []
             )
-            if len(leaves) != 1 or not _is_whole(leaf := leaves[0]):
+            if len(leaves) != 1 or not _is_whole(leaf := leaves[0], self.derived.formula.shapes):
                 continue
             argument = each.args[0]
             slope, offset = (
@@ -142,11 +143,10 @@ class Traits:
         }
 
 
-def _is_whole(leaf: Node) -> bool:
+def _is_whole(leaf: Node, shapes: Mapping[str, Shape]) -> bool:
     """Is it a variable, or every element of one?"""
-    return leaf.op == "variable" or (
-        leaf.args[0].op == "index" and leaf.args[0].args == (ZERO, SIZE, ONE)
-    )
+    ranges = [(ZERO, extent(length), ONE) for length in shapes.get(leaf.value, ())]
+    return leaf.args == leaf.indices and [index.args for index in leaf.args] == ranges
 
 
 def _degree(each: Node, below: list[float]) -> float:

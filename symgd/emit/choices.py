@@ -56,9 +56,16 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         or (derived.restricted and not batches)
         or (batches and (derived.restricted or "gradient" in rules))
     )
+    wide = any(formula.shapes[name][1:] for name in formula.columns)
     facts = {
         "HAS_VECTORS": formula.vectors,
-        "HAS_PARAMS": formula.params,
+        "HAS_PARAMS": formula.params or formula.arrays,
+        "HAS_ARRAYS": formula.arrays,
+        "WIDE": wide,
+        "STACKS": formula.matrices,
+        "LABELLED": formula.labels,
+        "SHAPED": formula.vectors or formula.arrays or wide,
+        "PINNED": any("[" in name for name in plan.bounds),
         "HAS_DATA": formula.columns,
         "SUMS": derived.has_sums or (compiled and not inline),
         "RESTRICTED": derived.restricted,
@@ -99,7 +106,10 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         "ON_FLOATS": on_floats,
         "HOT": searches or needs_value or auto or plan.maximize,
         "COMPILED": compiled,
-        "SWIFT": compiled and floats and "time" not in rules and not batches,
+        "SWIFT": compiled
+        and floats
+        and "time" not in rules
+        and not (batches or formula.arrays or wide),
         "DIRECT": auto and floats and (inline or compiled),
         "FEW": 0 < count <= MOST_FLOATS,
         "SEVERAL": not 0 < count <= 12,

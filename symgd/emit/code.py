@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from symgd.emit.names import Names
 from symgd.formula.constants import constant_values, literal
 from symgd.formula.functions import FUNCTIONS
-from symgd.formula.graph import COMPARISONS, ONE, Node, fold, node, walk
+from symgd.formula.graph import COMPARISONS, ELEMENTS, ONE, Node, fold, node, walk
 
 Form = Literal["arrays", "floats", "shared", "numba"]
 Conditions = frozenset[tuple[Node, bool]]
@@ -20,7 +20,7 @@ Conditions = frozenset[tuple[Node, bool]]
 # How tightly an expression binds.
 CHOICE, OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER, ATOM = range(10)
 WIDTH = 78
-LEAVES = ("variable", "param", "element", "cell", "index", "size")
+LEAVES = ("variable", "param", *ELEMENTS, "index", "size")
 
 
 class Text(NamedTuple):

@@ -1,18 +1,31 @@
 """The generated functions that hold the formula itself."""
 
-import ast
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from symgd.derive.algebra import mul, neg
 from symgd.derive.derivatives import Derivatives, tangent
-from symgd.emit.code import WIDTH, Code, Form, Printer, multiply_out
-from symgd.emit.loops import LoopPrinter, Scatter
-from symgd.emit.names import Names, identifiers
-from symgd.emit.positions import Linear, named, run
+from symgd.emit.code import Code, Form, Printer, multiply_out
+from symgd.emit.heads import ALL_ROWS, Heads, assignment, joined, needed
+from symgd.emit.loops import LoopPrinter
+from symgd.emit.names import RESERVED, Names, identifiers
+from symgd.emit.slices import Scatter, SlicePrinter
 from symgd.errors import SymgdError
-from symgd.formula.graph import REDUCTIONS, ROW, ROWS, ZERO, Node, fold, node, walk
+from symgd.formula.graph import (
+    ELEMENTS,
+    REDUCTIONS,
+    ROW,
+    ROWS,
+    ZERO,
+    Node,
+    extent,
+    fold,
+    node,
+    walk,
+)
+from symgd.formula.positions import Linear, linear, run
+from symgd.formula.shapes import COLUMN
 from symgd.formula.text import text
 
 # The names that these functions use themselves, beside those of any printed formula.
@@ -28,8 +41,9 @@ OWN: tuple[str, ...] = (
     "hessian_times",
 )
 OWN += ("constants", "columns", "ArithmeticError", "ValueError", "tuple")
-OWN_IN_SUMS = ("n", "rows", "batch", "in_range", "checked", "blocks", "pairs", "peaks")
-ALL_ROWS = node("param", value="rows'")  # In a batch, ROWS counts only the rows of the batch.
+OWN_IN_SUMS: tuple[str, ...] = ("rows", ALL_ROWS, "batch", "picks", "length", "round")
+OWN_IN_SUMS += ("in_range", "checked", "picked", "whole", "blocks", "covers", "inner")
+PICKS = "picks'"  # the rows of a batch, as a column that picks from what is not data
 
 
 class Body(NamedTuple):
@@ -43,10 +57,14 @@ class Kernels:
         self.derived, self.formula = derived, derived.formula
         self.maximize, self.batches, self.plain = maximize, batches, plain
         formula = self.formula
-        self.own = OWN + OWN_IN_SUMS * derived.has_sums
-        wishes = [*formula.variables, *formula.params, *formula.columns]
+        sizes = {each.size for shape in formula.shapes.values() for each in shape} - {"", "rows"}
+        for size in sorted(sizes & {*RESERVED, *OWN, *OWN_IN_SUMS}):
+            raise SymgdError(f"a module has its own use for the name {size}. Rename that size.")
+        self.own = OWN + (*OWN_IN_SUMS, *sorted(sizes)) * derived.has_sums
+        wishes = [*formula.variables, *formula.params, *formula.arrays, *formula.columns]
         wishes += [f"{name}_{part}" for name in formula.vectors for part in ("grad", "along")]
         self.names = identifiers(wishes, self.own)
+        self.heads = Heads(formula, self.names, plain)
 
     def objective(self, form: Form) -> Body:
         code = self._print([self.derived.value], {}, form)
@@ -54,9 +72,13 @@ class Kernels:
 
     def gradient(self, form: Form, as_tuple: bool) -> Body:
         code = self._slopes(
-            [], self._estimate if self.batches else self.derived.gradient, form, as_tuple
+            [],
+            self._estimate if self.batches else self.derived.gradient,
+            form,
+            as_tuple,
+            self.batches,
         )
-        slopes = f"np.array({_joined(code.results, '[]')})" if self.plain else _joined(code.results)
+        slopes = f"np.array({joined(code.results, '[]')})" if self.plain else joined(code.results)
         return self._body(code, slopes if as_tuple else "grad", self.batches)
 
     def descent(self, form: Form, as_tuple: bool, value: bool) -> Body:
@@ -64,9 +86,11 @@ class Kernels:
         batch = self.batches and not value
         slopes = self._estimate if batch else self.derived.gradient
         slopes = {leaf: self._signed(slope) for leaf, slope in slopes.items()}
-        code = self._slopes([self._signed(self.derived.value)] * value, slopes, form, as_tuple)
+        code = self._slopes(
+            [self._signed(self.derived.value)] * value, slopes, form, as_tuple, batch
+        )
         results = [f"float({each})" if form == "arrays" else each for each in code.results]
-        slope = _joined(results[value:], "()") if as_tuple else "grad"
+        slope = joined(results[value:], "()") if as_tuple else "grad"
         point = "point.tolist()" if form == "floats" and not as_tuple else "point"
         return self._body(code, f"{results[0]}, {slope}" if value else slope, batch, point)
 
@@ -99,79 +123,42 @@ class Kernels:
         """The Hessian times the direction `along`."""
         return self._body(self._slopes([], self.derived.hessian_product, form, False), "grad")
 
+    def shapes(self) -> Body:
+        """The shape of each variable, and that which each given array must have."""
+        formula, heads = self.formula, self.heads
+        shapes = [
+            f'"{name}": {joined([*map(str, heads.lengths(name))], "()")}'
+            for name in dict.fromkeys([*formula.variables, *formula.shapes])
+        ]
+        shapes += [f'"labels of {each}": ({each},)' for each in heads.counted]
+        return self._sized(f"return {joined(shapes, '{}')}".split("\n"))
+
     def positions(self) -> Body | None:
         """The checks of the runs of positions that only a call can make."""
         runs: dict[str, None] = {}
         for each in walk([self.derived.value]) if self.derived.has_sums else ():
-            span = run(each.args[0]) if each.op in ("element", "cell") else None
-            if span is None:
-                continue
-            (start, stop, step), size = span, "n" if each.op == "element" else "rows"
-            beyond = stop + named(size) * -1
-            if (not start.multiples and start.constant < 0) or (
-                not beyond.multiples and beyond.constant >= step
-            ):
-                raise SymgdError(
-                    f"{text(each)} is out of range: positions run from 0 to {size} - 1, and never "
-                    "wrap around. Narrow the range of the sum."
-                )
-            fits = not beyond.multiples and -1 <= beyond.constant <= 0 and not start.multiples
-            if not fits and (str(start), str(stop)) not in (("0", "1"), (f"{size} - 1", size)):
-                limits = f"{start}, {stop}" + f", {step}" * (step != 1)
-                runs[f"covers({text(each)!r}, range({limits}), {size})"] = None
-        sizes = {"n": self._length("length"), "rows": "len(data[0])"}
-        lines = _needed([([name], value) for name, value in sizes.items()], [*runs])
-        return Body(lines, calls=frozenset(["covers"])) if runs else None
+            axes = self.formula.shapes[each.value] if each.op in ELEMENTS else ()
+            for position, length in zip(each.args, axes, strict=False):
+                if span := run(position):
+                    runs |= dict.fromkeys(_covers(each, *span, linear(extent(length))))
+        return self._sized([*runs])._replace(calls=frozenset(["covers"])) if runs else None
 
-    def _length(self, whole: str) -> str:
-        """n, from the length of a point."""
-        total, count = named(whole) + Linear(-len(self.derived.scalars)), len(self.formula.vectors)
-        return str(total) if count == 1 else f"({total})//{count}"
-
-    @cached_property
-    def _places(self) -> dict[str, str]:
-        """Where each variable lies in a point."""
-        places, start = {}, Linear()
-        for name in self.formula.variables:
-            stop = start + (named("n") if name in self.formula.vectors else Linear(1))
-            places[name] = f"{start}:{stop}" if name in self.formula.vectors else str(start)
-            start = stop
-        return places
+    def _sized(self, lines: list[str]) -> Body:
+        return Body(needed([*self.heads.inputs(), *self.heads.open_size("length")], lines))
 
     def _body(self, code: Code, result: str, batch: bool = False, point: str = "point") -> Body:
         """The code, after lines that name the variables, the parameters and the columns."""
-        formula, names, alone = self.formula, self.names, len(self.formula.variables) == 1
-        head = [([names[name] for name in formula.variables], f"*{point}")]
-        if formula.vectors:
-            head = [(["n"], self._length("len(point)"))]
-            head += [
-                ([names[v]], "point" + f"[{at}]" * (not alone)) for v, at in self._places.items()
-            ]
-        if self.plain and self.derived.has_sums:
-            head.insert(0, (["point"], "np.asarray(point, float)"))
-        head.append(
-            (
-                [names[name] for name in formula.params],
-                "*constants(params)" if self.plain else "*params",
-            )
-        )
-        columns = [names[name] for name in formula.columns]
-        head += (
-            [([c], f"data[{k}][batch]") for k, c in enumerate(columns)]
-            if batch
-            else [(columns, "*columns(data)" if self.plain else "*data")]
-        )
-        head += [(["rows"], f"len({column})") for column in columns[:1]]
-        head.append((["grad"] * result.endswith("grad"), "np.zeros(len(point))"))
-        for array in () if alone else ("grad", "along"):
-            head += [
-                ([names[f"{v}_{array}"]], f"{array}[{self._places[v]}]") for v in formula.vectors
-            ]
-        lines = [*code.lines, *f"return {result}".split("\n")]
-        if self.derived.has_sums:
-            return Body(_needed(head, lines), code.raises, code.calls)
-        head_lines = [line for pair in head if pair[0] for line in _assignment(*pair)]
-        return Body(head_lines + lines, code.raises, code.calls)
+        heads, lines = self.heads, [*code.lines, *f"return {result}".split("\n")]
+        variables, inputs = heads.variables(point, batch), heads.inputs(batch)
+        grad = [(["grad"], "np.zeros(len(point))")] * result.endswith("grad")
+        if not self.derived.has_sums:
+            pairs = (pair for pair in (*variables, *inputs, *grad) if pair[0])
+            lines = [*(line for pair in pairs for line in assignment(*pair)), *lines]
+        else:
+            head = [(["point"], "np.asarray(point, float)")] * self.plain
+            head += [*inputs, *heads.open_size("len(point)", batch), *variables, *grad]
+            lines = needed(head + heads.views(batch), lines)
+        return Body(lines, code.raises, code.calls)
 
     @cached_property
     def _estimate(self) -> dict[Node, Node]:
@@ -185,24 +172,38 @@ class Kernels:
                 "Give that inner value with --param."
             )
 
+        every = node("size", value=ALL_ROWS)
+        weight, pick = node("div", every, ROWS), node("label", ROW, value=PICKS)
+
         def weigh(old: Node, args: list[Node]) -> Node:
-            if old.op == "cell" and old.args[0] is not ROW:
+            if old.op in ("cell", "label") and old.args[0] is not ROW:
                 raise SymgdError("--batch-size shuffles the rows, so columns cannot take an index.")
             if old is ROW or old is ROWS:
-                return ROW if old is ROW else ALL_ROWS
+                return ROW if old is ROW else every
+            if old.op in ("element", "entry"):
+                args = [pick if arg is ROW else arg for arg in args]
+            elif ROW in args and old.op not in (*ELEMENTS, *REDUCTIONS):
+                raise SymgdError("--batch-size shuffles the rows, so their index is no number.")
             new = node(old.op, *args, value=old.value)
-            return (
-                mul(node("div", ALL_ROWS, ROWS), new) if old.op == "sum" and args[1] is ROW else new
-            )
+            return mul(weight, new) if old.op == "sum" and args[1] is ROW else new
 
-        weighed = fold(self.derived.gradient.values(), weigh)
-        return {leaf: weighed[slope] for leaf, slope in self.derived.gradient.items()}
+        gradient = self.derived.gradient
+        weighed = fold([*gradient, *gradient.values()], weigh)
+        return {
+            weighed[leaf]: mul(weight, weighed[slope]) if ROW in leaf.indices else weighed[slope]
+            for leaf, slope in gradient.items()
+        }
 
     def _signed(self, each: Node) -> Node:
         return neg(each) if self.maximize else each
 
     def _slopes(
-        self, outputs: list[Node], slopes: Mapping[Node, Node], form: Form, as_tuple: bool
+        self,
+        outputs: list[Node],
+        slopes: Mapping[Node, Node],
+        form: Form,
+        as_tuple: bool,
+        batch: bool = False,
     ) -> Code:
         """The slopes follow the outputs as results, or else fill `grad`."""
         if as_tuple:
@@ -213,56 +214,46 @@ class Kernels:
         elements = {leaf: slope for leaf, slope in slopes.items() if leaf.op == "element"}
         code = self._print([*outputs, *map(slopes.__getitem__, scalars)], elements, form)
         for leaf, result in zip(scalars, code.results[len(outputs) :], strict=True):
-            code.lines.append(f"grad[{self._places[leaf.value]}] = {result}")
+            code.lines.append(f"{self.heads.part('grad', leaf.value, batch)} = {result}")
         return code._replace(results=code.results[: len(outputs)])
 
     def _print(self, outputs: list[Node], elements: dict[Node, Node], form: Form) -> Code:
-        formula, steps = self.formula, self.derived.steps
+        formula, steps, heads = self.formula, self.derived.steps, self.heads
         names = {node("param", value=name): self.names[name] for name in formula.params}
-        names[ALL_ROWS] = "len(data[0])"
         for leaf in self.derived.scalars:
             names[leaf] = self.names[leaf.value]
-            names[tangent(leaf)] = f"along[{self._places[leaf.value]}]"
+            names[tangent(leaf)] = heads.part("along", leaf.value)
         book, scalar = Names([*self.own, *self.names.values()]), form in ("floats", "numba")
         if scalar or self.derived.has_sums:
-            quick = multiply_out([*outputs, *elements.values(), *steps], lambda e: scalar or e.loop)
+            quick = multiply_out(
+                [*outputs, *elements.values(), *steps], lambda e: scalar or e.indices
+            )
             outputs, rest = quick[: len(outputs)], quick[len(outputs) :]
             steps = dict(zip(rest[len(elements) :], steps.values(), strict=True))
             elements = dict(zip(elements, rest, strict=False))
         if not self.derived.has_sums:
             return Printer(outputs, names, form, steps, book).code(outputs)
-        alone = len(formula.variables) == 1
-        arrays = {name: self.names[name] for name in (*formula.vectors, *formula.columns)}
-        arrays |= {f"{v}'": "along" if alone else self.names[f"{v}_along"] for v in formula.vectors}
-        scatters = [
-            Scatter("grad" if alone else self.names[f"{leaf.value}_grad"], leaf, slope)
-            for leaf, slope in elements.items()
-        ]
-        return LoopPrinter(outputs, scatters, names, arrays, form, steps, book).code(outputs)
+        arrays = {name: self.names[name] for name in formula.shapes} | {PICKS: "picks"}
+        arrays |= {f"{name}'": heads.view("along", name) for name in formula.vectors}
+        scatters = [Scatter(heads.view("grad", e.value), e, slope) for e, slope in elements.items()]
+        shapes = {**formula.shapes, "picks": COLUMN} if self.batches else formula.shapes
+        printer = (LoopPrinter if form == "numba" else SlicePrinter)(
+            outputs, scatters, names, arrays, shapes, steps, book
+        )
+        return printer.code(printer.results)
 
 
-def _joined(parts: Sequence[str], brackets: str = "") -> str:
-    """A tuple or a list, with a line for each part if it is long."""
-    left, right = tuple(brackets or "()")
-    if sum(map(len, parts)) + 2 * len(parts) > WIDTH:
-        return "\n".join([left, *(f"    {part}," for part in parts), right])
-    inner = ", ".join(parts) + "," * (len(parts) == 1 and left == "(")
-    return left + inner + right if brackets or len(parts) == 1 else inner
-
-
-def _assignment(names: list[str], value: str) -> list[str]:
-    """A value with a star is unpacked."""
-    return f"{_joined(names) if value[0] == '*' else names[0]} = {value.lstrip('*')}".split("\n")
-
-
-def _needed(head: list[tuple[list[str], str]], lines: list[str]) -> list[str]:
-    """The lines, after those assignments of `head` that they need."""
-
-    def names_in(code: str) -> set[str]:
-        return {each.id for each in ast.walk(ast.parse(code)) if isinstance(each, ast.Name)}
-
-    used = names_in("\n".join(lines))
-    for names, value in reversed(head):
-        if used.intersection(names):
-            lines, used = _assignment(names, value) + lines, used | names_in(value)
-    return lines
+def _covers(leaf: Node, start: Linear, stop: Linear, step: int, size: Linear) -> list[str]:
+    """The check that a run of positions needs, if any."""
+    beyond = stop + size * -1
+    if (not start.multiples and start.constant < 0) or (
+        not beyond.multiples and beyond.constant >= step
+    ):
+        raise SymgdError(
+            f"{text(leaf)} is out of range: positions run from 0 to {size + Linear(-1)}, and never "
+            "wrap around. Narrow the range of the sum."
+        )
+    fits = not beyond.multiples and -1 <= beyond.constant <= 0 and not start.multiples
+    if fits or (start, stop) in ((Linear(0), Linear(1)), (size + Linear(-1), size)):
+        return []
+    return [f"covers({text(leaf)!r}, range({start}, {stop}{f', {step}' * (step != 1)}), {size})"]

@@ -1,26 +1,34 @@
-"""Print graphs that hold sums over indices.
+"""Print graphs that hold sums over indices as loops, for numba.
 
-As arrays, a plain sum is slices and whole-array operations. A nested sum takes its outer index in
-blocks, and lists every pair of indices in a block. For numba every sum is a loop, and sums that
-share an index share the loop.
+Sums that share an index share its loop, and the index that most of the work varies with goes
+outermost, so a table is read once, a row at a time. What a loop does not change is worked out
+before it, into a small array if it varies with another index.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from symgd.emit.code import ATOM, PRODUCT, SIGN, SUM, Form, Printer, Text
+from symgd.emit.code import Printer, Text
 from symgd.emit.names import Names
-from symgd.emit.positions import Linear, linear, named, run
-from symgd.formula.graph import REDUCTIONS, Node, fold, nest, outer, walk
+from symgd.emit.slices import Scatter
+from symgd.errors import SymgdError
+from symgd.formula.graph import ELEMENTS, ONE, REDUCTIONS, Node, extent, walk
+from symgd.formula.positions import Linear, limits, linear, named, run
+from symgd.formula.products import factored
+from symgd.formula.shapes import Shape
+
+_CHEAP = ("add", "sub", "mul", "neg", "number")
+Indices = tuple[Node, ...]
 
 
-class Scatter(NamedTuple):
-    """Add `amount` to the array `target` at the position of `element`, throughout its loop."""
+class Job(NamedTuple):
+    """For each value of the indices `loops`, put `amount` into the place of `goal`."""
 
-    target: str
-    element: Node
+    loops: Indices
     amount: Node
+    goal: Node | Scatter
+    place: str = ""  # as text, for a node
 
 
 class LoopPrinter(Printer):
@@ -30,205 +38,237 @@ class LoopPrinter(Printer):
         scatters: Sequence[Scatter],
         names: Mapping[Node, str],
         arrays: Mapping[str, str],
-        form: Form,
+        shapes: Mapping[str, Shape],
         steps: Mapping[Node, str],
         book: Names,
     ) -> None:
-        roots = [*outputs, *(scatter.amount for scatter in scatters)]
-        super().__init__(roots, names, form, steps, book)
-        self.vectors = arrays
-        everything = walk([*roots, *(scatter.element for scatter in scatters)])
-        self.nested = {nest(each)[-1] for each in everything if each.op == "index" and outer(each)}
-        self.levels: dict[Node, int] = fold(
-            roots, lambda each, below: max(below, default=0) + (each.op in REDUCTIONS)
-        )
-        self.indices: dict[Node, str] = {}
-        self.owners: dict[Node, str] = {}
-        self.spare: dict[str, list[str]] = defaultdict(list)
-        self.block(None, outputs, scatters)
+        plain = factored([*outputs, *(scatter.amount for scatter in scatters)])
+        scatters = [scatter._replace(amount=plain[scatter.amount]) for scatter in scatters]
+        self.results = [plain[output] for output in outputs]
+        roots = [*self.results, *(scatter.amount for scatter in scatters)]
+        steps = {plain[step]: name for step, name in steps.items() if step in plain}
+        super().__init__(roots, names, "numba", steps, book)
+        self.identifiers, self.shapes = arrays, shapes
+        order = walk([*roots, *(scatter.element for scatter in scatters)])
+        self.work = Counter(index for each in order for index in each.indices)
+        self.counters: dict[object, str] = {}
+        self.nested = any(each.indices[1:] for each in order)
+        self.allocations: list[str] = []
+        jobs = [Job(self.ordered(s.element.indices), s.amount, s) for s in scatters]
+        self.block((), jobs, self.results)
+        self.lines[:0] = self.allocations
 
-    def is_loop(self, index: Node) -> bool:
-        """Does this index get a `for` statement?"""
-        return self.form == "numba" or index in self.nested
+    def __contains__(self, each: object) -> bool:
+        return super().__contains__(each) or (isinstance(each, Node) and _is_count(each))
 
-    def block(
-        self, scope: Node | None, wanted: Sequence[Node], scatters: Sequence[Scatter]
-    ) -> None:
-        """Print the loops directly inside `scope`, each after those it needs, then the scatters."""
-        jobs: dict[tuple[int, Node], list[Node | Scatter]] = defaultdict(list)
-        for each in walk([*wanted, *(scatter.amount for scatter in scatters)], skip=self):
-            if each.op in REDUCTIONS and each.loop is scope and self.is_loop(each.args[1]):
-                jobs[self.levels[each], each.args[1]].append(each)
-        here = []
-        for scatter in scatters:
-            inner = [index for index in nest(scatter.element.loop) if outer(index) is scope]
-            if inner and self.is_loop(inner[0]):
-                jobs[self.levels[scatter.amount] + 1, inner[0]].append(scatter)
+    def ordered(self, indices: Sequence[Node], around: Indices = ()) -> Indices:
+        """Outermost first. An index has at least as much work as any that depends on it."""
+        inner = (index for index in dict.fromkeys(indices) if index not in around)
+        return tuple(sorted(inner, key=lambda i: (-self.work[i], len(i.indices), i.value)))
+
+    def span(self, total: Node, around: Indices) -> Indices:
+        """The loops that a sum needs."""
+        return self.ordered((*total.indices, total.args[1]), around)
+
+    def earlier(self, roots: Sequence[Node], around: Indices, index: Node | None) -> Iterator[Node]:
+        """What must be worked out here, before a loop over `index` that gives the roots."""
+        seen, pending = {*roots}, [*roots][::-1]
+        while pending:
+            each = pending.pop()
+            if each in self or each in self.values:
+                continue
+            extra = [i for i in each.indices if i not in around]
+            storable = all(set(i.indices[:-1]) <= set(around) for i in extra)
+            if each.op in REDUCTIONS:
+                early = index not in each.indices or self.span(each, around)[0] is not index
+                if early and not storable and index not in each.indices:
+                    raise SymgdError(
+                        "numba cannot arrange these nested sums. Use the default backend."
+                    )
             else:
-                here.append(scatter)
-        for level, index in sorted(jobs, key=lambda job: job[0]):
-            for group in self.fused(jobs[level, index]):
-                self.loop(index, group)
-        for scatter in here:
-            self.scatter(*scatter)
+                early = index is not None and index not in each.indices
+                early = early and not (extra and self.is_cheap([each]))
+            if early and storable:
+                yield each
+            else:
+                fresh = [arg for arg in each.args[::-1] if arg not in seen]
+                seen.update(fresh)
+                pending += fresh
 
-    def fused(self, jobs: list[Node | Scatter]) -> list[list[Node | Scatter]]:
+    def is_cheap(self, roots: Sequence[Node]) -> bool:
+        order = walk(roots, skip=self)
+        return len(order) < 40 and all(each.op in _CHEAP for each in order)
+
+    def job(self, goal: Node, around: Indices) -> Job:
+        extra = self.ordered(goal.indices, around)
+        if goal.op in REDUCTIONS and (not extra or self.span(goal, around)[-1] is not goal.args[1]):
+            return Job(self.span(goal, around), goal.args[0], goal)
+        return Job(extra, goal, goal)
+
+    def block(self, around: Indices, jobs: list[Job], wanted: Sequence[Node] = ()) -> None:
+        """Print the jobs, in the loops `around`, after all that they and `wanted` need."""
+        groups = self.plan(around, jobs, wanted, set())
+        if twice := self.repeated(around, groups):
+            groups = self.plan(around, jobs, wanted, twice)
+        for _, index in sorted(groups, key=lambda key: key[0]):
+            for group in self.fused(groups[_, index]):
+                self.run(around, index, group)
+
+    def plan(
+        self, around: Indices, jobs: list[Job], wanted: Sequence[Node], kept: set[Node]
+    ) -> dict[tuple[int, Node | None], list[Job]]:
+        """The jobs by level, and by their next loop. Each needs only those of lower levels."""
+        groups: dict[tuple[int, Node | None], list[Job]] = defaultdict(list)
+        levels: dict[Job, int] = {}
+        pending = [*jobs[::-1], *(self.job(e, around) for e in self.earlier(wanted, around, None))]
+        while pending:
+            if (job := pending.pop()) in levels:
+                continue
+            index = job.loops[0] if job.loops else None
+            roots = [job.amount]
+            found = [*self.earlier(roots, around, index)]
+            if kept:
+                found += [e for e in walk(roots, skip=self) if e in kept and e is not job.goal]
+            before = [self.job(each, around) for each in found]
+            if missing := [each for each in before if each not in levels]:
+                pending += [job, *missing[::-1]]
+                continue
+            # What needs no loop goes between the loops, and holds none of them back.
+            level = max((levels[each] for each in before), default=0)
+            levels[job] = (level + 1) | 1 if index else (level + 1) // 2 * 2
+            groups[levels[job], index].append(job)
+        return groups
+
+    def repeated(
+        self, around: Indices, groups: Mapping[tuple[int, Node | None], list[Job]]
+    ) -> set[Node]:
+        """The inner sums that two loops would each work out, and that a vector could hold."""
+        counts: Counter[Node] = Counter()
+        goals = {job.goal for jobs in groups.values() for job in jobs if job.amount is not job.goal}
+        for (level, index), jobs in groups.items():
+            made = {j.goal for (k, _), each in groups.items() if k < level for j in each} | goals
+            inside = walk((job.amount for job in jobs), skip=_Either(self, made))
+            counts.update(
+                each
+                for each in inside
+                if each.op in REDUCTIONS and {*each.indices} == {*around, index} and index
+            )
+        return {each for each, count in counts.items() if count > 1}
+
+    def fused(self, jobs: list[Job]) -> list[list[Job]]:
         """One loop for all, unless the terms are so cheap that separate loops, which the compiler
         can vectorise, are quicker."""
-        scatters = [job for job in jobs if isinstance(job, Scatter)]
-        order = walk([scatter.amount for scatter in scatters], skip=self)
-        cheap = len(order) < 40 and all(
-            e.op in ("add", "sub", "mul", "neg", "number") for e in order
-        )
-        if self.form != "numba" or not cheap or len(scatters) > 4:
+        scatters = [job for job in jobs if isinstance(job.goal, Scatter)]
+        deep = any(job.loops[1:] for job in jobs)
+        if deep or len(scatters) > 4 or not self.is_cheap([job.amount for job in scatters]):
             return [jobs]
-        sums: list[Node | Scatter] = [job for job in jobs if not isinstance(job, Scatter)]
-        return [sums] * bool(sums) + [[job] for job in jobs if isinstance(job, Scatter)]
+        sums = [job for job in jobs if job not in scatters]
+        return [sums] * bool(sums) + [[job] for job in scatters]
 
-    def loop(self, index: Node, jobs: list[Node | Scatter]) -> None:
-        sums = [job for job in jobs if isinstance(job, Node)]
-        scatters = [job for job in jobs if isinstance(job, Scatter)]
-        terms = [each.args[0] for each in sums]
-        roots = [*terms, *(scatter.amount for scatter in scatters)]
-        inside = [each for each in walk(roots, skip=self) if index in nest(each.loop)]
-        for each in (*roots, *(arg for user in inside for arg in user.args)):
-            if index not in nest(each.loop) and each.op != "index":
-                self.text(each)
-                if each.args and each not in self.values:
-                    self.name(each)
-        totals = [self.book.temporary() for _ in sums]
-        for each, total in zip(sums, totals, strict=True):
-            zero = "0.0" if self.form == "numba" else "np.float64(0)"
-            self.line(f"{total} = {zero if each.op == 'sum' else '-np.inf'}")
-        before = len(self.known), dict(self.indices)
-        spare = self.spare[index.value]
-        name = self.indices[index] = spare.pop() if spare else self.book.claim(index.value)
-        counts = f"range({self.limits(index)})"
-        if self.form != "numba":
-            counts = self.call("blocks", counts, self.width(index, roots, scatters)).code
-        self.line(f"for {name} in {counts}:")
+    def run(self, around: Indices, index: Node | None, jobs: list[Job]) -> None:
+        if index is None:
+            for job in jobs:
+                self.finish(job)
+            return
+        fresh = [k for k, job in enumerate(jobs) if isinstance(job.goal, Node) and not job.place]
+        for k in fresh:
+            jobs[k] = jobs[k]._replace(place=self.room(jobs[k], around))
+        before = len(self.known)
+        self.line(f"for {self.counter(index)} in range({limits(index, self.spelled)}):")
         self.indent += "    "
-        self.block(index, terms, scatters)
-        for each, total in zip(sums, totals, strict=True):
-            term = self.text(each.args[0])
-            part = term.code if self.form == "numba" else self.reduced(each, term).code
-            self.line(
-                f"{total} += {part}" if each.op == "sum" else f"{total} = max({total}, {part})"
-            )
+        self.block((*around, index), [job._replace(loops=job.loops[1:]) for job in jobs])
         self.indent = self.indent[4:]
-        while len(self.known) > before[0]:
+        while len(self.known) > before:
             self.known.popitem()
-        self.indices = before[1]
-        spare.append(name)
-        self.known.update(zip(sums, map(Text, totals), strict=True))
+        self.known |= {
+            goal: Text(jobs[k].place) for k in fresh if isinstance(goal := jobs[k].goal, Node)
+        }
 
-    def width(self, index: Node, roots: list[Node], scatters: list[Scatter]) -> str:
-        """About how many inner terms there are for each value of `index`."""
-        order = walk([*roots, *(scatter.element for scatter in scatters)])
-        inner = [e for e in order if e.op == "index" and index in nest(e)[1:]]
-        sizes = [e.value for e in walk(a for i in inner for a in i.args[:2]) if e.op == "size"]
-        depth = max((len(nest(each)) for each in inner), default=1) - 1
-        return "*".join([sizes[0] if sizes else "16"] * depth) or "1"
-
-    def scatter(self, target: str, element: Node, amount: Node) -> None:
-        text = self.lifted(self.text(amount), amount.loop, element.loop)
-        place = self.subscript(element)
-        if place.startswith("in_range("):
-            self.line(f"np.add.at({target}, {place}, {text.code})")
+    def room(self, job: Job, around: Indices) -> str:
+        """A number or an array in which a job's result is gathered."""
+        goal = job.goal
+        assert isinstance(goal, Node)
+        name = self.book.claim(self.steps[goal]) if goal in self.steps else self.book.temporary()
+        start = "-np.inf" if goal.op == "largest" else "0.0"
+        extra = [index for index in job.loops if index in goal.indices]
+        if not extra:
+            self.line(f"{name} = {start}")
+            return name
+        counts = ", ".join(map(self.count, extra))
+        made = f"{name} = np.empty({f'({counts})' if extra[1:] else counts})"
+        if any(index.indices[1:] for index in extra):
+            self.line(made)
         else:
-            self.line(f"{target}{f'[{place}]' * (place != ':')} += {text.code}")
+            self.allocations.append(made)
+        if job.amount is not goal:
+            self.line(f"{name}[:] = {start}")
+        return f"{name}[{', '.join(map(self.ordinal, extra))}]"
 
-    def subscript(self, element: Node) -> str:
-        position, size = element.args[0], "n" if element.op == "element" else "rows"
-        span = run(position)  # Such positions are checked once, before any arithmetic.
-        if span and position.loop and not self.is_loop(position.loop):
-            start, stop, step = map(str, span)
-            return f"{start * (start != '0')}:{stop * (stop != size)}{f':{step}' * (step != '1')}"
-        text = str(self.integer(position, position.loop))
-        if self.form == "numba" or not position.loop:
-            return text if span else self.call("checked", text, size).code
-        if self.counter(position.loop) not in text:
-            text += f" + 0*{self.counter(position.loop)}"
-        return self.call("in_range", text, size).code
-
-    def integer(self, position: Node, loop: Node | None) -> Linear:
-        def spelled(index: Node) -> Linear:
-            return named(self.lifted(Text(self.counter(index)), index, loop).code)
-
-        return linear(position, spelled)
-
-    def limits(self, index: Node) -> str:
-        """The arguments of its `range`."""
-        start, stop, step = (str(self.integer(arg, outer(index))) for arg in index.args[:3])
-        return f"{start}, {stop}, {step}" if step != "1" else f"{start}, {stop}".removeprefix("0, ")
+    def finish(self, job: Job) -> None:
+        goal, amount = job.goal, self.text(job.amount).code
+        if isinstance(goal, Scatter):
+            self.line(f"{goal.target}[{self.subscript(goal.element)}] += {amount}")
+        elif not job.place:
+            self.name(goal)
+        elif job.amount is goal:
+            self.line(f"{job.place} = {amount}")
+        elif goal.op == "sum":
+            self.line(f"{job.place} += {amount}")
+        else:
+            self.line(f"{job.place} = max({job.place}, {amount})")
 
     def counter(self, index: Node) -> str:
-        """The name of an index: a whole number in numba, and otherwise an array of them."""
-        if index not in self.indices:
-            name = self.book.claim(index.value)
-            if around := outer(index):
-                limits = ", ".join(str(self.integer(arg, around)) for arg in index.args[:3])
-                self.owners[index] = self.book.claim(f"of_{name}")
-                every = self.call("pairs", self.counter(around), limits)
-                self.line(f"{name}, {self.owners[index]} = {every.code}")
-            else:
-                self.line(f"{name} = np.arange({self.limits(index)})")
-            self.indices[index] = name
-        return self.indices[index]
+        key = index if self.nested else index.value
+        if key not in self.counters:
+            self.counters[key] = self.book.claim(index.value)
+        return self.counters[key]
 
-    def lifted(self, text: Text, source: Node | None, target: Node | None) -> Text:
-        """An array over an outer index, repeated for each value of an inner one."""
-        if self.form == "numba" or source is None:
-            return text
-        indices = nest(target)
-        for index in reversed(indices[: indices.index(source)]):
-            self.counter(index)
-            text = Text(f"{text.within(ATOM)}[{self.owners[index]}]")
-        return text
+    def spelled(self, index: Node) -> Linear:
+        return named(self.counter(index))
+
+    def count(self, index: Node) -> str:
+        text = limits(index, self.spelled)
+        return text if text.isalnum() and not index.indices[1:] else f"len(range({text}))"
+
+    def ordinal(self, index: Node) -> str:
+        """How many values an index has had before this one."""
+        place = self.spelled(index) + linear(index.args[0], self.spelled) * -1
+        return str(place) if index.args[2] is ONE else f"({place})//{linear(index.args[2]).factor}"
+
+    def subscript(self, leaf: Node) -> str:
+        places = []
+        for position, length in zip(leaf.args, self.shapes[leaf.value.rstrip("'")], strict=True):
+            size = str(linear(extent(length)))
+            if position.op in ELEMENTS:
+                text = self.leaf(position).code
+                places.append(
+                    text if position.op == "label" else self.call("whole", text, size).code
+                )
+            else:  # Runs of positions are checked once, before any arithmetic.
+                text = str(linear(position, self.spelled))
+                places.append(text if run(position) else self.call("checked", text, size).code)
+        return ", ".join(places)
 
     def leaf(self, each: Node) -> Text:
         if each.op == "index":
-            name = self.counter(each)
-            return Text(f"float({name})") if self.form == "numba" else Text(f"{name}.astype(float)")
+            return Text(f"float({self.counter(each)})")
         if each.op == "size":
             return Text(f"np.float64({each.value})")
-        place = self.subscript(each)
-        return Text(self.vectors[each.value] + f"[{place}]" * (place != ":"))
+        if each.op == "sum":
+            return Text(f"np.float64({self.count(each.args[1])})")
+        return Text(f"{self.identifiers[each.value]}[{self.subscript(each)}]")
 
     def operands(self, each: Node) -> list[Text]:
-        return [self.lifted(self.text(arg), arg.loop, each.loop) for arg in each.args]
+        return [self.known.get(arg) or self.leaf(arg) for arg in each.args]
 
-    def operation(self, each: Node) -> Text:
-        if each.op in REDUCTIONS:
-            return self.reduced(each, self.text(each.args[0]))
-        return super().operation(each)
 
-    def reduced(self, each: Node, text: Text) -> Text:
-        """The sum, or the largest, of an array of terms."""
-        term, index = each.args
-        if around := outer(index):
-            name, size = self.counter(index), f"len({self.counter(around)})"
-            terms = self.lifted(text, term.loop, index).code
-            terms = terms if term.loop else f"np.full(len({name}), {terms}, float)"
-            function = "np.bincount" if each.op == "sum" else "peaks"
-            return self.call(function, self.owners[index], terms, size)
-        if each.op == "largest":
-            return Text(f"{text.within(ATOM)}.max(initial=-np.inf)")
-        if term.loop is not index:
-            counts = self.indices[index] if index in self.nested else f"range({self.limits(index)})"
-            count = (
-                "rows"
-                if counts == "range(rows)"
-                else "n"
-                if counts == "range(n)"
-                else f"len({counts})"
-            )
-            count = f"np.float64({count})"
-            return (
-                Text(count) if text.code == "1" else Text(f"{count}*{text.within(SIGN)}", PRODUCT)
-            )
-        product = term.op == "mul" and all(arg.loop is index for arg in term.args)
-        if product and not text.code.isidentifier():
-            a, b = self.operands(term)
-            return Text(f"{a.within(PRODUCT)} @ {b.within(SIGN)}", SUM)
-        return Text(f"{text.within(ATOM)}.sum()")
+def _is_count(each: Node) -> bool:
+    return each.op == "sum" and each.args[0] is ONE
+
+
+class _Either:
+    def __init__(self, printer: Printer, nodes: set[Node | Scatter]) -> None:
+        self.printer, self.nodes = printer, nodes
+
+    def __contains__(self, each: object) -> bool:
+        return each in self.nodes or each in self.printer

@@ -1,7 +1,9 @@
 """Lay out the minimiser's module: the printed formula, and the solver that was chosen for it."""
 
 import textwrap
+from collections.abc import Mapping
 from string import Template
+from typing import Any
 
 from symgd.derive.derivatives import Derivatives
 from symgd.derive.traits import Traits
@@ -27,8 +29,13 @@ ON_FLOATS = {row.arrays: row.floats for row in FUNCTIONS.values()} | {
 }
 
 
-def module(derived: Derivatives, plan: Plan, reading: str = "...") -> str:
-    """The source, less its header. `reading` is the formula as text."""
+def module(
+    derived: Derivatives, plan: Plan, reading: str = "...", written: Mapping[str, Any] | None = None
+) -> str:
+    """The source, less its header.
+
+    `reading` is the formula as text, and `written` has the defaults of the params that are arrays.
+    """
     _refuse_misfits(derived, plan)
     formula, traits = derived.formula, Traits(derived)
     choices, kernels = (
@@ -66,11 +73,20 @@ def module(derived: Derivatives, plan: Plan, reading: str = "...") -> str:
     imports = {line for *_, lines in definitions for line in lines}
     imports |= {"import math" for call in calls if call.startswith("math.")}
     imports |= {"import numba" for _ in compiled} | {"import numpy as np"}
-    header = ", ".join(name + "[]" * (name in formula.vectors) for name in formula.variables)
+    header = ", ".join(formula.declarations())
     return fill(
         "plain.py.jinja" if plan.plain else "module.py.jinja",
         **{"formula": formula, "plan": plan, "traits": traits, "solver": solver, "swaps": swaps},
         flags=choices.flags,
+        params={**formula.params, **dict.fromkeys(formula.arrays), **(written or {})},
+        matrices=formula.matrices,
+        labels={
+            f"labels of {axis}": tuple(
+                name for name in formula.labels if formula.labels[name] == axis
+            )
+            for axis in kernels.heads.counted
+        },
+        ranks={name: len(formula.shapes[name]) for name in (*formula.arrays, *formula.columns)},
         endings=dict(choices.clauses),
         statement=f"f({header}) = {reading}",
         imports=import_lines(imports),
@@ -94,6 +110,7 @@ def _bodies(
         "objective": (public, kernels.objective(public)),
         "gradient": (public, kernels.gradient(public, floats if public == "numba" else not sums)),
         "check_positions": ("arrays", kernels.positions()),
+        "shapes": ("arrays", kernels.shapes() if "SHAPED" in flags else None),
     }
     if plan.hessian:
         found["hessian"] = second, (listed := kernels.hessian(second))
@@ -119,10 +136,11 @@ def _fits_in_loop(derived: Derivatives, choices: Choices) -> bool:
 
 def _refuse_misfits(derived: Derivatives, plan: Plan) -> None:
     formula, count = derived.formula, len(derived.formula.variables)
-    for name in plan.bounds.keys() - formula.variables:
+    for name in {key.partition("[")[0] for key in plan.bounds} - {*formula.variables}:
         known = textwrap.shorten(", ".join(formula.variables), 200)
-        whole = " A bound holds for a whole vector." * bool(formula.vectors)
-        raise SymgdError(f"--bounds names {name}, but the variables are {known}.{whole}")
+        raise SymgdError(f"--bounds names {name}, but the variables are {known}.")
+    for name in formula.labels.keys() & {e.value for e in walk([formula.root]) if e.op == "cell"}:
+        raise SymgdError(f"{name} is used both to pick and as a number. Give each its own column.")
     if "batch_size" in plan.settings and not formula.columns:
         raise SymgdError("--batch-size takes batches of rows, so it needs --data.")
     if plan.name == "newton" and count > MOST_NEWTON:

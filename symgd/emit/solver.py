@@ -41,7 +41,8 @@ INLINED = (
 LOWERED = ("evaluate", "begin", "descend", "descend_each", "distance_in_bowl")
 # What the layout defines.
 LAID_OUT = (
-    *("VARIABLES", "VECTORS", "PARAMS", "COLUMNS", "BOUNDS", "EDGES", "ENDINGS", "check_positions"),
+    *("VARIABLES", "PARAMS", "COLUMNS", "BOUNDS", "EDGES", "ENDINGS", "check_positions"),
+    *("RANKS", "MATRICES", "LABELS", "shapes"),
     *(
         "objective",
         "gradient",

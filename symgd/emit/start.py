@@ -1,7 +1,7 @@
 """Where a run begins when no start is given: repeatable guesses at which the formula is defined."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -9,27 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symgd.derive.derivatives import Derivatives
+from symgd.emit.layout import Layout
 from symgd.emit.options import Box
 from symgd.formula.graph import Formula, walk
 
 Array = NDArray[np.float64]
 
 FARTHER = (-1, 3, -3, 10, -10)  # Later starts are such multiples of a first one.
-
-
-def spread(formula: Formula, values: Sequence[Any], length: int) -> Array:
-    """One value for each variable, as a point of this length."""
-    n = (length - len(formula.variables) + len(formula.vectors)) // max(len(formula.vectors), 1)
-    places = [n if name in formula.vectors else 1 for name in formula.variables]
-    return np.repeat(np.array(values, float), places)
-
-
-def corners(formula: Formula, bounds: Box, length: int) -> tuple[Array, Array]:
-    """The lowest and highest point that the bounds allow."""
-    sides = [bounds.get(name, (None, None)) for name in formula.variables]
-    low = [-np.inf if low is None else low for low, _ in sides]
-    high = [np.inf if high is None else high for _, high in sides]
-    return spread(formula, low, length), spread(formula, high, length)
 
 
 def default_starts(
@@ -75,3 +61,7 @@ def _guesses(derived: Derivatives, length: int, random: np.random.Generator) -> 
         centre = random.choice(marks, shape) * random.choice([-1, 1], shape) * (attempt % 3 > 0)
         side = random.choice([-1, 1], shape) * 10 ** random.uniform(-3, 1 + attempt / 200, shape)
         yield centre + side * random.uniform(0.1, 1, length)
+
+
+def corners(formula: Formula, bounds: Box, length: int) -> tuple[Array, Array]:
+    return Layout.of(formula).corners(bounds, length)

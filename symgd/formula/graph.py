@@ -9,17 +9,20 @@
     lt le gt ge eq ne           two numbers
     and, or, not                conditions
     where                       condition, then, otherwise
-    size                                                     "n" (of a vector) or "rows" (of data)
-    index                       start, stop, step[, outer]   the name
-    element                     position                     the name of a vector
-    cell                        position                     the name of a column
+    size                                                     the name; "rows" are those of the data
+    index                       start, stop, step            the name
+    element                     a position for each axis     the name of a vector or matrix to find
+    entry                       the same                     the name of a param that is an array
+    cell                        the same                     the name of a column, or of a matrix
+    label                       position                     the name of a column, as in u[group]
     sum, mean                   term, index
 
 Derived graphs also hold `largest` (term, index), and `frozen` (a value whose slope counts as 0).
 
-An index counts through range(start, stop, step). It has an `outer` index, that of the sum directly
-around it, when its own sum mentions any enclosing index. So loops form a tree, and each node
-varies with one innermost index: its `loop`. A bare column is `cell` at the index ROW.
+Every node is one number, for each value of the `indices` that it varies with: X@w is the sum over
+j of X[i, j]*w[j], which varies with i. An index counts through range(start, stop, step), and a sum
+binds it. A bare column is `cell` at the index ROW. A `label` is the place of a row's label among
+those of its column.
 
 Graphs may be far deeper than Python's stack. Walk them with `walk` and `fold`, never by recursion.
 """
@@ -30,24 +33,32 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
+
+from symgd.formula.shapes import Length, Shape, declaration
 
 T = TypeVar("T")
 
 COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 REDUCTIONS = ("sum", "mean", "largest")
+ELEMENTS = ("element", "entry", "cell", "label")
 
 
 class Node:
     """One operation. Make it with `node`, and compare with `is`."""
 
-    __slots__ = ("__weakref__", "args", "loop", "op", "value")
+    __slots__ = ("__weakref__", "args", "indices", "op", "value")
 
     op: str
     args: tuple[Node, ...]
     value: Any
-    loop: Node | None
+    indices: tuple[Node, ...]  # Each comes after any that its limits mention.
+
+    @property
+    def loop(self) -> Node | None:
+        """The innermost of its indices."""
+        return self.indices[-1] if self.indices else None
 
     def __repr__(self) -> str:
         return f"<{self.op}>" if self.value is None else f"<{self.op} {self.value}>"
@@ -62,15 +73,15 @@ def node(op: str, *args: Node, value: Any = None) -> Node:
     made = _nodes.get(key)
     if made is None:
         made = _nodes[key] = Node()
-        made.op, made.args, made.value, made.loop = op, args, value, None
-        if op == "index":
-            made.loop = made
+        indices: tuple[Node, ...] = ()
+        for arg in args:
+            if arg.indices and arg.indices != indices:
+                indices = tuple(dict.fromkeys(indices + arg.indices)) if indices else arg.indices
+        if op == "index" or op == "slot":  # The reader's slot is an index that has no range yet.
+            indices += (made,)
         elif op in REDUCTIONS:
-            made.loop = outer(args[1])
-        else:
-            for arg in args:
-                if arg.loop and (not made.loop or made.loop in nest(arg.loop)):
-                    made.loop = arg.loop
+            indices = tuple(index for index in indices if index is not args[1])
+        made.op, made.args, made.value, made.indices = op, args, value, indices
     return made
 
 
@@ -83,17 +94,17 @@ def variable(name: str) -> Node:
     return node("variable", value=name)
 
 
-def outer(index: Node) -> Node | None:
-    return index.args[3] if len(index.args) > 3 else None
+def extent(length: Length) -> Node:
+    """Where an index stops that runs along an axis of this length."""
+    if not length.size:
+        return number(max(length.offset, 0))
+    size, offset = node("size", value=length.size), length.offset
+    return node("add" if offset > 0 else "sub", size, number(abs(offset))) if offset else size
 
 
-def nest(index: Node | None) -> list[Node]:
-    """An index and those around it, innermost first."""
-    indices = []
-    while index:
-        indices.append(index)
-        index = outer(index)
-    return indices
+def along(length: Length, name: str) -> Node:
+    """The index that runs along an axis."""
+    return node("index", ZERO, extent(length), number(length.step), value=name)
 
 
 ZERO, ONE, TWO = number(0), number(1), number(2)
@@ -139,11 +150,19 @@ def substitute(root: Node, replacements: Mapping[Node, Node]) -> Node:
     return fold([root], rebuild)[root]
 
 
+class Array(NamedTuple):
+    """A vector or a matrix as a whole: its element, and the index that runs along each axis."""
+
+    node: Node
+    axes: tuple[Node, ...] = ()
+    row: bool = False  # It is a vector that was transposed.
+
+
 @dataclass(frozen=True)
 class Formula:
     """A formula as it was read.
 
-    A point lists `variables` in order. Each name in `vectors` takes n places, the others one.
+    A point lists `variables` in order. Those in `vectors` are arrays, and go row by row.
     """
 
     root: Node
@@ -155,3 +174,12 @@ class Formula:
     hints: tuple[str, ...] = ()  # accepted, but perhaps not what was meant
     assumed: Mapping[str, str] = field(default_factory=dict)  # of a symbol: ">= 0", "<= 0", "whole"
     constraints: tuple[Node, ...] = ()  # as in constraints.py
+    shapes: Mapping[str, Shape] = field(default_factory=dict)  # of each array, of whatever kind
+    arrays: Mapping[str, Any] = field(default_factory=dict)  # the params that are arrays
+    matrices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the headers in each
+    labels: Mapping[str, Length] = field(default_factory=dict)  # a column: the axis it picks along
+    layers: Mapping[str, Array] = field(default_factory=dict)  # the steps that were held by name
+
+    def declarations(self) -> list[str]:
+        """Each variable with its shape, as --vars takes them."""
+        return [declaration(name, self.shapes.get(name, ())) for name in self.variables]

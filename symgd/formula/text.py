@@ -9,8 +9,19 @@ from fractions import Fraction
 from itertools import count
 from types import MappingProxyType
 
-from symgd.formula.constraints import sides
-from symgd.formula.graph import COMPARISONS, ONE, REDUCTIONS, ROW, ZERO, Formula, Node, nest, walk
+from symgd.formula.constraints import Sides, sides
+from symgd.formula.graph import (
+    COMPARISONS,
+    ELEMENTS,
+    ONE,
+    REDUCTIONS,
+    ROW,
+    ZERO,
+    Array,
+    Formula,
+    Node,
+    walk,
+)
 
 OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER, ATOM = range(9)
 _INFIX = {
@@ -21,9 +32,12 @@ _INFIX = {
     "sub": (" - ", SUM),
     "mul": ("*", PRODUCT),
     "div": ("/", PRODUCT),
+    "matmul": ("@", PRODUCT),
     "pow": ("^", POWER),
 }
-_NAMED = ("variable", "param", "element", "cell", "index")
+_NAMED = ("variable", "param", *ELEMENTS, "index", "array")
+_ALONG = {"total": "sum", "average": "mean", "most": "max"}
+_ALONG |= {name: name for name in ("norm", "logsumexp", "softmax")}
 _NO_STEPS: Mapping[Node, str] = MappingProxyType({})
 _DEEPEST = 4000  # well inside the reader's limit of nesting
 
@@ -57,19 +71,39 @@ def readings(formula: Formula) -> tuple[str, list[str]]:
     """The steps with the formula, and each constraint."""
     constraints = [*map(sides, formula.constraints)]
     roots = [formula.root, *(side for each in constraints for side in (each.left, each.right))]
-    order = walk([formula.root, *formula.constraints])
-    names = (*formula.variables, *formula.params, *formula.columns)
-    steps = _with_shared(order, roots, formula.steps, names)
+    order, steps = walk([formula.root, *formula.constraints]), formula.steps
+    axes = [(), *(each.indices for each in constraints for _ in range(2))]
+    whole = in_matrices(formula, [*map(Array, roots, axes)], steps)
+    if whole := whole if all(map(_is_whole, constraints)) else None:
+        roots, steps = whole
+        order, constraints = walk(roots), [each._replace(indices=()) for each in constraints]
+    names = (*formula.variables, *formula.params, *formula.arrays, *formula.columns)
+    steps = _with_shared(order, roots, steps, names)
     printer = _Printer(order, steps, formula)
     definitions, (body, *written) = printer.write_all(order, roots)
-    indexed = {each.value for each in order if each.op == "element" and each.loop}
-    if not indexed.issuperset(formula.vectors):
-        marked = (name + "[]" * (name in formula.vectors) for name in formula.variables)
-        body = f"f({', '.join(marked)}) = {body}"
+    indexed = {each.value for each in order if each.op == "element" and each.indices}
+    if not whole and not indexed.issuperset(formula.vectors):
+        body = f"f({', '.join(formula.declarations())}) = {body}"
     return "; ".join([*definitions, body]), [
         f"{left} {each.sign} {right}{''.join(map(printer.clause, each.indices))}"
         for each, left, right in zip(constraints, written[::2], written[1::2], strict=True)
     ]
+
+
+def in_matrices(
+    formula: Formula, arrays: Sequence[Array], steps: Mapping[Node, str]
+) -> tuple[list[Node], dict[Node, str]] | None:
+    """As `notation.typed`, for a formula that has matrices, labels or params that are arrays."""
+    if not (formula.arrays or formula.labels or any(s[1:] for s in formula.shapes.values())):
+        return None
+    from symgd.formula.notation import typed
+
+    return typed(arrays, formula.shapes, steps)
+
+
+def _is_whole(constraint: Sides) -> bool:
+    """Whether it needs no `for`, since its sides vary with each of its indices."""
+    return {*constraint.indices} == {*constraint.left.indices, *constraint.right.indices}
 
 
 class _Below:
@@ -123,9 +157,10 @@ class _Printer:
         """With a formula, the text gives the very same graph, and not only the same value."""
         self.steps, self.exact = steps, formula is not None
         self.taken = {each.value for each in order if each.op in _NAMED}
-        columns = [each.value for each in order if each.op == "cell"]
+        columns = [each.value for each in order if each.op in ("cell", "label")]
         if formula:
             self.taken.update(formula.variables, formula.params, formula.columns, steps.values())
+            self.taken.update(formula.arrays)
             columns += formula.columns
         if columns and formula:
             self.taken.add("e")
@@ -171,7 +206,7 @@ class _Printer:
 
     def _signed(self, each: Node) -> bool:
         """Whether its text starts with a minus."""
-        while each.op in ("mul", "div") and each not in self.steps:
+        while each.op in ("mul", "div", "matmul") and each not in self.steps:
             each = each.args[0]
         negative = each.op == "neg" or (each.op == "number" and each.value < 0)
         return negative and each not in self.steps
@@ -195,11 +230,25 @@ class _Printer:
         if op == "constant":
             return ["np." * (each.value in self.taken) + each.value]
         if op == "size":
-            return [self.rows if each.value == "rows" else "n"]
-        if op in ("element", "cell"):
-            return [each.value] if args[0] is ROW and self.bare else [each.value, "[", args[0], "]"]
+            return [self.rows if each.value == "rows" else each.value]
+        if op in ELEMENTS:
+            bare = args == (ROW,) and self.bare
+            return [each.value] if bare else [each.value, "[", *_commas(args), "]"]
         if op in _NAMED:
             return [each.value]
+        if op in _ALONG:
+            return [
+                _ALONG[op],
+                "(",
+                args[0],
+                f", axis={each.value})" if each.value is not None else ")",
+            ]
+        if op in ("transpose", "spread"):
+            return [*self._wrap(args[0], ATOM), f"[{each.value}]" if each.value else ".T"]
+        if op == "take":
+            return [args[0], "[", each.value.format(*map(self.write, args[1:])), "]"]
+        if op in ("diagonal", "arange"):
+            return ["diag(", args[0], ")"] if args else [f"arange({each.value})"]
         if op in REDUCTIONS:
             return [op, "(", args[0], *self._range(args[1]), ")"]
         return ["math." * (op == "gamma" and op in self.taken), op, "(", *_commas(args), ")"]
@@ -222,8 +271,8 @@ class _Printer:
 def _needs_row(each: Node) -> bool:
     """Whether this node cannot be written with bare columns."""
     if each.op in REDUCTIONS:
-        return each.args[0] is ROW or (each.args[1] is ROW and ROW not in nest(each.args[0].loop))
-    return ROW in each.args and each.op not in ("cell", "index")
+        return each.args[0] is ROW or (each.args[1] is ROW and ROW not in each.args[0].indices)
+    return ROW in each.args and (each.op not in ("cell", "label", "index") or len(each.args) > 1)
 
 
 def _commas(nodes: Sequence[Node]) -> list[Part]:

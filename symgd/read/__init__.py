@@ -1,6 +1,6 @@
 """Read a formula into a graph. Text is parsed, never executed.
 
-text --tokens--> statements --words--> parser --vectors--> lower --loops--> graph
+text --tokens--> statements --words--> parser --vectors--> lower --shaping--> graph
 """
 
 import re
@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symgd.errors import SymgdError
-from symgd.formula.graph import Formula, Node, walk
+from symgd.formula.graph import Array, Formula, Node, walk
+from symgd.formula.shapes import Shape
 from symgd.read import ambiguity, declared
 from symgd.read.constraints import constraints_of, joined
 from symgd.read.names import canonical
 from symgd.read.reader import Reader
-from symgd.read.source import MAX_CHARACTERS, MAX_NESTING, Piece, clip
+from symgd.read.shaping import Given
+from symgd.read.source import MAX_CHARACTERS, MAX_NESTING, Piece, ShapeError, clip
 from symgd.read.statements import header_of, refuse_equation
 from symgd.read.vectors import inner, whole_terms
 
@@ -22,8 +24,10 @@ __all__ = [
     "MAX_CHARACTERS",
     "MAX_NESTING",
     "Model",
+    "ShapeError",
     "canonical",
     "read",
+    "read_array",
     "read_condition",
     "read_expressions",
     "read_model",
@@ -45,28 +49,42 @@ def read(
     params: Mapping[Any, Any] | None = None,
     columns: Iterable[str] = (),
     constraints: Any = None,
+    widths: Mapping[str, int | None] | None = None,
+    shapes: Iterable[str] = (),
+    hold: bool = False,
 ) -> Formula:
     """Read text or a sympy expression. `columns` are the headers of the data, if any.
 
-    `constraints` follow any that the text has. With None, it may have none.
+    `constraints` follow any that the text has. With None, it may have none. `widths` gives the
+    number of columns in each of the data's matrices. `shapes` declares what is given, as in
+    "A[m,n]": a column, or else a param. With `hold`, the steps become `layers`.
     """
     names = declared.variables_of(variables)
-    values = declared.params_of(params, names)
+    values, arrays = declared.params_of(params, names)
     columns = [columns] if isinstance(columns, str) else list(columns)
     alone = isinstance(constraints, str) or declared.is_sympy(constraints)
     parts, assumed = [source, *([constraints] if alone else constraints or ())], dict[str, str]()
     if any(map(declared.is_sympy, parts)):
         from symgd.read.from_sympy import sympy_formula, sympy_texts
 
-        if len(parts) == 1:
+        if len(parts) == 1 and not arrays:
             return sympy_formula(source, names, values, columns)
         parts, assumed = sympy_texts(parts, values)
     reader = Reader(joined(parts), columns, constraints is not None)
-    header = {name: marked for name, marked in _header(reader).items() if name not in values}
-    names = {name: marked or header.get(name, False) for name, marked in (names or header).items()}
-    *listed, tree = reader.lower(
-        [*filter(None, [reader.subject_to]), reader.script.body], names, values
-    )
+    if "[" in str(variables):
+        names = declared.variables_of(variables, reader.wholes)
+    header, told = _header(reader), declared.variables_of([*shapes], reader.wholes)
+    arrays |= {name: None for name in told if name not in arrays and name not in columns}
+    for name, shape in [*header.items()]:
+        if name in values and shape:
+            raise SymgdError(f"The header makes {name} an array, but the param is one number.")
+        if name in values or name in arrays or (shape and reader.columns.has(name)):
+            told[name] = header.pop(name)
+    names = {name: shape or header.get(name, ()) for name, shape in (names or header).items()}
+    sides = [*filter(None, [reader.subject_to]), reader.script.body]
+    wide = {name: None for name in told if told[name][1:] and name in columns}
+    given = Given(told, arrays, {**wide, **(widths or {})} if widths is None else widths)
+    *listed, tree = reader.lower(sides, names, values, given=given, hold=hold)
     root = reader.closed(tree)
     found = tuple(each for tree in listed for each in constraints_of(reader.lowering, tree))
     _check_label(reader, values)
@@ -76,7 +94,7 @@ def read(
     return formula
 
 
-def _header(reader: Reader) -> dict[str, bool]:
+def _header(reader: Reader) -> dict[str, Shape]:
     """The variables that a header gives. One that names the whole vector gives none."""
     script = reader.script
     left, header = script.left, script.header
@@ -89,7 +107,7 @@ def _header(reader: Reader) -> dict[str, bool]:
                 left[1],
             )
     elif left:
-        header = header_of(left) or refuse_equation(reader.source, left, script.body)
+        header = header_of(left, reader.wholes) or refuse_equation(reader.source, left, script.body)
     if len(header) != 1 or any(header.values()):
         return header
     (name,) = header
@@ -139,6 +157,21 @@ def read_expressions(text: Any, known: Iterable[str] = ()) -> list[Node]:
     return [reader.closed(item) for item in items]
 
 
+def read_array(text: str, formula: Formula) -> Array:
+    """Read an answer in the names and sizes of a formula: one number, a vector or a matrix.
+
+    A label such as dW = is passed over. Shapes that do not go together raise a ShapeError.
+    """
+    reader, shapes = Reader(text), formula.shapes
+    names = {name: shapes.get(name, ()) for name in (*formula.variables, *formula.layers)}
+    names |= {name: shapes[name] for name in formula.columns}
+    names = {name: shape for name, shape in names.items() if name not in reader.step_names}
+    given = Given({name: shapes[name] for name in formula.arrays}, dict.fromkeys(formula.arrays))
+    given.identity = True
+    (tree,) = reader.lower([reader.script.body], names, formula.params, True, given)
+    return reader.array(tree)
+
+
 def read_condition(text: str) -> Node:
     """Read a condition such as "-1 <= u <= 1"."""
     reader = Reader(text)
@@ -150,7 +183,9 @@ def read_condition(text: str) -> Node:
 
 def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | None = None) -> Model:
     """Read a model such as "y = a*exp(-b*x)". Names that are not columns are its parameters."""
-    values = declared.params_of(params, ())
+    values, arrays = declared.params_of(params, ())
+    for name in arrays:
+        raise SymgdError(f"In a model, the param {name} is one number. Give arrays as columns.")
     if isinstance(text, str) and "~" in text:  # R writes y ~ a*x
         text = re.sub(r"(?m)((?:^|;)[^;=~\n#]{0,200}[\w)`\"] {0,9})~(?!=)", r"\1=", text)
     reader = Reader(text, columns)
@@ -169,8 +204,9 @@ def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | No
     *measured, tree = reader.lower([*sides, reader.script.body], {}, values)
     for piece in reader.parser.pieces:
         made = reader.lowering.made.get(piece)
+        grouped = made and made.op == "element" and all(a.op == "label" for a in made.args)
         if whole_terms(piece) or (
-            made and made.op in ("sum", "mean", "pending", "element", "size")
+            made and made.op in ("sum", "mean", "element", "size") and not grouped
         ):
             source.refuse(
                 "a model gives one value for each row, so it has no sum or vector.", piece
@@ -184,7 +220,7 @@ def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | No
             culprit = f"{clip(ops['variable'])} is not one" if "variable" in ops else "it has none"
             cause = f"the left side is made of columns, but {culprit}. {table.describe()}"
             source.refuse(cause, side)
-    if roots[-1].loop is None:
+    if not roots[-1].indices:
         source.refuse(f"the model uses no column. Put * in each product. {table.describe()}", tree)
     inputs = {column for name in header for _, column in table.candidates(name)}
     if inputs and not measured and inputs.isdisjoint(table.used):  # as in lg(y) = a*x

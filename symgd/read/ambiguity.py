@@ -5,7 +5,6 @@ from typing import NoReturn
 
 from symgd.read.names import level
 from symgd.read.source import Piece, Source, clip
-from symgd.read.spellings import MATRIX
 from symgd.read.vocabulary import E
 
 
@@ -38,8 +37,6 @@ def check_product(source: Source, left: Piece, right: Piece) -> None:
         top, bottom, factor = *left.args, quote(right)
         readings = f"({quote(left)})*{factor}", f"{quote(top)}/({quote(bottom)}*{factor})"
         either(source, right, left, right, *readings)
-    if first.value == "[" and last.kind in ("item", "pick", "group", "list", "call"):
-        _check_subscript(source, last, first, tight)
     if last.kind == "pow":
         _check_exponent(source, last, right, tight)
     if last.kind == "number" and right.value == "frac" and all(map(_is_digits, right.args)):
@@ -53,15 +50,6 @@ def check_product(source: Source, left: Piece, right: Piece) -> None:
             either(source, right, last, end, f"{factor}*e {sign} ", f"{factor}*e^{sign}")
     if first.kind == "number":
         _check_number(source, last, right, tight)
-
-
-def _check_subscript(source: Source, last: Piece, bracket: Piece, tight: bool) -> None:
-    """A[i][j] and (x - y)[0] are no products."""
-    counts = re.fullmatch(r"[-+*/\s\d\[\]ijkn]*", source.quote(bracket)[:200])
-    if last.kind == "item" and (tight or counts):
-        source.refuse(f"{MATRIX} For a product, write *.", bracket)
-    if counts:
-        source.refuse("only a name takes a subscript. For a product, write *.", bracket)
 
 
 def _is_fraction(quotient: Piece) -> bool:
@@ -78,7 +66,10 @@ def _check_exponent(source: Source, power: Piece, right: Piece, tight: bool) -> 
     base, exponent = power.args
     quote, end = source.quote, _last(exponent, "neg", "pow")
     if _last(exponent, "group").value == "T" and right.kind != "call":
-        source.refuse("for a transpose, write dot(x, y). For a power, put * after it.", exponent)
+        source.refuse(
+            "T has a value here. For a transpose write .T, and for a power put * after it.",
+            exponent,
+        )
     if tight and source.text[right.start] == "√" and quote(exponent) in ("³", "⁴", "⁵", "ⁿ"):
         root = f"*nthroot({quote(right)[1:]}, {level(quote(exponent))})"
         either(source, right, power, right, f"{quote(power)}*{quote(right)}", quote(base) + root)

@@ -51,10 +51,6 @@ def call(parser: Parser, word: Piece) -> Rule:
     made = parser.make("call", name, word, last, [*args, *extra])
     if not extra:
         foreign.check_call(source, made, word, opener.kind == "[")
-    if name == "softmax" and waiting[-1].kind == "[" and not exponent:
-        waiting.pop()
-        position, last = (yield parser.subscript()).args
-        return parser.make("pick", None, word, last, (made, position))
     if exponent:
         return parser.make(
             "group", "(", word, last, [parser.make("pow", None, word, last, (made, exponent))]

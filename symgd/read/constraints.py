@@ -6,6 +6,7 @@ from typing import Any
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import ZERO, Node, node, walk
+from symgd.read.arrays import Value
 from symgd.read.loops import Unreadable
 from symgd.read.lower import Lowering
 from symgd.read.reductions import limits_of
@@ -89,7 +90,7 @@ def constraints_of(lowering: Lowering, tree: Piece) -> list[Node]:
 
 def _relations(
     lowering: Lowering, tree: Piece, clauses: Sequence[Piece]
-) -> Iterator[tuple[Piece, Node, Sequence[Piece]]]:
+) -> Iterator[tuple[Piece, Value, Sequence[Piece]]]:
     source, pending = lowering.source, [tree]
     sharing: list[Piece] = []  # as x does in "x, y >= 0"
     last = None
@@ -112,7 +113,11 @@ def _relations(
                 cause = "this may bound each variable on both sides, or on one."
                 source.refuse(cause, left, both, apart, span=(last, piece))
             for side in (*sharing, left):
-                yield piece, node(relation, *map(lowering.number, (side, right))), clauses
+                made = node(relation, *map(lowering.number, (side, right)))
+                try:
+                    yield piece, lowering.over(made, (side, right)), clauses
+                except Unreadable as cause:
+                    source.refuse(str(cause), side)
             sharing, last = [], piece
         elif piece.kind in ("ne", "or", "not"):
             source.refuse("constraints use =, <= and >=, and all of them must hold.", piece)
@@ -138,16 +143,16 @@ def _may_enclose(lowering: Lowering, first: Piece, second: Piece) -> bool:
     return beside and alone and not any(each.op in ("variable", "element") for each in ends)
 
 
-def _closed(lowering: Lowering, relation: Node, clauses: Sequence[Piece]) -> Node:
+def _closed(lowering: Lowering, whole: Value, clauses: Sequence[Piece]) -> Node:
     """Inside a sum for each index. Where a filter fails, both sides are 0."""
-    loops = lowering.loops
+    loops, relation = lowering.loops, whole.node
     for clause in (clause for clause in clauses if clause.kind == "filter"):
         test = lowering.condition(clause.args[0])
         relation = node(relation.op, *(node("where", test, side, ZERO) for side in relation.args))
-    if any(not isinstance(each.value, str) for each in loops.free(relation)):
-        relation = loops.over_all("sum", relation)
+    if whole.shape:
+        relation = lowering.arrays.reduced("sum", whole._replace(node=relation)).node
     for clause in (clause for clause in reversed(clauses) if clause.kind != "filter"):
         relation = loops.over_range("sum", relation, clause.value, limits_of(lowering, clause))
-    if loops.free(relation):
+    if relation.indices:
         raise Unreadable("this uses an index with no range. Add one, such as for i in range(n).")
     return relation

@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
+from symgd.formula.shapes import VECTOR, Length, Shape
 from symgd.read.names import canonical, identifier, is_name
 from symgd.read.source import clip, listing
 
@@ -30,40 +32,78 @@ def name_of(given: Any) -> str:
     return name
 
 
-def variables_of(given: Any) -> dict[str, bool]:
-    """Each name in order, and whether it is marked as a vector."""
+def declaration_of(text: str, whole: Container[str] = ()) -> tuple[str, Shape] | None:
+    """The name and the shape in b, x[] or W[d, k]. x[1] is x1, unless x is among those `whole`."""
+    name, bracket, inside = (part.strip() for part in text.partition("["))
+    if not bracket or inside == "]":
+        return name, VECTOR if bracket else ()
+    axes = "".join(inside.split()).removesuffix("]").replace("][", ",").split(",")
+    found = [re.fullmatch(r"([0-9]{1,9})|([^\W\d]\w*)([-+][0-9]{1,9})?", each) for each in axes]
+    shape = tuple(Length(canonical(f[2] or ""), int(f[1] or f[3] or 0)) for f in found if f)
+    if len(shape) != len(axes) or len(shape) > 2 or not inside.endswith("]"):
+        return None
+    if not any(each.size for each in shape) and canonical(name) not in whole:
+        return canonical("_".join([name, *map(str, shape)])), ()
+    return (name, shape) if all(each.size or each.offset for each in shape) else None
+
+
+def variables_of(given: Any, whole: Container[str] = ()) -> dict[str, Shape]:
+    """Each name in order, with its shape if it has one."""
     if given is None:
         return {}
     if isinstance(given, str):
-        given = re.findall(r"(?:\{[^{}]*\}|[^,;\s])+", given)
+        given = re.findall(r"(?:\{[^{}]*\}|\[[^\[\]]*\]|[^,;\s])+", given)
     elif isinstance(given, set | frozenset):
         raise SymgdError("A set of variables has no order. Give a list, such as ['x', 'y'].")
-    names: dict[str, bool] = {}
+    names: dict[str, Shape] = {}
     for each in given if isinstance(given, Iterable) else [given]:
-        marked = isinstance(each, str) and each.strip().endswith("[]")
-        name = name_of(each.strip()[:-2] if marked else each)
+        found = declaration_of(each, whole) if isinstance(each, str) else (each, ())
+        if found is None:
+            raise SymgdError(f"{clip(each)} has no shape such as x[], w[d], w[3] or W[d,k].")
+        name = name_of(found[0])
         if name in names:
             raise SymgdError(f"The variable {clip(name)} is listed twice. List it once.")
-        names[name] = marked
+        names[name] = found[1]
     return names
 
 
-def params_of(given: Mapping[Any, Any] | None, variables: Collection[str]) -> dict[str, float]:
+def params_of(
+    given: Mapping[Any, Any] | None, variables: Collection[str]
+) -> tuple[dict[str, float], dict[str, Any]]:
+    """Those that are single numbers, and those that are vectors or matrices."""
     if given is not None and not isinstance(given, Mapping):
         raise SymgdError("params maps names to numbers, as in params={'a': 1}.")
     params: dict[str, float] = {}
+    arrays = {}
     for each, value in (given or {}).items():
         name = name_of(each)
-        if name in params or name in variables:
-            kind = "given twice as a param" if name in params else "both a variable and a param"
+        if name in params or name in arrays or name in variables:
+            kind = "both a variable and a param" if name in variables else "given twice as a param"
             raise SymgdError(f"{clip(name)} is {kind}. Keep one.")
+        if isinstance(value, list | tuple | range) or getattr(value, "ndim", None):
+            arrays[name] = _array(name, value)
+            continue
         try:
             params[name] = float(value)
         except (TypeError, ValueError, OverflowError):
             params[name] = math.nan
         if not math.isfinite(params[name]):
             raise SymgdError(f"The param {clip(name)} must be one finite real number.")
-    return params
+    return params, arrays
+
+
+def _array(name: str, value: Any) -> Any:
+    import numpy as np
+
+    with suppress(TypeError, ValueError, OverflowError):
+        if not np.iscomplexobj(value) and not np.ma.is_masked(value):
+            array = np.asarray(value, float)
+            if array.ndim <= 2 and array.size and np.isfinite(array).all():
+                return array
+    raise SymgdError(
+        f"The param {clip(name)} must be a vector or a matrix of finite real numbers, "
+        "with as many in each row."
+    )
 
 
 def within_assumptions(formula: Formula, bounds: Mapping[str, Sides]) -> dict[str, Sides]:

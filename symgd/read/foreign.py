@@ -97,6 +97,8 @@ def check_call(source: Source, call: Piece, word: Piece, square: bool) -> None:
     numpy = bool(library) and library[0] in _NUMPY
     sheet = source.dialect == "spreadsheet" or typed.isupper()
     name, args = call.value, call.args
+    if args[-1].kind == "option":
+        return
 
     def both(form: str) -> list[str]:
         return [form.format(*map(source.quote, order)) for order in (args[::-1], args)]
@@ -139,7 +141,7 @@ def _check_axis(source: Source, call: Piece, library: str) -> None:
             readings = [f"{name}({listed})"]
         else:
             readings = [f"{name}({source.quote(first)})", f"{name}([{listed}])"]
-        cause = "numpy and MATLAB take this for an axis, and a formula has no axes."
+        cause = "numpy and MATLAB take this for an axis, and count differently. Write axis=."
         source.refuse(
             cause,
             second,

@@ -10,6 +10,7 @@ import sympy
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import ONE, Formula, Node, node, number, variable, walk
+from symgd.formula.shapes import Shape
 from symgd.formula.text import text
 from symgd.read import declared
 from symgd.read.names import identifier, natural
@@ -20,7 +21,7 @@ _RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "n
 
 
 def sympy_formula(
-    expression: Any, names: dict[str, bool], params: dict[str, float], columns: Sequence[str]
+    expression: Any, names: dict[str, Shape], params: dict[str, float], columns: Sequence[str]
 ) -> Formula:
     if columns or any(names.values()):
         raise SymgdError("A formula with vectors or data must be text, such as 'sum(x^2)'.")

@@ -38,6 +38,9 @@ class Runs:
         typed = source.quote(token)
         if SUBSCRIPTED.fullmatch(typed) and canonical(typed) == name:
             return _tokens(token, re.findall(rf"{_FACTOR}|[A-Za-z]", typed))
+        if product := self._with_matrix(name):
+            scope.values.update(product)
+            return _tokens(token, product)
         after = waiting[-1].kind if waiting else ""
         raised = after == "^" and len(waiting) > 1 and waiting[-2].kind != "number"
         sure = _parts(name, after, scope.declares)
@@ -61,6 +64,17 @@ class Runs:
             self._guessed = True
             scope.values.update(parts)
         return _tokens(token, parts)
+
+    def _with_matrix(self, name: str) -> list[str]:
+        """Ax is a product where A is a matrix."""
+        for first in sorted(self.scope.matrices, key=len, reverse=True):
+            rest = name.removeprefix(first)
+            if rest != name and rest[:1].isalpha():
+                if is_short(rest) or self.scope.has_value(rest):
+                    return [first, rest]
+                if parts := self._with_matrix(rest):
+                    return [first, *parts]
+        return []
 
     def is_product(self, token: Piece) -> bool:
         """Whether a name that labels something would be cut, if it stood in the formula."""

@@ -1,21 +1,20 @@
 """Sums, and the indices that they bind.
 
-While a formula is read, a position that no sum has bound yet is a `slot`, and a sum that still
-has slots from outside is a `pending` leaf. When the outermost such sum closes, all become the
-indices of graph.py, each with its `outer`.
+While a formula is read, a position that no sum has bound yet is a `slot`. That of a named index
+has its name. Those of a whole array count its axes from the right, -1 for the last, so that
+arithmetic on arrays broadcasts as numpy's does. A sum turns its slot into an index of graph.py.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, count
 
-from symgd.formula.graph import ONE, ROW, ROWS, ZERO, Node, fold, node, number, walk
+from symgd.formula.graph import REDUCTIONS, ROW, ZERO, Node, fold, node, number, walk
 
-MAX_DEPTH = 3
+MAX_DEPTH = 4
 MAX_OPERATIONS = 1_000_000  # inside sums, counting a step once for each sum that uses it
-_NONE: frozenset[Node] = frozenset()
 _ARITHMETIC = ("add", "sub", "mul", "neg")
 
 
@@ -23,20 +22,17 @@ class Unreadable(Exception):
     """The cause of a refusal. Whoever catches it knows the place."""
 
 
-class Stretch(NamedTuple):
-    """The slot of a whole vector or a slice counts through range(0, size + offset, step)."""
-
-    size: Node | None
-    offset: int = 0
-    step: int = 1
+class Mismatch(Unreadable):
+    """Shapes that do not go together."""
 
 
-def slot(key: str | Stretch | None) -> Node:
-    """The slot of a named index, of a stretch, or (None) of a bare column."""
+def slot(key: str | int) -> Node:
     return node("slot", value=key)
 
 
-ROW_SLOT = slot(None)
+def axes(rank: int) -> list[Node]:
+    """The slots of a whole array, first axis first."""
+    return [slot(axis) for axis in range(-rank, 0)]
 
 
 def shifted(base: Node | None, offset: int) -> Node:
@@ -90,91 +86,56 @@ def is_position(position: Node) -> bool:
     return kinds[position] == 1 and len(kinds) < 200
 
 
-class Loops:
-    def __init__(self, spare: str) -> None:
-        self.spare = spare  # the name for an index that the user did not name
-        self.first_bound: dict[Node, Node] = {}
-        self._operations = 0
-        self._free: dict[Node, frozenset[Node]] = {}
+class _Without:
+    """The nodes that vary with none of these slots."""
+
+    def __init__(self, slots: Collection[Node]) -> None:
+        self.slots = frozenset(slots)
 
     def __contains__(self, each: object) -> bool:
-        """Whether a node is finished: it holds no slot."""
-        return not self._free[each]  # type: ignore[index]
+        return isinstance(each, Node) and self.slots.isdisjoint(each.indices)
 
-    def free(self, root: Node) -> frozenset[Node]:
-        """The slots that no sum under the root binds."""
-        free = self._free
-        for each in walk([root], skip=free):
-            slots = frozenset([each]) if each.op == "slot" else _NONE
-            for arg in each.args:
-                if free[arg] and not free[arg] <= slots:
-                    slots = slots | free[arg] if slots else free[arg]
-            if len(slots) > 50:
-                raise Unreadable("this mixes too many indices and slices.")
-            free[each] = slots
-        return free[root]
 
-    def over_range(self, op: str, term: Node, name: str, limits: list[Node]) -> Node:
-        return self._close(op, term, frozenset([slot(name)]), name, tuple(limits))
+class Loops:
+    def __init__(self, taken: Collection[str]) -> None:
+        self.taken = {*taken}  # the user's names
+        self.steps: dict[Node, str] = {}  # each named step, and all that it has become
+        self._operations = 0
 
-    def over_all(self, op: str, term: Node) -> Node:
-        """Reduce the whole vectors, slices or columns in a term."""
-        slots = frozenset(each for each in self.free(term) if not isinstance(each.value, str))
-        if not slots:
-            raise Unreadable(
-                "nothing in this sum is a vector or a column. Declare a vector as x[] in --vars "
-                "or in a header, as in f(x[], b) = ..., or give --data."
-            )
-        if slots == {ROW_SLOT}:
-            return self._close(op, term, slots, "", (ZERO, ROWS, ONE))
-        stretches = [each.value or Stretch(ROWS) for each in slots]
-        size, offset, step = max(stretches, key=lambda stretch: stretch.offset)
-        if any(
-            s.size is not size or s.step != step or offset - s.offset >= step for s in stretches
-        ):
-            raise Unreadable("the vectors, slices or columns in this sum differ in length.")
-        return self._close(op, term, slots, self.spare, (ZERO, shifted(size, offset), number(step)))
-
-    def at_each_row(self, root: Node) -> Node:
-        self.free(root)
-        return self._fill(root, {ROW_SLOT: ROW}, ROW, 1)
-
-    def _close(
-        self, op: str, term: Node, slots: frozenset[Node], name: str, limits: tuple[Node, ...]
-    ) -> Node:
-        pending = node("pending", value=(op, term, slots, name, limits))
-        outside = (self.free(term) - slots).union(*map(self.free, limits))
-        if outside:
-            self._free[pending] = outside
-            return pending
-        made = self._bind(pending, {}, None, 1)
-        self._free[made] = _NONE
-        return made
-
-    def _bind(
-        self, pending: Node, indices: dict[Node, Node], around: Node | None, depth: int
-    ) -> Node:
-        if depth > MAX_DEPTH:
-            raise Unreadable(f"sums may be nested {MAX_DEPTH} deep at most.")
-        op, term, slots, name, limits = pending.value
-        args = [self._fill(limit, indices, around, depth) for limit in limits]
-        name = name or (self.spare + "_row" if around else ROW.value)
-        index = node("index", *args, *([around] if around else []), value=name)
-        inside = indices | dict.fromkeys(slots, index)
-        return node(op, self._fill(term, inside, index, depth), index)
-
-    def _fill(self, root: Node, indices: dict[Node, Node], around: Node | None, depth: int) -> Node:
-        made: dict[Node, Node] = {}
-        order = walk([root], skip=self)
-        self._operations += len(order)
-        if self._operations > MAX_OPERATIONS:
-            raise Unreadable(f"the sums hold more than {MAX_OPERATIONS:,} operations. Merge some.")
-        for each in order:
-            if each.op == "slot":
-                made[each] = indices[each]
-            elif each.op == "pending":
-                made[each] = self._bind(each, indices, around, depth + 1)
-            else:
+    def put(self, root: Node, positions: Mapping[Node, Node]) -> Node:
+        """With other positions in the place of some slots."""
+        made = {old: new for old, new in positions.items() if old is not new}
+        for each in self.varying(root, made):
+            if each not in made:
                 made[each] = node(each.op, *(made.get(a, a) for a in each.args), value=each.value)
-            self.first_bound.setdefault(each, made[each])
+            if each in self.steps:
+                self.steps.setdefault(made[each], self.steps[each])
         return made.get(root, root)
+
+    def bind(
+        self, term: Node, place: Node, limits: Sequence[Node], avoid: Collection[str] = ()
+    ) -> tuple[Node, Node]:
+        """The term with an index in place of a slot, and that index.
+
+        Its name is one that no sum inside would capture.
+        """
+        inside = (each for each in self.varying(term, [place]) if each.op in REDUCTIONS)
+        bound = {*avoid, *(each.args[1].value for each in inside)}
+        wishes = [place.value] if isinstance(place.value, str) else []
+        wishes = wishes or [ROW.value] * (tuple(limits) == ROW.args)
+        spare = (n for n in chain("ijklpq", (f"i{k}" for k in count(2))) if n not in self.taken)
+        name = next(name for name in chain(wishes, spare) if name not in bound)
+        index = node("index", *limits, value=name)
+        if len({*term.indices, *index.indices} - {place}) > MAX_DEPTH:
+            raise Unreadable(f"sums may be nested {MAX_DEPTH} deep at most.")
+        return self.put(term, {place: index}), index
+
+    def over_range(self, op: str, term: Node, name: str | int, limits: Sequence[Node]) -> Node:
+        return node(op, *self.bind(term, slot(name), limits))
+
+    def varying(self, root: Node, slots: Collection[Node]) -> list[Node]:
+        order = walk([root], skip=_Without(slots))
+        self._operations += len(order)
+        if self._operations > 3 * MAX_OPERATIONS:
+            raise Unreadable(f"the sums hold more than {MAX_OPERATIONS:,} operations. Merge some.")
+        return order

@@ -3,71 +3,112 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from symgd.formula.graph import COMPARISONS, ROWS, SIZE, ZERO, Node, node, number
+from symgd.formula.graph import COMPARISONS, Node, extent, node, number, walk
+from symgd.formula.shapes import Length, Shape
 from symgd.read import ambiguity
-from symgd.read.loops import (
-    ROW_SLOT,
-    Loops,
-    Stretch,
-    Unreadable,
-    estimate,
-    is_position,
-    shifted,
-    slot,
-)
-from symgd.read.names import canonical
-from symgd.read.source import Piece, Source, clip
-from symgd.read.vectors import inner, is_listed_softmax
-from symgd.read.vocabulary import CONDITIONS, MANY, REDUCERS, power, signature
+from symgd.read.arrays import Arrays, Value
+from symgd.read.loops import Mismatch, Unreadable, axes, estimate, is_position, shifted
+from symgd.read.source import Piece, Source
+from symgd.read.vectors import arguments, inner, is_listed_softmax
+from symgd.read.vocabulary import CONDITIONS, MANY, power, signature
 
 _ARITHMETIC = frozenset({"add", "sub", "mul", "div", *COMPARISONS})
-_PARTS = frozenset({"list", "each", "range", "through", "filter", "slice"})  # no value of their own
+# These have no value of their own.
+_PARTS = frozenset({"list", "range", "through", "filter", "slice", "option", "None"})
 
 
+@dataclass
 class Lowering:
-    def __init__(
-        self,
-        source: Source,
-        meanings: dict[str, Node],
-        steps: dict[Piece, Piece],
-        vectors: Collection[str],
-        scalars: Collection[str],
-        loops: Loops,
-        reduction: Callable[[Lowering, Piece], Node],
-    ) -> None:
-        """`meanings` gives the params, indices and n; `scalars` are the declared variables."""
-        self.source, self.meanings, self.steps = source, meanings, steps
-        self.vectors, self.scalars, self.loops, self.reduction = vectors, scalars, loops, reduction
-        self.origin = 0  # the position of a vector's first element, as typed
-        self.positions: list[Node] = []
+    source: Source
+    steps: Mapping[Piece, Piece]  # each use of a step: its tree
+    rules: Mapping[str, Callable[[Lowering, Piece], Value | None]]  # by kind, or as "sum()"
+    arrays: Arrays
+    meanings: dict[str, Node]  # of the params and the indices
+    scalars: Collection[str]  # the declared variables
+    shapes: dict[str, Shape]  # of every array
+    leaves: Mapping[str, str]  # the operation that takes an element, of each array that is given
+    size_names: Collection[str]
+    trees: Mapping[Piece, str]  # of the named steps
+    holds: bool = False  # A step is used by its name, and not written out.
+    identity: bool = False  # An I that has no other meaning is the identity matrix.
+    origin: int = 0  # the position of a vector's first element, as typed
+    labels: dict[str, Length] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.sizes, self.loops = self.arrays.sizes, self.arrays.loops
+        self.unknown = [name for name in self.shapes if name not in self.leaves]
         self.made: dict[Piece, Node] = {}
         self.first_use: dict[str, Piece] = {}  # of each variable
+        self.positions: list[Node] = []
+        self.ranges: dict[Piece, list[tuple[Node, Length]]] = {}  # as `note_ranges` finds them
+        self._wholes: dict[Piece, Value] = {}  # the pieces that have axes
 
     def run(self, pieces: list[Piece]) -> None:
-        made, value = self.made, self.number
+        made, wholes, single = self.made, self._wholes, self.number
+        for notes in (made, wholes, self.positions, self.ranges):
+            notes.clear()
         try:
             for piece in pieces:
                 kind, args = piece.kind, piece.args
-                if kind in _ARITHMETIC:
-                    made[piece] = node(kind, value(args[0]), value(args[1]))
+                if kind in _ARITHMETIC and not (
+                    wholes and (args[0] in wholes or args[1] in wholes)
+                ):
+                    made[piece] = node(kind, single(args[0]), single(args[1]))
                 elif kind == "number" or kind == "constant":
                     made[piece] = piece.value
-                elif kind == "name":
-                    step = self.steps.get(piece)
-                    made[piece] = self.either(step) if step else self._name(piece, piece.value)
-                elif kind == "pow":
-                    made[piece] = power(value(args[0]), value(args[1]))
-                elif kind == "group" or (kind == "call" and piece.value == "array"):
-                    if len(args) > 1:
-                        ambiguity.refuse_list(self.source, list(args))
-                    if args[0] in made:
-                        made[piece] = made[args[0]]
-                elif kind not in _PARTS and not is_listed_softmax(piece):
-                    made[piece] = self._other(piece)
+                elif kind not in _PARTS and (value := self._value(piece)):
+                    made[piece] = value.node
+                    if value.shape:
+                        wholes[piece] = value
+                if piece in self.trees and piece in made:
+                    self.loops.steps.setdefault(made[piece], self.trees[piece])
+        except Mismatch as cause:
+            self.source.refuse(str(cause), self._sign(piece), shapes=True)
         except Unreadable as cause:
             self.source.refuse(str(cause), piece)
+
+    def _sign(self, piece: Piece) -> Piece:
+        """The operator between two operands, if that is what the piece is."""
+        if len(piece.args) != 2 or piece.args[0].start != piece.start:
+            return piece
+        gap = self.source.text[piece.args[0].end : piece.args[1].start]
+        start = piece.args[0].end + len(gap) - len(gap.lstrip())
+        return Piece("", None, start, start + len(gap.strip()))
+
+    def _value(self, piece: Piece) -> Value | None:
+        kind, args = piece.kind, piece.args
+        if kind == "name":
+            step = self.steps.get(piece)
+            return self._step(step) if step else self.named(piece, piece.value)
+        if kind == "group" or (kind == "call" and piece.value == "array"):
+            if len(args) > 1:
+                ambiguity.refuse_list(self.source, list(args))
+            return self.either_value(args[0]) if args[0] in self.made else None
+        if kind == "column":
+            return self.whole(piece.value)
+        if rule := self.rules.get(f"{piece.value}()" if kind == "call" else kind):
+            return None if is_listed_softmax(piece) else rule(self, piece)
+        if kind == "call":
+            return self._call(piece)
+        return self.operation(piece)
+
+    def operation(self, piece: Piece) -> Value:
+        """An operator, element by element."""
+        kind, args = piece.kind, piece.args
+        if kind in ("and", "or", "not"):
+            return self.over(node(kind, *map(self.condition, args)), args)
+        operands = [*map(self.number, args)]
+        if kind == "floordiv":
+            return self.over(node("floor", node("div", *operands)), args)
+        return self.over(power(*operands) if kind == "pow" else node(kind, *operands), args)
+
+    def over(self, made: Node, operands: Sequence[Piece]) -> Value:
+        """A node that was made of these operands, with the shape that they broadcast to."""
+        wholes = [self._wholes[each] for each in operands if each in self._wholes]
+        return self.arrays.elementwise(made, wholes) if wholes else Value(made)
 
     def either(self, piece: Piece) -> Node:
         if piece not in self.made:
@@ -78,8 +119,16 @@ class Lowering:
                 self.source.refuse(
                     "this has many values. Pick one, as in softmax([x, y])[0].", piece
                 )
+            if piece.kind == "option":
+                self.source.refuse("only sum, mean, norm, logsumexp and softmax take this.", piece)
             self.source.refuse("'for' belongs directly inside sum(...) or mean(...).", piece)
         return self.made[piece]
+
+    def either_value(self, piece: Piece) -> Value:
+        return self._wholes.get(piece) or Value(self.either(piece))
+
+    def value(self, piece: Piece) -> Value:
+        return self._wholes.get(piece, Value(self.number(piece)))
 
     def number(self, piece: Piece) -> Node:
         made = self.made.get(piece) or self.either(piece)
@@ -100,42 +149,54 @@ class Lowering:
             self.source.refuse(cause, piece, f"{self.source.quote(piece)} > 0")
         return made
 
-    def _other(self, piece: Piece) -> Node:
-        kind, args = piece.kind, piece.args
-        if kind == "call":
-            return self.reduction(self, piece) if piece.value in REDUCERS else self._call(piece)
-        if kind == "neg":
-            return node("neg", self.number(args[0]))
-        if kind == "column":
-            return node("cell", ROW_SLOT, value=piece.value)
-        if kind == "item":
-            return self._item(piece)
-        if kind == "pick":
-            return self.reduction(self, piece)
-        if kind == "floordiv":
-            return node("floor", node("div", *map(self.number, args)))
-        return node(kind, *map(self.condition, args))
+    def is_held(self, tree: Piece) -> bool:
+        made = self.made.get(tree)
+        if not (self.holds and made and tree in self.trees) or made.op in (*CONDITIONS, "size"):
+            return False
+        shape = self.value(tree).shape
+        return all(shape) and {*made.indices} <= {*axes(len(shape))}
 
-    def _name(self, piece: Piece, name: str) -> Node:
-        if name not in self.meanings:
-            numbered = re.fullmatch(r"(.*\D)([0-9]{1,9})", name) if self.vectors else None
-            if numbered and numbered[1] in self.vectors and name not in self.scalars:
-                return node("element", self._counted(number(int(numbered[2]))), value=numbered[1])
-            self.first_use[name] = self.first_use.get(name, piece)
-            self.meanings[name] = (
-                node("element", slot(Stretch(SIZE)), value=name)
-                if name in self.vectors
-                else node("variable", value=name)
-            )
-        return self.meanings[name]
+    def _step(self, tree: Piece) -> Value:
+        value = self.either_value(tree)
+        if not self.is_held(tree):
+            return value
+        op = "element" if value.shape else "variable"
+        return value._replace(node=node(op, *axes(len(value.shape)), value=self.trees[tree]))
 
-    def _call(self, call: Piece) -> Node:
+    def whole(self, name: str) -> Value:
+        shape = self.shapes[name]
+        return Value(node(self.leaves.get(name, "element"), *axes(len(shape)), value=name), shape)
+
+    def note(self, kind: str, name: str, use: Piece) -> None:
+        if kind == "name" and name not in self.leaves:
+            self.first_use.setdefault(name, use)
+
+    def named(self, piece: Piece, name: str) -> Value:
+        if name in self.meanings:
+            return Value(self.meanings[name])
+        if name in self.size_names:
+            return Value(extent(self.sizes(Length(name))))
+        if name == "I" and self.identity and name not in self.scalars:
+            return self.arrays.identity(Length(f"I#{piece.start}"))
+        numbered = (
+            re.fullmatch(r"(.*?\D)([0-9]{1,9}(?:_[0-9]{1,9})?)", name) if self.shapes else None
+        )
+        if numbered and name not in self.shapes and name not in self.scalars:
+            places = [number(int(each)) for each in numbered[2].split("_")]
+            if len(self.shapes.get(numbered[1], ())) == len(places):
+                op = self.leaves.get(numbered[1], "element")
+                if op != "cell":
+                    return Value(node(op, *map(self.counted, places), value=numbered[1]))
+        self.note("name", name, piece)
+        return self.whole(name) if name in self.shapes else Value(node("variable", value=name))
+
+    def _call(self, call: Piece) -> Value:
         name, args = call.value, call.args
-        if name == "len":
-            return self.length(call.args, "len takes one whole vector or column.")
         fewest, most, build = signature(name)
         if most == MANY and len(args) == 1 and inner(args[0]).kind == "list":
             args = inner(args[0]).args
+        if arguments(call)[1]:
+            self.either(args[-1])
         if not fewest <= len(args) <= most:
             if len(args) > most and ambiguity.decimal_comma(self.source, list(args)):
                 ambiguity.refuse_list(self.source, list(args))
@@ -144,82 +205,30 @@ class Lowering:
             )
             raise Unreadable(f"{name} takes {count} argument{'s' * (most > 1)}, not {len(args)}.")
         conditions = len(args) if name.startswith("logical_") else int(name == "where")
-        return build(*map(self.condition, args[:conditions]), *map(self.number, args[conditions:]))
+        made = build(*map(self.condition, args[:conditions]), *map(self.number, args[conditions:]))
+        return self.over(made, args)
 
-    def length(self, args: Sequence[Piece], otherwise: str) -> Node:
-        slots = self.loops.free(self.number(args[0]))
-        if len(args) > 1 or slots not in ({ROW_SLOT}, {slot(Stretch(SIZE))}):
-            raise Unreadable(otherwise)
-        return ROWS if ROW_SLOT in slots else SIZE
-
-    def position(self, piece: Piece) -> Node:
+    def position(self, piece: Piece, many: bool = False) -> Node:
         made = self.number(piece)
-        if not is_position(made):
-            if "n" in self.first_use and not self.vectors:
+        if not is_position(made) or (piece in self._wholes and not many):
+            if "n" in self.first_use and not self.unknown:
                 cause = "n is the length of a vector, but there is none. Write a number here."
                 self.source.refuse(cause, piece)
             self.source.refuse(
                 "a position or a range is made of whole numbers, n and the indices of sums, "
-                "with +, -, * and //.",
+                "with +, -, * and //. A column picks by its labels, as in u[group].",
                 piece,
             )
         return made
 
-    def _item(self, item: Piece) -> Node:
-        stem, where = item.value, item.args[0]
-        name, column = stem.value, stem.kind == "column"
-        if not column and name not in self.vectors:
-            if ambiguity.is_whole(inner(where)):
-                return self._name(item, canonical(f"{name}_{inner(where).value.value}"))
-            if where.kind == "neg" and ambiguity.is_whole(where.args[0]):
-                raise Unreadable("a position cannot be negative. Number the variable from 0.")
-            self.source.refuse(
-                f"{clip(name)} is no known function or vector, so its subscript is a whole number. "
-                "An index belongs in sum(... for i in range(n)), and a product needs *.",
-                where,
-                f"{name}*({self.source.quote(inner(where))})",
-                span=(item, item),
-            )
-        if not column:
-            self.first_use.setdefault(name, item)
-        position = self.place(where, ROWS if column else SIZE, name)
-        return node("cell" if column else "element", position, value=name)
-
-    def place(self, where: Piece, size: Node, name: str) -> Node:
-        """The position that a subscript or a slice gives, in something of this size."""
-        if where.kind == "slice":
-            return self._slice(where, size)
-        if where.value == "[":
-            cause = (
-                "Mathematica counts from 1, but positions count from 0 here. Use single brackets."
-            )
-            self.source.refuse(cause, where)
-        position = self.position(where)
-        if (back := estimate(position)) < 0:
-            cause = "a position cannot be negative: nothing wraps around."
-            self.source.refuse(cause, where, f"{'n' if size is SIZE else f'len({name})'}{back:.0f}")
-        return self._counted(position)
-
-    def _counted(self, position: Node) -> Node:
+    def counted(self, position: Node) -> Node:
         self.positions.append(position)
         return shifted(position, -self.origin) if self.origin else position
 
-    def _slice(self, piece: Piece, size: Node) -> Node:
-        parts = [None if p.kind == "absent" else self.position(p) for p in piece.args]
-        first, last, stride = [*parts, None][:3]
-        step = estimate(stride) if stride else 1
-        if step == -1 and not first and not last:
-            return node("sub", shifted(size, -1), slot(Stretch(size)))
-
-        def limit(given: Node) -> tuple[int, int]:
-            """As (a, b) for a*size + b."""
-            b, one, far = (estimate(given, at) for at in (0, 1, 1001))
-            if not (abs(b) < 2**53 and one - b in (0, 1) and far - b == 1001 * (one - b)):
-                raise Unreadable("a slice has fixed ends, as in x[1:-1]. Otherwise use an index.")
-            return int(one - b or b < 0), int(b)
-
-        (from_end, start), (to_end, stop) = limit(first or ZERO), limit(last or size)
-        if not 0 < step < 2**53 or from_end > to_end:
-            raise Unreadable("a slice runs forward by a fixed step, or is x[::-1].")
-        counter = slot(Stretch(size if to_end > from_end else None, stop - start, int(step)))
-        return node("add", shifted(size, start), counter) if from_end else shifted(counter, start)
+    def length_of(self, made: Node) -> Length:
+        """A size plus a whole number, as a length."""
+        sizes = {each.value for each in walk([made]) if each.op == "size"}
+        offset, slope = estimate(made, 0), estimate(made, 1001) - estimate(made, 0)
+        if len(sizes) > 1 or slope != 1001 * len(sizes):
+            raise Unreadable("a length is a size, perhaps plus or minus a whole number.")
+        return Length("".join(sizes), int(offset))

@@ -6,6 +6,7 @@ Each rule is a generator that yields the rule it would call, so nesting costs no
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -32,6 +33,7 @@ _INFIX = {
 }
 _STOPS = {SUM: {"+", "-", ")", "end"}, PRODUCT: {"+", "-", ")", "end", "*", "/"}}
 _STOPS[POWER] = _STOPS[PRODUCT]
+_POSTFIX = frozenset({"T", ".", "["})
 _BARS = ("|", "‖")
 _STARTS = frozenset({*LEAVES, *CLOSERS, *_BARS, "function", "frac", "Σ"})
 _WRAPS = {"|": "abs", "|(": "abs", "‖": "norm", "‖(": "norm", "⌊": "floor", "⌈": "ceil"}
@@ -39,6 +41,7 @@ _MISPLACED = {
     "'": spellings.DERIVATIVE,
     "∂": spellings.DERIVATIVE,
     "...": spellings.DOTS,
+    "top": "a transpose is raised, as in A^\\top.",
     "not": "for x!, write factorial(x). 'not' stands before a condition.",
     "_": "a subscript belongs straight after a name, and a name starts with a letter.",
     ":": "a colon belongs in a slice such as x[1:]. List cells one by one, and divide with /.",
@@ -112,6 +115,9 @@ class Parser:
             left = yield self._operand(left)
         while True:
             token = waiting[-1]
+            if token.kind in _POSTFIX and (token.kind != "[" or self._picks(left, token)):
+                left = yield self._postfix(left, waiting.pop())
+                continue
             if token.kind == "|" and left.kind == "group" and _is_condition(left.args[0]):
                 token.kind = "or"
             infix = _INFIX.get(token.kind)
@@ -139,12 +145,34 @@ class Parser:
                 right = yield self.expression(SIGN if op == "pow" else binding)
             if op == "div":
                 ambiguity.check_quotient(source, left, right)
-            left = Piece(op, token.kind, left.start, right.end, (left, right))
+            left = Piece(op, token.value or token.kind, left.start, right.end, (left, right))
             pieces.append(left)
             if op == "pow" and right.kind == "group":
                 ambiguity.check_power(source, left)
             elif op == "pow" and source.dialect:
                 foreign.check_power(source, left)
+
+    def _picks(self, left: Piece, bracket: Piece) -> bool:
+        """Whether a square bracket is a subscript, as in (A@x)[i], and not a factor."""
+        if left.kind not in ("group", "call", "transpose", "item", "pick"):
+            return False
+        inside = self.source.text[bracket.start : bracket.start + 200]
+        counts = re.match(
+            r"\[(?:[-+*/\s\dijkn]*\]|(?:[^\]()]|\((?:[^()]|\([^()]*\))*\))*[:,])", inside
+        )
+        tight = left.kind not in ("group", "call") or left.value in ("softmax", "log_softmax")
+        return bool(counts) or (tight and left.end >= bracket.start)
+
+    def _postfix(self, left: Piece, token: Piece) -> Rule:
+        """A transpose, a subscript, or a method such as .dot(x)."""
+        if token.kind == "T":
+            return self.make("transpose", token.value, left, token, (left,))
+        if token.kind == "[":
+            last = yield self.subscript()
+            return self.make("pick", None, left, last, (left, *last.args))
+        self.waiting.pop()
+        last = self.take(")") or (yield self.items(")"))
+        return self.make("call", token.value, left, last, (left, *last.args))
 
     def _rare_infix(self, left: Piece, token: Piece) -> Rule:
         binding, op = _INFIX[token.kind]
@@ -198,22 +226,32 @@ class Parser:
             return token
         self.waiting.pop()
         if square:
-            position, last = (yield self.subscript()).args
+            last = yield self.subscript()
+            places = last.args
+            while self.waiting[-1].kind == "[" and self._extends(places, last):  # as in A[i][j]
+                self.waiting.pop()
+                last = yield self.subscript()
+                places = [*places, *last.args]
         else:
             self.positions += 1
-            last = position = yield self.atom()
+            last = yield self.atom()
             self.positions -= 1
-        return self.make("item", token, token, last, (position,))
+            places = last.args if last.kind == "list" else [last]
+        return self.make("item", token, token, last, places)
+
+    def _extends(self, places: Sequence[Piece], last: Piece) -> bool:
+        single = all(place.kind not in ("slice", "None", "column") for place in places)
+        return single and self.waiting[-1].start <= last.end
 
     def subscript(self) -> Rule:
-        """What follows a [, as the position and the closing bracket."""
+        """What follows a [: the closing bracket, with the positions as its arguments."""
         self.positions += 1
-        position = yield self._position()
+        places = [self.take("None") or (yield self._position())]
+        while self.take(","):
+            places.append(self.take("None") or (yield self._position()))
         self.positions -= 1
-        if self.waiting[-1].kind == ",":
-            self.source.refuse(spellings.MATRIX, self.waiting[-1])
         last = self.expect("]", "a position is one whole number, as in x[i + 1].")
-        return Piece("", None, position.start, last.end, (position, last))
+        return Piece("]", None, last.start, last.end, places)
 
     def _position(self) -> Rule:
         self._open.append(self.waiting[-1].beside("]"))
@@ -221,7 +259,7 @@ class Parser:
         parts = []
         while True:
             token = self.waiting[-1]
-            absent = token.kind in (":", "]")
+            absent = token.kind in (":", "]", ",")
             parts.append(token.beside("absent") if absent else (yield self.expression(0)))
             if len(parts) == 3 or not self.take(":"):
                 break
@@ -251,7 +289,7 @@ class Parser:
         self._open.append(self.waiting[-1].beside(closer))
         items, separators = [], set()
         while True:
-            item = yield self.expression(0)
+            item = self.take("option") or (yield self.expression(0))
             if self.waiting[-1].kind == "for":
                 item = yield self.rules["for"](self, item)
             items.append(item)
@@ -284,7 +322,7 @@ class Parser:
             if doubled and inner.kind == "call" and inner.value == "abs":
                 inner.kind, name = "group", "norm"
         if name == "norm" and self.take("_"):
-            items = [*items, (yield self.atom())]
+            items = [*items, self.take("option") or (yield self.atom())]
         return self.make("call", name, opener, closer, items)
 
 

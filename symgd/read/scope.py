@@ -31,6 +31,7 @@ class Scope:
         columns: Columns,
     ) -> None:
         self.source, self.settled, self.columns = source, settled, columns
+        self.matrices: set[str] = set()
         self.indices: set[str] = set()
         self.written: set[str] = set()
         self.values: set[str] = set()  # names that stand somewhere with no ( after them

@@ -24,6 +24,10 @@ _CAPITALS = r"(?:EXP|LN|LOG|LOG10|SQRT|POWER|ABS|(?:SIN|COS|TAN)H?|SUM|SUMSQ|MAX
 _MATLAB = r"(?:\A|[=;\n])[ \t]*+@ ?\(|\.\^|\.(?<![0-9]\.)[*/]"  # Python has 2.*x too
 
 
+class ShapeError(SymgdError):
+    """Arrays whose shapes do not go together."""
+
+
 class Piece:
     """A token, or a branch of the syntax tree, with the stretch of text that it covers."""
 
@@ -52,6 +56,9 @@ class Source:
         bare = re.sub(r'#.*|`[^`\n]*+`|"[^"\n]*+"', lambda found: " " * len(found[0]), text)
         self.bare = bare  # without its comments and quoted headers
         self.dialect = _dialect(bare)
+        # Whether * is the matrix product, as in x'*A*x.
+        primed = "'" in bare and "@" not in bare and "'fro'" not in bare
+        self.matrix_star = self.dialect == "MATLAB" or primed
         self.hints: dict[str, str] = {}
 
     def quote(self, first: Piece, last: Piece | None = None) -> str:
@@ -62,7 +69,12 @@ class Source:
         self.hints.setdefault(topic, message)
 
     def refuse(
-        self, cause: str, at: Piece, *readings: str, span: tuple[Piece, Piece] | None = None
+        self,
+        cause: str,
+        at: Piece,
+        *readings: str,
+        span: tuple[Piece, Piece] | None = None,
+        shapes: bool = False,
     ) -> NoReturn:
         """Point at a piece. Each reading could replace it, or `span` if that is given."""
         text = self.text
@@ -84,7 +96,7 @@ class Source:
             head, tail = (text[: first.start], text[last.end :]) if whole else ("", "")
             lines.append("Write one of:" if len(readings) > 1 else "Write:")
             lines += ["  " + clip((head + each + tail).strip(), 300) for each in readings]
-        raise SymgdError("\n".join(lines))
+        raise (ShapeError if shapes else SymgdError)("\n".join(lines))
 
 
 def _dialect(text: str) -> str:

@@ -7,7 +7,7 @@ CHOICE, OR, AND, NOT, COMPARE, SUM, PRODUCT, SIGN, POWER = range(1, 10)
 _KINDS = {
     "+": "+",
     "-": "-",
-    "*": r"* .* \cdot \times \ast",
+    "*": r"* .* \cdot \times \ast \odot ⊙ ∘",
     "/": r"/ ./ \div",
     "^": "^ ** .^",
     "//": "//",
@@ -44,16 +44,18 @@ _KINDS = {
     "_": "_",
     "...": "...",
     "'": "'",
+    "top": r"⊤ \top \intercal",
     "∂": r"∂ ∇ \partial \nabla",
 }
 SYMBOLS = {word: kind for kind, words in _KINDS.items() for word in words.split()} | dict.fromkeys(
     "\r\n", "\n"
 )
+# The signs that say more than their kind does, between arrays.
+SENSES = {".^": ".^", r"\cdot": "·", **dict.fromkeys((".*", r"\odot", "⊙", "∘"), ".*")}
 BUILTINS = {"√": "sqrt", "∛": "cbrt", "ℯ": "e", "ⅇ": "e", r"\mathrm{e}": "e"}
 
 DERIVATIVE = "this is the notation of a derivative or a transpose. Type the function itself."
 DOTS = "dots cannot stand for terms. Write each term, or sum(... for i in range(n))."
-MATRIX = "an element has one position: matrices are not supported."
 INFINITE = "a formula holds finite real numbers only."
 _MISFITS = {
     "% has no place in a smooth formula. For a remainder write a - b*floor(a/b), for a "
@@ -63,13 +65,13 @@ _MISFITS = {
     "integrals are not supported. Type the result.": r"∫ \int",
     "products over an index are not supported. Write exp(sum(log(...))).": r"∏ \prod",
     "write a choice as where(condition, a, b).": r"? \begin{cases}",
-    "a dot belongs in a number or after np or math. Write * to multiply, and sum(x) "
-    "rather than x.sum().": ".",
+    "a dot belongs in a number or after np or math. Write * to multiply, and exp(x) "
+    "rather than x.exp().": ".",
     "this quotation mark is never closed.": '` "',
     "type only the function to minimise.": r"\arg \argmin \underset",
     DOTS: r"… ⋯ \dots \ldots \cdots",
     INFINITE: r"∞ \infty",
-    DERIVATIVE: r"\top \prime \dot",
+    DERIVATIVE: r"\prime \dot",
 }
 MISFITS = {word: cause for cause, words in _MISFITS.items() for word in words.split()}
 

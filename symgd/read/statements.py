@@ -1,9 +1,12 @@
 """Tokens into named steps, a header such as f(x, y) =, and the formula itself."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from symgd.read.names import canonical, word_set
+from symgd.formula.shapes import Shape
+from symgd.read.declared import declaration_of
+from symgd.read.names import word_set
 from symgd.read.source import Piece, Source
 from symgd.read.spellings import DERIVATIVE
 from symgd.read.vocabulary import function
@@ -24,14 +27,14 @@ class Script:
     steps: list[Step]
     left: list[Piece]  # what stands before the last statement's =, and that sign
     body: list[Piece]
-    header: dict[str, bool] = field(default_factory=dict)  # a name: whether it is marked x[]
+    header: dict[str, Shape] = field(default_factory=dict)  # a name: its shape
 
     def lines(self) -> list[list[Piece]]:
         return [*(step.tokens for step in self.steps), self.body]
 
 
 def divide(source: Source, tokens: list[Piece]) -> Script:
-    header: dict[str, bool] = {}
+    header: dict[str, Shape] = {}
     label: list[Piece] = []
     if tokens and tokens[0].kind == "define" and source.dialect == "spreadsheet":
         tokens = tokens[1:]
@@ -52,7 +55,7 @@ def divide(source: Source, tokens: list[Piece]) -> Script:
     return Script(steps, left or label, body, names or header)
 
 
-def _anonymous(source: Source, body: list[Piece]) -> tuple[dict[str, bool], list[Piece]]:
+def _anonymous(source: Source, body: list[Piece]) -> tuple[dict[str, Shape], list[Piece]]:
     """The names after `lambda` or `@`, if it starts so, and the rest."""
     if body[0].value == "lambda" and (colon := _find(body, ":")) > 0:
         if names := _names(body[1:colon]):
@@ -62,18 +65,18 @@ def _anonymous(source: Source, body: list[Piece]) -> tuple[dict[str, bool], list
     return {}, body
 
 
-def header_of(left: list[Piece]) -> dict[str, bool] | None:
+def header_of(left: list[Piece], whole: Container[str] = ()) -> dict[str, Shape] | None:
     """The names in `f(x, y) =` or `f[x_, y_] :=`, if the left side has that form."""
     name = left[0].value if left[0].kind == "name" else ""
-    plain = not function(name) or name.lower() in ("total", "length", "power", "gamma")
-    return _arguments(left) if plain else None
+    plain = not function(name) or name.lower() in ("total", "length", "power", "gamma", "tr")
+    return _arguments(left, whole) if plain else None
 
 
-def _arguments(left: list[Piece]) -> dict[str, bool] | None:
+def _arguments(left: list[Piece], whole: Container[str] = ()) -> dict[str, Shape] | None:
     kinds = [token.kind for token in left]
     if kinds[:2] not in (["name", "("], ["name", "["]) or kinds[-2] not in (")", "]"):
         return None
-    names = _names(left[2:-2])
+    names = _names(left[2:-2], whole)
     if names and kinds[1] == "[":
         return {name.rstrip("_"): marked for name, marked in names.items()}
     return names
@@ -106,21 +109,21 @@ def _not_a_header(source: Source, at: Piece) -> NoReturn:
     source.refuse("a header lists each variable once, as in f(x, y) = ...", at)
 
 
-def _names(tokens: list[Piece]) -> dict[str, bool] | None:
-    items: list[list[Piece]] = [[]]
+def _names(tokens: list[Piece], whole: Container[str] = ()) -> dict[str, Shape] | None:
+    items, depth = [""], 0
     for token in tokens:
-        if token.kind in (",", ";"):
-            items.append([])
+        depth += {"[": 1, "]": -1}.get(token.kind, 0)
+        if token.kind in (",", ";") and not depth:
+            items.append("")
+        elif token.kind == "number" and depth:
+            items[-1] += f" {token.value.value}"
+        elif token.kind == "name" or depth or token.kind == "]":
+            items[-1] += f" {token.value or token.kind}"
         else:
-            items[-1].append(token)
-    names = {}
-    for item in items:
-        kinds = [token.kind for token in item]
-        if kinds == ["name", "[", "number", "]"]:
-            names[canonical(f"{item[0].value}_{item[2].value.value}")] = False
-        elif kinds in (["name"], ["name", "[", "]"]):
-            names[item[0].value] = len(item) > 1
-    return names if len(names) == len(items) else None
+            return None
+    found = [declaration_of(item, whole) for item in items]
+    names = dict(each for each in found if each and " " not in each[0])
+    return names if len(names) == len(items) and "" not in names else None
 
 
 def _sides(source: Source, tokens: list[Piece]) -> tuple[list[Piece], list[Piece]]:

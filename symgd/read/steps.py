@@ -7,7 +7,6 @@ from symgd.read.parser import Parser
 from symgd.read.scope import bound
 from symgd.read.source import Piece, clip
 from symgd.read.statements import Step
-from symgd.read.vectors import inner
 from symgd.read.words import Words
 
 MAX_EXPANDED = 500_000  # tokens, once each use of a step with arguments is written out
@@ -55,11 +54,10 @@ class Steps:
             elif piece.kind == "item" and (
                 piece.value.value in self._names or piece.value in parser.uses
             ):
-                meant = inner(parser.uses.get(piece.value) or self._tree(piece.value))
-                if meant.value != "softmax":
-                    cause = "a step cannot take a subscript. Index the vector itself."
-                    self.source.refuse(cause, piece)
-                piece.kind, piece.args = "pick", (meant, *piece.args)
+                meant = parser.uses.get(piece.value) or self._tree(piece.value)
+                parser.uses[piece.value] = meant
+                piece.kind, piece.args = "pick", (piece.value, *piece.args)
+                parser.pieces.insert(parser.pieces.index(piece, begin), piece.value)
         return tree
 
     def check_used(self) -> None:

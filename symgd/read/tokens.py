@@ -51,8 +51,11 @@ _RARE = rf"""(?x)
         | \\(?:begin|end)\{{(?:equation|displaymath|math)\*?\}})
     | (?P<library>(?:np|numpy|math|jnp|torch|sympy|sp|scipy|Math|special)
         (?:\.(?:linalg|special))?\.(?P<member>[A-Za-z]\w*+))
+    | (?P<method>\.(?:T|transpose\(\)|(?:dot|sum|mean|trace)(?=\())(?!\w)|\.')
+    | (?P<fro>'fro'|"fro")
     | (?P<frac>\\[dtc]?frac(?![A-Za-z])(?:\ *+[0-9]){{0,2}})
-    | (?P<sized>\\(?:left|right)\s*+(?:\\[A-Za-z]++|\\?[^\w\s])|\\(?:begin|end)\{{\w++\}})
+    | (?P<sized>\\(?:left|right)\s*+(?:\\[A-Za-z]++|\\?[^\w\s])|\\(?:begin|end)\{{\w++\}}
+        | \\[lr]?[vV]ert(?![A-Za-z]))
     | (?P<sum>\\sum(?![A-Za-z])|∑|Σ(?=_))
     | (?P<name>(?:\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|vec|hat|bar|tilde)
                     (?:\s*+{_BRACED}|\ [A-Za-z](?![A-Za-z])|\ ?\\[A-Za-z]++)
@@ -89,7 +92,7 @@ def _scan(source: Source, text: str, script: Piece | None = None) -> list[Piece]
     """`script` is the place of a raised or lowered text, which is scanned on its own."""
     tokens: list[Piece] = []
     literals: dict[str, Node] = {}
-    symbols, position, depth = spellings.SYMBOLS, 0, 0
+    symbols, senses, position, depth = spellings.SYMBOLS, spellings.SENSES, 0, 0
     while True:
         for found in _COMMON.finditer(text, position):
             kind = found.lastgroup
@@ -101,7 +104,7 @@ def _scan(source: Source, text: str, script: Piece | None = None) -> list[Piece]
                 depth += _DEEPER.get(word, 0)
                 if depth > MAX_NESTING:  # without scanning the rest
                     source.refuse(TOO_DEEP, Piece("", None, start, end))
-                tokens.append(Piece(symbols[word], None, start, end))
+                tokens.append(Piece(symbols[word], senses.get(word), start, end))
             elif kind == "word":
                 tokens.append(Piece("name", word, start, end))
             elif kind == "number":
@@ -144,6 +147,15 @@ def _rare(source: Source, found: re.Match[str], at: Piece) -> list[Piece]:
         return [at.beside("name", word.replace("$", ""))]
     if kind == "library":
         return [at.beside("builtin", found["member"])]
+    if kind == "method":
+        transposes = word in (".T", ".transpose()", ".'")
+        return [
+            at.beside("T", ".T" if word != ".'" else "'")
+            if transposes
+            else at.beside(".", word[1:])
+        ]
+    if kind == "fro":
+        return [at.beside("option", ("order", "fro"))]
     if kind == "sum":
         return [at.beside("Σ")]
     if kind == "quoted":
@@ -171,7 +183,7 @@ def _rare(source: Source, found: re.Match[str], at: Piece) -> list[Piece]:
         if word not in spellings.SYMBOLS:
             word = re.sub(r"^\\(left|right)", "", word)
     if word in spellings.SYMBOLS:
-        return [at.beside(spellings.SYMBOLS[word])]
+        return [at.beside(spellings.SYMBOLS[word], spellings.SENSES.get(word))]
     if word in spellings.BUILTINS:
         return [at.beside("builtin", spellings.BUILTINS[word])]
     name = canonical(word)

@@ -11,7 +11,10 @@ from symgd.read.names import word_set
 E, PI = node("constant", value="e"), node("constant", value="pi")
 MAX_ORDER = 20  # of polygamma
 CONDITIONS = frozenset({*COMPARISONS, "and", "or", "not"})
-REDUCERS = frozenset({"sum", "mean", "norm", "dot", "sumsq", "logsumexp", "softmax"})
+REDUCERS = word_set("sum mean norm dot outer sumsq logsumexp softmax log_softmax")
+ON_ARRAYS = word_set("len trace diag transpose")
+FILLED = word_set("ones zeros eye arange")
+_OF_ARRAYS = REDUCERS | ON_ARRAYS | FILLED
 MANY = 10**9
 
 add, sub, mul, div, neg = (partial(node, op) for op in ("add", "sub", "mul", "div", "neg"))
@@ -134,7 +137,10 @@ _ALIASES = {
     "logical_not": "not",
     "mean": "average",
     "sum": "total fsum",
-    "dot": "inner vdot sumproduct",
+    "dot": "inner vdot sumproduct matmul",
+    "trace": "tr",
+    "eye": "identity",
+    "log_softmax": "logsoftmax",
     "len": "length numel",
     "array": "asarray",
     "radians": "deg2rad",
@@ -165,8 +171,9 @@ _MISSING = {
     "Write a product of positive terms as exp(sum(log(x))).": "prod",
     "Write it with mean, as in mean((x - mean(x))^2).": "var std stdev",
     "Write log(x, b).": "logb logn",
+    "Matrices have products and traces, but no inverse or determinant.": "inv pinv det logdet",
     "": "erfi erfcx erfinv erfcinv expi expint expm exp1 expn logm sqrtm sinm cosm sinint cosint "
-    "norminv normppf softmin softsign logsoftmax log_softmax argmin argmax cumsum nansum nanmean "
+    "norminv normppf softmin softsign argmin argmax cumsum nansum nanmean "
     "nanmin nanmax amin amax median sort",
 }
 # Functions of other programs, which are no slips of the pen for those here: what to say of each.
@@ -176,7 +183,7 @@ ELSEWHERE = {word: mend for mend, words in _MISSING.items() for word in words.sp
 def function(word: str) -> str | None:
     """The function that a word names, in any letter case."""
     name = word if word in FUNCTIONS else ALIASES.get(word.lower(), word.lower())
-    return name if name in FUNCTIONS or name in SUGAR or name in REDUCERS or name == "len" else None
+    return name if name in FUNCTIONS or name in SUGAR or name in _OF_ARRAYS else None
 
 
 def signature(name: str) -> tuple[int, int, Callable[..., Node]]:
@@ -188,6 +195,6 @@ def signature(name: str) -> tuple[int, int, Callable[..., Node]]:
 def needs_no_brackets(word: str) -> bool:
     """Whether a word is a function that may be applied as in `sin x`."""
     name = function(word)
-    if name is None or name in REDUCERS or name == "len" or word.lower() in _WORDS:
+    if name is None or name in _OF_ARRAYS or word.lower() in _WORDS:
         return False
     return signature(name)[0] == 1

@@ -10,13 +10,13 @@ from symgd.read.glued import SUBSCRIPTED, Runs
 from symgd.read.names import KEYWORDS, word_set
 from symgd.read.scope import Scope, is_short
 from symgd.read.source import Piece, clip
-from symgd.read.spellings import INFINITE, MATRIX
+from symgd.read.spellings import INFINITE
 from symgd.read.statements import Step
 from symgd.read.tokens import CLOSERS
 from symgd.read.vocabulary import ELSEWHERE, PI, E, function, needs_no_brackets
 
 _STARTS = frozenset({"name", "builtin", "number", "quoted", "frac", "|", *CLOSERS})
-_ENDS = frozenset({"name", "column", "number", "constant", "|", *CLOSERS.values()})
+_ENDS = frozenset({"name", "column", "number", "constant", "|", "T", *CLOSERS.values()})
 _CONSTANTS = {"pi": PI, "Pi": PI, "PI": PI, "e": E}
 # Letters that name a function before a bracket, unless they also stand bare.
 _LETTERS = {"sigma": "sigmoid", **dict.fromkeys(("gamma", "Gamma", "GAMMA"), "gamma")}
@@ -125,18 +125,29 @@ class Words:
         return name in self.scope.known or bool(self.columns.candidates(name))
 
     def _subscripted(self, token: Piece) -> list[Piece]:
-        """x_i is x[i] where i is an index."""
+        """x_i is x[i] where i is an index, and A_{ij} is A[i, j]."""
         stem, _, index = token.value.rpartition("_")
         below, indices = token.value.partition("_")[2], self.scope.indices
+        places = [index]
         if len(below) > 1 and indices & set(below) and set(below) <= {*indices, *"_0123456789"}:
-            self.source.refuse(f"{MATRIX} Write a position as in x[2*i].", token)
-        if index not in self.scope.indices or not stem or SUBSCRIPTED.fullmatch(token.value):
+            stem, places = token.value.partition("_")[0], [*below.replace("_", "")]
+            if len(places) > 2 or (places[0].isdigit() and "_" not in below):
+                self.source.refuse("write these positions as in x[2*i] or A[i, j].", token)
+        elif index not in indices or not stem or SUBSCRIPTED.fullmatch(token.value):
             return []
         self.scope.values.add(stem)
         first = token.beside("name", stem)
         if self.source.text.startswith(stem, token.start):
             first.end = token.start + len(stem)
-        return [first, token.beside("_"), token.beside("name", index)]
+        parts = [
+            token.beside("number", number(int(place)))
+            if place.isdigit()
+            else token.beside("name", place)
+            for place in places
+        ]
+        if len(parts) > 1:
+            parts = [token.beside("{"), parts[0], token.beside(","), parts[1], token.beside("}")]
+        return [first, token.beside("_"), *parts]
 
     def _builtin(self, token: Piece, done: list[Piece], waiting: list[Piece]) -> bool:
         """Take a word as a constant or a function, if it is one here."""

@@ -1,8 +1,9 @@
 """A generated module together with what it needs to run: its settings, parameters and data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,14 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symgd.derive.derivatives import Derivatives
-from symgd.driver import make
+from symgd.driver import from_files, make
+from symgd.emit.layout import Layout, place_of, sizes_of, with_sizes
 from symgd.emit.load import from_file, from_source, source_of
 from symgd.emit.options import Plan, flag, plan
 from symgd.emit.seal import unseal
-from symgd.emit.start import corners, spread
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
 from symgd.read import canonical, read
+from symgd.read.declared import params_of
 
 Array = NDArray[np.float64]
 
@@ -32,6 +34,7 @@ class Problem:
     settings: dict[str, Any] = field(default_factory=dict)  # for `minimize` alone
     dropped: int = 0  # rows of data left out for a missing value
     left_out: Sequence[str] = ()  # what else of the data's file was not read
+    size: int | Mapping[str, int] | None = None  # as it was given for the module
 
     @property
     def formula(self) -> Formula:
@@ -55,35 +58,33 @@ class Problem:
         except ValueError as error:  # A standalone module cannot raise a SymgdError.
             raise SymgdError(str(error)) from None
 
+    @cached_property
+    def layout(self) -> Layout:
+        formula, data = self.formula, self.inputs.get("data", {})
+        columns = {name: data[header] for name, header in formula.columns.items()}
+        widths = {name: array.shape[-1] for name, array in columns.items()}
+        labels = {}
+        for axis in formula.labels.values():
+            cells = [columns[name] for name in formula.labels if formula.labels[name] == axis]
+            found = np.unique(np.concatenate(cells)).tolist()
+            labels[axis] = [str(label).removesuffix(".0") for label in found]
+        return Layout.of(formula, len(next(iter(columns.values()), ())), widths, labels)
+
     def spread(self, values: list[float], length: int) -> Array:
         """One value for each variable, as a point of this length."""
-        return spread(self.formula, values, length)
+        return self.layout.spread(values, length)
 
     def box(self, length: int) -> tuple[Array, Array]:
         """The lowest and highest point that the bounds allow."""
-        return corners(self.formula, self.plan.bounds, length)
+        return self.layout.corners(self.plan.bounds, length)
 
     def by_name(self, x: Array) -> dict[str, Any]:
         """Each variable's part of a point."""
-        owners, formula = (
-            self.spread(list(range(len(self.formula.variables))), len(x)),
-            self.formula,
-        )
-        parts = np.split(x, np.flatnonzero(np.diff(owners)) + 1)
-        return {
-            v: p if v in formula.vectors else p[0]
-            for v, p in zip(formula.variables, parts, strict=True)
-        }
+        return self.layout.by_name(x)
 
     def labels(self, length: int) -> list[str]:
         """The name of each place in a point."""
-        formula = self.formula
-        n = (length - len(self.derived.scalars)) // max(len(formula.vectors), 1)
-        return [
-            label
-            for name in formula.variables
-            for label in ([f"{name}[{i}]" for i in range(n)] if name in formula.vectors else [name])
-        ]
+        return self.layout.labels(length)
 
 
 def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Problem:
@@ -91,28 +92,44 @@ def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Pro
     options = {keyword: value for keyword, value in options.items() if value is not None}
     if isinstance(target, Path) or (isinstance(target, str) and target.endswith(".py")):
         target = from_file(Path(target))
-    data, how = None, {key: options.pop(key, None) for key in ("decimal", "sheet")}
+    data, decimal, sheet = None, options.pop("decimal", None), options.pop("sheet", None)
     if "data" in options:
         from symgd.table import load
 
-        words = getattr(target, "COLUMNS", {}).values() or re.findall(r"\w+", str(target))
-        data = load(options.pop("data"), expect=words, **how)
+        words = [*getattr(target, "COLUMNS", {}).values()] or re.findall(r"\w+", str(target))
+        words += re.findall(r"\w+", str(getattr(target, "MATRICES", options.get("matrix", ""))))
+        data = load(options.pop("data"), words, decimal, sheet)
+        data.widths(words)
     if isinstance(target, ModuleType):
-        problem = _stored(target, options)
+        problem = _stored(target, options, decimal)
     else:
-        made = make(target, headers=data.headers if data else (), inline=True, **options)
-        problem = Problem(from_source(made.source), made.derived, made.plan)
-    columns = problem.formula.columns
+        made = make(target, data=data, decimal=decimal, inline=True, **options)
+        problem = Problem(
+            from_source(made.source), made.derived, made.plan, size=options.get("size")
+        )
+    formula = problem.formula
+    columns = formula.columns
     if bool(columns) != bool(data):
         needs = f"needs --data with the columns {', '.join(columns.values())}"
         raise SymgdError(f"this module {needs if columns else 'has no use for --data'}.")
+    if formula.arrays:
+        problem.inputs["params"] = {**problem.inputs.get("params", {}), **formula.arrays}
     if data:
-        problem.inputs["data"], problem.dropped = data.numbers(list(columns.values()), drop_missing)
+        from symgd.table.arrays import gather
+
+        matrices = {
+            columns[n]: each
+            for n, each in formula.matrices.items()
+            if columns[n] not in data.headers
+        }
+        labels = map(columns.__getitem__, formula.labels)
+        found = gather(data, columns.values(), matrices, labels, drop_missing)
+        problem.inputs["data"], problem.dropped = found
         problem.left_out = data.left_out
     return problem
 
 
-def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
+def _stored(module: ModuleType, options: dict[str, Any], decimal: str | None) -> Problem:
     """A module that was written earlier. Only the numbers in it can change."""
     found = unseal(source_of(module))
     if found is None:
@@ -130,24 +147,29 @@ def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
         variables=recipe.pop("variables"),
         params=recipe.pop("params", None),
         columns=list(columns),
+        shapes=recipe.pop("shapes", ()),
     )
     edited = ("The module has been edited, so what is run may differ from this formula.",)
-    formula = replace(formula, columns=columns, hints=formula.hints + edited * found.edited)
-    inputs = {}
-    if params := {canonical(name): value for name, value in options.pop("params", {}).items()}:
-        for name in params.keys() - formula.params.keys():
-            raise SymgdError(f"this module has no parameter {name}. Generate it with --param.")
-        inputs["params"] = params
-        formula = replace(formula, params={**formula.params, **params})
-    if bounds := {canonical(name): sides for name, sides in options.pop("bounds", {}).items()}:
+    formula = replace(
+        with_sizes(formula, recipe.pop("size", None)),
+        columns=columns,
+        matrices=recipe.pop("matrix", {}),
+        hints=formula.hints + edited * found.edited,
+    )
+    size = options.pop("size", None)
+    formula, inputs = _with_params(formula, module, options.pop("params", {}), size, decimal)
+    if bounds := {place_of(formula, k): sides for k, sides in options.pop("bounds", {}).items()}:
         options["bounds"] = recipe.get("bounds", {}) | bounds
+    if "matrix" in options:
+        raise SymgdError("--matrix cannot change a module. Generate it again with that option.")
     if "variables" in options:
         raise SymgdError("--vars cannot change a module. Generate it again with that option.")
     before, after = plan(**recipe), plan(**recipe | options)
     fixed = {
         "method": before.name == after.name,
         "stop": before.clauses == after.clauses,
-        "bounds": bool(before.bounds) == bool(after.bounds),
+        "bounds": bool(before.bounds) == bool(after.bounds)
+        and ("[" in "".join(before.bounds)) >= ("[" in "".join(after.bounds)),
         "batch_size": before.settings.keys() >= after.settings.keys() & {"batch_size"},
     } | {
         name: getattr(before, name) == getattr(after, name)
@@ -163,4 +185,29 @@ def _stored(module: ModuleType, options: dict[str, Any]) -> Problem:
     }
     if bounds:
         settings["bounds"] = after.bounds
-    return Problem(module, Derivatives(formula), after, inputs, settings)
+    return Problem(module, Derivatives(formula), after, inputs, settings, size=size)
+
+
+def _with_params(
+    formula: Formula, module: ModuleType, given: dict[str, Any], size: Any, decimal: str | None
+) -> tuple[Formula, dict[str, Any]]:
+    """The formula with the values that a stored module is to be run with, and its inputs."""
+    loaded, notes = from_files(given, decimal)
+    params = {canonical(name): value for name, value in (given | loaded).items()}
+    for name in params.keys() - {*formula.params, *formula.arrays}:
+        raise SymgdError(f"this module has no parameter {name}. Generate it with --param.")
+    if isinstance(size, Mapping):
+        params |= {n: v for n, v in sizes_of(formula, size).items() if n in formula.params}
+    defaults = {name: module.PARAMS[name] for name in formula.arrays}
+    for name in (name for name in defaults if defaults[name] is None and name not in params):
+        raise SymgdError(f"this module needs the array {name}. Give it with --param {name}=FILE.")
+    numbers, arrays = params_of(defaults | params, ())
+    for name in (
+        name for name in params if np.ndim(arrays.get(name, 0)) != len(formula.shapes.get(name, ()))
+    ):
+        kind = ("one number", "a vector", "a matrix")[len(formula.shapes.get(name, ()))]
+        raise SymgdError(f"this module needs {name} to be {kind}.")
+    formula = replace(
+        formula, params={**formula.params, **numbers}, arrays=arrays, hints=(*formula.hints, *notes)
+    )
+    return formula, {"params": numbers} if numbers else {}

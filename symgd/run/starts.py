@@ -6,20 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from symgd.emit.layout import MOST_SIZE, place_of, sizes_of
 from symgd.emit.options import Box, check_box
 from symgd.emit.start import default_starts as guessed_starts
 from symgd.errors import SymgdError
+from symgd.formula.shapes import VECTOR, declaration
 from symgd.read import canonical
 from symgd.run.problem import Array, Problem
 
-MOST_SIZE = 10**8
+Size = int | Mapping[str, int] | None
+
 MOST_STARTS = 10**7
 REACH = 5.0  # Many starts are spread this far each way along a side that is left open.
 
 
-def start_point(problem: Problem, start: Any = None, size: int | None = None) -> Array:
-    """`start` is numbers, a mapping by name, or None. For vectors, `size` is n, and one number
-    stands for all."""
+def start_point(problem: Problem, start: Any = None, size: Size = None) -> Array:
+    """`start` is numbers, a mapping by name, or None. For arrays, one number stands for all."""
     variables, vectors = problem.formula.variables, problem.formula.vectors
     if problem.plan.name == "grid":
         if start is not None:
@@ -32,12 +34,16 @@ def start_point(problem: Problem, start: Any = None, size: int | None = None) ->
         if named.keys() != set(variables):
             odd = ", ".join(sorted(named.keys() ^ set(variables)))
             raise SymgdError(f"--start must name each of {_few(variables)}, no more: check {odd}.")
-        point = problem.spread([named[name] for name in variables], point_length(problem, size))
+        point = _by_name(problem, named, size)
     else:
         point = np.array(start, float, ndmin=1)
         if vectors and point.shape == (1,):
             point = np.full(point_length(problem, size), point[0])
-    wanted = point.size if vectors and size is None else point_length(problem, size)
+        elif len(variables) == 1 and point.ndim == 2:
+            point = _by_name(problem, {variables[0]: point}, size)
+    free = problem.layout.open and not (size or problem.size)
+    wanted = point.size if free else point_length(problem, size)
+    problem.layout.shapes(wanted)
     if point.shape != (wanted,):
         raise SymgdError(f"--start has {point.size} values, but needs {wanted}: {_few(variables)}.")
     if not np.isfinite(point).all():
@@ -45,31 +51,61 @@ def start_point(problem: Problem, start: Any = None, size: int | None = None) ->
     return point
 
 
-def starts_to_try(problem: Problem, start: Any, size: int | None) -> Iterator[Array]:
+def _by_name(problem: Problem, named: Mapping[str, Any], size: Size) -> Array:
+    """Each array is given in its own shape, or as one number for all its elements."""
+    layout, formula = problem.layout, problem.formula
+    parts = {name: np.array(value, float) for name, value in named.items()}
+    for name in formula.vectors if not (size or problem.size) else ():
+        for length, count in zip(formula.shapes[name], parts[name].shape, strict=False):
+            size = {length.size: count - length.offset} if length.size == layout.open else size
+    shapes = layout.shapes(point_length(problem, size))
+    for name, shape in shapes.items():
+        if parts[name].shape not in ((), shape):
+            raise SymgdError(f"--start gives {name} the shape {parts[name].shape}, not {shape}.")
+    return np.concatenate([np.broadcast_to(parts[name], shapes[name]).ravel() for name in shapes])
+
+
+def starts_to_try(problem: Problem, start: Any, size: Size) -> Iterator[Array]:
     """The user's start. Without one, a method that chooses its own steps may try a few."""
     if start is None and problem.plan.method.searches and "auto_tol" in problem.plan.settings:
         return default_starts(problem, size)
     return iter([start_point(problem, start, size)])
 
 
-def point_length(problem: Problem, size: int | None) -> int:
-    vectors = problem.formula.vectors
-    if size is None and vectors:
-        raise SymgdError(
-            f"{vectors[0]} is a vector. Give its length with --size, or a whole --start."
+def point_length(problem: Problem, size: Size) -> int:
+    layout, formula = problem.layout, problem.formula
+    sizes = sizes_of(formula, problem.size if size is None else size)
+    for name, value in sizes.items():
+        if layout.given.get(name, value) != value:
+            raise SymgdError(
+                f"--size gives {name} = {value}, but the inputs make it {layout.given[name]}."
+            )
+    if layout.open and layout.open not in sizes:
+        name = next(
+            v for v in formula.vectors if any(e.size == layout.open for e in formula.shapes[v])
         )
-    if size is not None and not vectors:
-        raise SymgdError("--size is the length of a vector, and this formula has none.")
-    if size is not None and not 1 <= size <= MOST_SIZE:
-        raise SymgdError(f"--size must be from 1 to {MOST_SIZE:,}, not {size}.")
-    return len(problem.derived.scalars) + len(vectors) * (size or 0)
+        if formula.shapes[name] == VECTOR:
+            raise SymgdError(
+                f"{name} is a vector. Give its length with --size, or a whole --start."
+            )
+        raise SymgdError(
+            f"nothing fixes {layout.open} in {declaration(name, formula.shapes[name])}. "
+            f"Give it, as in --size {layout.open}=2, or give a whole --start."
+        )
+    if (length := layout.length(sizes.get(layout.open or "", 0))) > MOST_SIZE * len(
+        formula.variables
+    ):
+        raise SymgdError(
+            f"that makes {length:,} unknowns, and the limit is {MOST_SIZE:,} in each array."
+        )
+    return length
 
 
 def _few(names: tuple[str, ...]) -> str:
     return ", ".join(names if len(names) <= 8 else (*names[:3], "...", names[-1]))
 
 
-def default_starts(problem: Problem, size: int | None) -> Iterator[Array]:
+def default_starts(problem: Problem, size: Size) -> Iterator[Array]:
     box = problem.box(point_length(problem, size))
     starts = guessed_starts(problem.derived, box, problem.objective, problem.gradient)
     try:
@@ -84,14 +120,14 @@ def default_starts(problem: Problem, size: int | None) -> Iterator[Array]:
 def region_of(problem: Problem, length: int, region: Box | None) -> tuple[Array, Array]:
     """The box that many starts cover: `region` where given, within the bounds."""
     low, high = problem.box(length)
-    given = {canonical(name): sides for name, sides in check_box(region or {}, "region").items()}
-    for name in given.keys() - set(problem.formula.variables):
+    sides = check_box(region or {}, "region")
+    given = {place_of(problem.formula, name): each for name, each in sides.items()}
+    for name in {key.partition("[")[0] for key in given} - set(problem.formula.variables):
         raise SymgdError(
             f"--region names {name}, but the variables are {_few(problem.formula.variables)}."
         )
-    sides = np.array([given.get(name, (None, None)) for name in problem.formula.variables], float)
-    low = np.fmax(low, problem.spread(sides[:, 0].tolist(), length))
-    high = np.fmin(high, problem.spread(sides[:, 1].tolist(), length))
+    lowest, highest = problem.layout.corners(given, length)
+    low, high = np.maximum(low, lowest), np.minimum(high, highest)
     if (low > high).any():
         raise SymgdError("--region lies outside --bounds.")
     low = np.where(np.isfinite(low), low, np.where(np.isfinite(high), high - 2 * REACH, -REACH))

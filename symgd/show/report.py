@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from symgd.formula.graph import ZERO, Formula, Node, fold, nest, node
-from symgd.formula.text import reading, text, text_of_many
+from symgd.derive.algebra import add
+from symgd.formula.graph import ZERO, Formula, Node, fold, node
+from symgd.formula.graph import Array as Whole
+from symgd.formula.shapes import declaration
+from symgd.formula.text import in_matrices, reading, text, text_of_many
 from symgd.wording import LABEL_WIDTH, columns_text, counted, in_columns
 
 if TYPE_CHECKING:
@@ -56,11 +59,21 @@ def show_reading(formula: Formula) -> None:
 
 def show_formula(formula: Formula) -> None:
     show_reading(formula)
-    field("Variables", ", ".join(v + "[]" * (v in formula.vectors) for v in formula.variables))
-    if formula.params:
-        field("Parameters", ", ".join(f"{name} = {v:.15g}" for name, v in formula.params.items()))
+    field("Variables", ", ".join(formula.declarations()))
+    params = [f"{name} = {value:.15g}" for name, value in formula.params.items()]
+    params += [_sized(name, formula, array.shape) for name, array in formula.arrays.items()]
+    if params:
+        field("Parameters", ", ".join(params))
     if formula.columns:
         field("Columns", columns_text(formula.columns))
+    for name, headers in formula.matrices.items():
+        listed = headers if len(headers) < MOST_ROWS else (*headers[:3], "...", headers[-1])
+        field("Matrix", f"{declaration(name, formula.shapes[name])} = {', '.join(listed)}")
+
+
+def _sized(name: str, formula: Formula, shape: tuple[int, ...]) -> str:
+    axes = ",".join(map(str, formula.shapes[name]))
+    return f"{name}[{axes}] ({' by '.join(map(str, shape)) if shape[1:] else f'length {shape[0]}'})"
 
 
 def gradient_lines(derived: Derivatives) -> list[str]:
@@ -72,13 +85,34 @@ def gradient_lines(derived: Derivatives) -> list[str]:
         return args[0] if old.op == "frozen" else node(old.op, *args, value=old.value)
 
     plain = fold(slopes, thawed)
-    definitions, texts = text_of_many([plain[slope] for slope in slopes], derived.steps)
+    slopes = [plain[slope] for slope in slopes]
+    if lines := _in_matrices(derived, leaves, slopes):
+        return lines
+    definitions, texts = text_of_many(slopes, derived.steps)
     lines = [
         f"df/d{text(leaf)} {'+=' if leaf.op == 'element' else '='} {slope}"
-        + "".join(f" {_loop(i)}" for i in reversed(nest(leaf.loop)))
+        + "".join(f" {_loop(i)}" for i in leaf.indices)
         for leaf, slope in zip(leaves, texts, strict=True)
     ]
     return [*definitions, *lines]
+
+
+def _in_matrices(derived: Derivatives, leaves: list[Node], slopes: list[Node]) -> list[str]:
+    """The same for whole arrays, if it needs no indices."""
+    axes = [tuple(index for place in leaf.args for index in place.indices) for leaf in leaves]
+    if any(leaf.args != own for leaf, own in zip(leaves, axes, strict=True)):
+        return []
+    whole = in_matrices(derived.formula, [*map(Whole, leaves + slopes, axes * 2)], derived.steps)
+    if not whole:
+        return []
+    sums: dict[Node, Node] = {}
+    for part, slope in zip(whole[0], whole[0][len(leaves) :], strict=False):
+        sums[part] = add(sums.get(part, ZERO), slope)
+    definitions, texts = text_of_many(sums.values(), whole[1])
+    signs = ("+=" if part.op in ("take", "diagonal") else "=" for part in sums)
+    return definitions + [
+        f"df/d{text(p)} {s} {t}" for p, s, t in zip(sums, signs, texts, strict=True)
+    ]
 
 
 def _loop(index: Node) -> str:

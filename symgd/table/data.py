@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ ELAPSED = (
 
 @dataclass(frozen=True)
 class Columns:
-    values: dict[str, Floats]
+    values: dict[str, Any]
     dropped: int
     row_numbers: Sequence[int]  # of the rows that were kept, as the user counts them
 
@@ -38,6 +39,10 @@ class Data:
     headers: list[str]
     left_out: Sequence[str] = ()  # a phrase for each part of a file that is not in the table
 
+    def widths(self, words: Collection[str]) -> dict[str, int]:
+        """The number of columns in each entry that is a matrix, and that a formula names."""
+        return {}
+
     def numbers(
         self, headers: Iterable[str], drop_missing: bool = False
     ) -> tuple[dict[str, Floats], int]:
@@ -45,18 +50,41 @@ class Data:
         columns = self.columns(headers, drop_missing)
         return columns.values, columns.dropped
 
-    def columns(self, headers: Iterable[str], drop_missing: bool = False) -> Columns:
-        """As `numbers`, with the place of each row in the source."""
-        own = {header: self._own(header) for header in headers}
-        values, rows = self._checked(list(dict.fromkeys(own.values())), drop_missing)
+    def columns(
+        self, headers: Iterable[str], drop_missing: bool = False, labels: Iterable[str] = ()
+    ) -> Columns:
+        """As `numbers`, with the place of each row in the source.
+
+        The columns in `labels` are numbers if all their cells are, and otherwise text.
+        """
+        own = {header: self.header(header) for header in headers}
+        values: dict[str, Any]
+        labels = [*labels]
+        values, rows = (
+            self._checked(list(dict.fromkeys(own.values())), drop_missing)
+            if own or not labels
+            else ({}, self._rows(self.header(labels[0])))
+        )
+        known: dict[str, Any] = {
+            h: np.isfinite(v).reshape(len(v), -1).all(axis=1) for h, v in values.items()
+        }
+        for header in labels:
+            name = own[header] = self.header(header)
+            texts = np.array([cell.strip() for cell in self._texts(name)])
+            if len(texts) != len(rows):
+                raise SymgdError(
+                    f"the columns differ in length: {name} has {len(texts)}, not {len(rows)}."
+                )
+            known[name] = ~np.isin(texts, ["", "nan", "None", "<NA>"])
+            values[name] = _as_labels(texts, known[name])
         good = np.ones(len(rows), bool)
-        for column in values.values():
-            good &= np.isfinite(column)
+        for column in known.values():
+            good &= column
         if good.all():
             return Columns({header: values[own[header]] for header in own}, 0, rows)
         if not drop_missing:
             at = int(np.argmin(good))
-            header = next(name for name in values if not np.isfinite(values[name][at]))
+            header = next(name for name in values if not known[name][at])
             raise SymgdError(f"{self._place(rows[at], header)}: {self._fault(at, header)}. {DROP}")
         if not good.any():
             raise SymgdError(f"no row of {self.name} has a number in each of {', '.join(own)}.")
@@ -65,14 +93,14 @@ class Data:
 
     def inputs(self, columns: Mapping[str, str]) -> dict[str, Floats]:
         """For a prediction: each header's column, or its name's, with NaN where a row lacks it."""
-        own = {header: self._own(header, name) for name, header in columns.items()}
+        own = {header: self.header(header, name) for name, header in columns.items()}
         values = self._every_row(list(dict.fromkeys(own.values())))
         return {header: values[own[header]] for header in own}
 
     def _every_row(self, headers: list[str]) -> dict[str, Floats]:
         return self._checked(headers, drop_missing=True)[0]
 
-    def _own(self, *names: str) -> str:
+    def header(self, *names: str) -> str:
         """The header that answers to the first of these names that any does."""
         for name in names:
             found = [h for h in self.headers if name in (h, getattr(h, "alias", h))]
@@ -115,3 +143,20 @@ class Data:
 
     def _cell(self, at: int, header: str) -> str:
         raise NotImplementedError
+
+    def _rows(self, header: str) -> Sequence[int]:
+        return range(1, len([*self._texts(header)]) + 1)
+
+    def _texts(self, header: str) -> Iterable[str]:
+        """A column's cells, for each row that `_read` gives."""
+        raise NotImplementedError
+
+
+def _as_labels(texts: Any, known: Any) -> Any:
+    """Numbers, so that 2 comes before 10, unless that would make two labels one."""
+    try:
+        numbers = np.where(known, texts, "0").astype(float)
+    except ValueError:
+        return texts
+    same = np.isfinite(numbers).all() and len({*numbers[known]}) == len({*texts[known]})
+    return numbers if same else texts

@@ -99,3 +99,10 @@ class File(Data):
     def _cell(self, at: int, header: str) -> str:
         _, cells = next(islice(self.layout.rows(), at, None))
         return (cells + [""] * len(self.headers))[self.headers.index(header)]
+
+    def _texts(self, header: str) -> list[str]:
+        place = self.headers.index(header)
+        return [cells[place] if place < len(cells) else "" for _, cells in self.layout.rows()]
+
+    def _rows(self, header: str) -> Sequence[int]:
+        return [line for line, _ in self.layout.rows()]

@@ -1,6 +1,6 @@
 """Columns that are given in Python: a dict, a DataFrame or a structured array."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,12 @@ class InMemory(Data):
     def __init__(self, source: Any, keys: Iterable[Any], decimal: str | None) -> None:
         self.source, self.keys, self.decimal = source, list(keys), decimal
         self.name, self.headers = "the data", [str(key).strip() for key in self.keys]
+        self.matrices: dict[str, int] = {}
+
+    def widths(self, words: Collection[str]) -> dict[str, int]:
+        arrays = {header: self._array(header) for header in self.headers if header in words}
+        self.matrices = {h: a.shape[1] for h, a in arrays.items() if a.ndim == 2 and a.size}
+        return self.matrices
 
     def _array(self, header: str) -> Any:
         given = self.source[self.keys[self.headers.index(header)]]
@@ -47,8 +53,12 @@ class InMemory(Data):
         values, mixed = {}, {}
         for header in headers:
             array = self._array(header)
-            if array.ndim != 1:
+            if array.ndim != 1 + (header in self.matrices):
                 raise _not_flat(header)
+            if array.ndim == 2 and array.dtype.kind not in "biuf":
+                raise SymgdError(
+                    f"the matrix {header!r} holds {array.dtype}. Convert it to floats."
+                )
             if array.dtype.kind in "biuf":
                 values[header] = np.ascontiguousarray(array, float)
             else:
@@ -59,6 +69,11 @@ class InMemory(Data):
             sizes = ", ".join(f"{name} has {len(column)}" for name, column in values.items())
             raise SymgdError(f"the columns differ in length: {sizes}.")
         return values, range(1, max(lengths, default=0) + 1)
+
+    def _texts(self, header: str) -> Iterable[str]:
+        if (array := self._array(header)).ndim != 1:
+            raise _not_flat(header)
+        return map(str, (array.astype(str) if array.dtype.kind == "S" else array).tolist())
 
     def _cell(self, at: int, header: str) -> str:
         return str(self._array(header)[at])

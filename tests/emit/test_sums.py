@@ -85,7 +85,7 @@ def test_vectors_beside_scalars():
         "sum((x - b*w)^2) + sum((w - 1)^2) + (b - 3)^2", variables="x[],b,w[]", method="lbfgs"
     )
     np.testing.assert_allclose(module.minimize(np.zeros(7)).x, [3, 3, 3, 3, 1, 1, 1])
-    with pytest.raises(ValueError, match=r"2\*n \+ 1"):
+    with pytest.raises(ValueError, match="length 6 does not fit"):
         module.objective(np.zeros(6))
 
 

@@ -81,7 +81,7 @@ def test_an_exact_header_wins():
         ("mean(a*`z`)", XY, "x, y, note"),
         ("mean((y - wx)^2)", XY, "w*x"),
         ("y = a*x", XY, "symgd fit"),
-        ("f(w[]) = sum(w*x)", XY, "differ in length"),
+        ("sum(w*x[1:]*x)", XY, "do not match"),
     ],
 )
 def test_refusal(typed, headers, cause, refusal):
@@ -103,7 +103,7 @@ def test_model(left, graph):
     model = read_model(f"u = b*x; {left} a*u^n", XY, {"b": 2})
     assert model.left is graph
     assert model.right.variables == ("a", "n")
-    assert model.right.root.loop is ROW
+    assert model.right.root.indices == (ROW,)
     assert set(model.right.columns) == ({"x", "y"} if graph else {"x"})
     assert model.right.steps == {node("mul", node("param", value="b"), cell("x")): "u"}
 

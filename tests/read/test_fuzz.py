@@ -58,7 +58,7 @@ def reads_back(text, **options):
         formula = read(text, **options)
     except SymgdError:
         return False
-    assert formula.root.loop is None
+    assert formula.root.indices == ()
     again = read(
         reading(formula),
         variables=formula.variables,

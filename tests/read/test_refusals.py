@@ -101,7 +101,7 @@ def test_readings_are_ready_to_paste(typed, column, readings, refusal):
         ("sin(30°)x", "radians"),
         ("d/dx(x^2)", "derivative"),
         (r"\frac{dy}{dx}", "derivative"),
-        ("x^T x", "transpose"),
+        ("T + x^T x", "transpose"),
         ("x1 + ... + x9", "dots"),
         ("2\theta", "raw string"),
         ("x\x00", "U+0000"),

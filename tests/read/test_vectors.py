@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from symgd.formula.graph import SIZE, outer, walk
+from symgd.formula.graph import walk
 from symgd.formula.text import reading
 from symgd.read import read
 
@@ -33,7 +33,7 @@ NUMPY = {"np": np, "mean": np.mean, "x": X, "y": Y, "n": 6}
 def test_agrees_with_python(typed, value):
     formula = read(typed)
     assert formula.vectors == formula.variables
-    assert formula.root.loop is None
+    assert formula.root.indices == ()
     assert value(formula.root, x=X, y=Y, n=6) == pytest.approx(eval(typed, dict(NUMPY)))
     assert read(reading(formula), variables=formula.variables).root is formula.root
 
@@ -58,19 +58,11 @@ def test_other_spellings(typed, meant, value):
     assert read(reading(formula), variables=formula.variables).root is formula.root
 
 
-def test_an_index_has_an_outer_only_if_its_sum_mentions_one():
-    typed = (
-        "sum(x[i]*sum(x[j] for j in range(n))*sum(x[k]*x[i] for k in range(n)) for i in range(n))"
-    )
-    index = {each.value: each for each in walk([read(typed).root]) if each.op == "index"}
-    assert [outer(index[name]) for name in "ijk"] == [None, None, index["i"]]
-    assert index["i"].args[1] is SIZE
-
-
-def test_the_outer_index_is_the_one_directly_around():
-    typed = "sum(x[i]*x[k] for i in range(n) for j in range(n) for k in range(n))"
-    index = {each.value: each for each in walk([read(typed).root]) if each.op == "index"}
-    assert [outer(index[name]) for name in "ijk"] == [None, index["i"], index["j"]]
+def test_a_node_varies_with_the_indices_that_no_sum_in_it_binds():
+    typed = "sum(x[i]*sum(x[j] for j in range(n))*sum(x[k] for k in range(i)) for i in range(n))"
+    sums = [each for each in walk([read(typed).root]) if each.op == "sum"]
+    varies = {each.args[1].value: [index.value for index in each.indices] for each in sums}
+    assert varies == {"j": [], "k": ["i"], "i": []}
 
 
 @pytest.mark.parametrize(
@@ -100,13 +92,13 @@ def test_which_names_are_vectors(typed, options, variables, vectors):
         ("sum(x(i) for i in range(n))", "sum(x[i] for i in range(n))"),
         ("f(x[]) = x^2", "many values"),
         ("sum(x[i] for i in range(n)) + i", "outside its sum"),
-        ("sum(x[1:]*x)", "differ in length"),
+        ("sum(x[1:]*x)", "length n-1, and the right is a vector of length n"),
         ("sum(x[i/2] for i in range(n))", "whole numbers"),
         ("sum(x[i] for i in range(0, n, 0))", "not 0"),
         ("sum(x[i] for i in range(0, n, n))", "fixed"),
         ("sum(x^k for k in range(n))", "there is none"),
         ("n = 3; sum(x[i] for i in range(n))", "n is their length"),
-        ("sum(x[i+j+k+m]" + "".join(f" for {c} in range(n)" for c in "ijkm") + ")", "3 deep"),
+        ("sum(x[i+j+k+m+p]" + "".join(f" for {c} in range(n)" for c in "ijkmp") + ")", "4 deep"),
     ],
 )
 def test_refusal(typed, cause, refusal):

@@ -1,0 +1,368 @@
+"""Print graphs that hold sums over indices, as slices and operations on whole arrays.
+
+Terms that would fill an array far larger than any of the formula's own, or no rectangle at all,
+are worked out for a block of their first index at a time.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from symgd.emit.code import ATOM, PRODUCT, SIGN, SUM, Printer, Text
+from symgd.emit.names import Names
+from symgd.formula.graph import ELEMENTS, ONE, REDUCTIONS, ROW, ZERO, Node, fold, node, number, walk
+from symgd.formula.positions import limits, linear, named
+from symgd.formula.products import factored, operands
+from symgd.formula.shapes import Shape
+from symgd.formula.whole import Form, Wholes, aligned, broadcast
+
+_LOWEST = node("neg", node("div", ONE, ZERO))
+
+
+class Scatter(NamedTuple):
+    """Add `amount` to the array `target` at the position of `element`, for all its indices."""
+
+    target: str
+    element: Node
+    amount: Node
+
+
+class Line(NamedTuple):
+    """A statement, with {0}, {1}, ... for its arrays."""
+
+    text: str
+    arrays: tuple[Node, ...]
+
+
+class Loop(NamedTuple):
+    counter: Node
+    over: Node
+    width: str  # about how many terms there are for each value of the index
+    before: list[Line]
+    inside: list[Line]
+
+
+class _Block(Wholes):
+    """The forms for one block of an index. An index whose range varies is padded, and masked."""
+
+    def __init__(self, outside: Wholes, index: Node, counter: Node) -> None:
+        super().__init__(outside.shapes)
+        self.outside, self.index, self.upright = outside, index, outside.upright
+        self.counters = {index: Form(counter, (index,))}
+        self.masks: dict[Node, Form] = {}
+
+    def _is_outside(self, each: Node) -> bool:
+        return self.index not in each.indices and not _is_ragged(each)
+
+    def parts(self, each: Node) -> Sequence[Node]:
+        if self._is_outside(each):
+            return ()
+        return (
+            each.args[:1] if each.op == "sum" and _is_ragged(each.args[1]) else super().parts(each)
+        )
+
+    def made(self, each: Node, parts: list[Form]) -> Form:
+        return self.outside.form(each) if self._is_outside(each) else super().made(each, parts)
+
+    def is_sliced(self, index: Node) -> bool:
+        return index is not self.index
+
+    def counter(self, index: Node) -> Form:
+        if index not in self.counters and _is_ragged(index):
+            first, last, stride = index.args
+            start, step = self.integer(first), linear(stride).constant
+            span = node("sub", last, first)
+            if step != 1:  # Round the quotient up.
+                span = node("div", node("add", span, number(step - step // abs(step))), stride)
+            count = self.masked(self.integer(span), index.indices[:-1])
+            places = Form(node("padded", count.array), (index,))
+            self.masks[index] = broadcast("gt", [count, places])
+            text = str(named("{0}") + named("{1}") * step)
+            shifted = broadcast("positions", [start, places], (text, ""))
+            self.counters[index] = places if (index.args[0], step) == (ZERO, 1) else shifted
+        return self.counters.get(index) or super().counter(index)
+
+    def masked(self, form: Form, indices: Sequence[Node], otherwise: Node = ZERO) -> Form:
+        for index in filter(_is_ragged, indices):
+            self.counter(index)
+            op = "within" if form.array.op in ("positions", "within") else "where"
+            form = broadcast(op, [self.masks[index], form, Form(otherwise)])
+        return form
+
+    def guarded(self, positions: Form) -> Form:
+        return self.masked(positions, positions.axes) if positions.axes[1:] else positions
+
+    def reduced(self, op: str, parts: list[Form], index: Node) -> Form:
+        if not _is_ragged(index):
+            return super().reduced(op, parts, index)
+        array, axes = self.masked(parts[0], [index], ZERO if op == "sum" else _LOWEST)
+        made = node("total" if op == "sum" else "most", array, value=axes.index(index))
+        return Form(made, tuple(each for each in axes if each is not index))
+
+    def count(self, index: Node) -> Node:
+        if index is self.index:
+            return node("count", self.counters[index].array, value="")
+        return super().count(index)
+
+
+def _is_ragged(each: Node) -> bool:
+    return any(index.indices[1:] for index in each.indices)
+
+
+def _spans(each: Node) -> frozenset[tuple[int, tuple[Node, ...]]]:
+    """The ranges of its indices, whatever their names and order."""
+    ranges = [index.args for index in each.indices]
+    return frozenset((ranges[:k].count(limits), limits) for k, limits in enumerate(ranges))
+
+
+class Program:
+    """The outputs and the scatters as whole arrays, after any loops that they need."""
+
+    def __init__(
+        self, outputs: Sequence[Node], scatters: Sequence[Scatter], shapes: Mapping[str, Shape]
+    ) -> None:
+        self.wholes = Wholes(shapes)
+        self.loops: list[Loop] = []
+        roots = [*outputs, *(each for s in scatters for each in (s.element, s.amount))]
+        order = walk(roots)
+        self._roomy = self._room(order)
+        self._levels: dict[Node, int] = {}
+        self._jobs: dict[tuple[int, Node], list[Node | Scatter]] = defaultdict(list)
+        for each in (each for each in order if each.op in ELEMENTS):
+            self.wholes.upright.add(tuple(index for place in each.args for index in place.indices))
+        blocked = [scatter for scatter in scatters if self._is_wide(scatter.element)]
+        plain = [scatter for scatter in scatters if scatter not in blocked]
+        self._level([*outputs, *(scatter.amount for scatter in plain)], None)
+        for scatter in blocked:
+            index = _first(scatter.element.indices)
+            self._jobs[self._level([scatter.amount], index) + 1, index].append(scatter)
+        for level, index in sorted(self._jobs, key=lambda job: job[0]):
+            self._loop(index, self._jobs[level, index])
+        self.outputs = [self.wholes.array(output) for output in outputs]
+        self.lines = [_scattered(self.wholes, scatter) for scatter in plain]
+
+    @staticmethod
+    def _room(order: list[Node]) -> set[object]:
+        """The sizes of the matrices that the formula takes, or makes as products of others."""
+        roomy: set[object] = set()
+        for each in (each for each in order if len(each.indices) == 2 and not _is_ragged(each)):
+            if each.op in ELEMENTS and all(len(place.indices) == 1 for place in each.args):
+                roomy |= {_spans(each)} if len(each.args) == 2 else set()
+            elif each.op == "sum" and {index.args for index in each.indices} != {ROW.args}:
+                sides = operands(*each.args)
+                if len(sides) == 2 and all(_spans(side) in roomy for side in sides):
+                    roomy.add(_spans(each))
+        return roomy
+
+    def _is_wide(self, each: Node) -> bool:
+        return len(each.indices) > 1 and _spans(each) not in self._roomy
+
+    def _is_job(self, each: Node) -> bool:
+        if each.op not in REDUCTIONS or self._is_wide(each):
+            return False
+        return _is_ragged(each.args[1]) or any(map(self._is_wide, self.wholes.parts(each)))
+
+    def _level(self, roots: Sequence[Node], block: Node | None) -> int:
+        """How many loops must run before these can be worked out, in a block of this index."""
+        deepest, seen, pending = 0, {*roots}, [*roots]
+        while pending:
+            each = pending.pop()
+            if self._is_job(each) and block not in each.indices:
+                deepest = max(deepest, self._planned(each))
+            else:
+                fresh = [arg for arg in each.args if arg not in seen]
+                seen.update(fresh)
+                pending += fresh
+        return deepest
+
+    def _planned(self, job: Node) -> int:
+        if job not in self._levels:
+            term, index = job.args
+            block = _first((*index.indices[:-1], *term.indices, index))
+            level = self._levels[job] = self._level([term], block) + 1
+            self._jobs[level, block].append(job)
+        return self._levels[job]
+
+    def _loop(self, index: Node, jobs: list[Node | Scatter]) -> None:
+        counter = node("block", value=(len(self.loops), index.value))
+        block, before, inside, held = (
+            _Block(self.wholes, index, counter),
+            [],
+            [],
+            dict[Node, Form](),
+        )
+        for job in jobs:
+            if isinstance(job, Scatter):
+                inside.append(_scattered(block, job))
+                continue
+            axes = tuple(sorted(job.indices, key=lambda each: each is not index))
+            total = node("held", value=(len(self.loops), len(held)))
+            held[job] = Form(total, axes)
+            shape = ", ".join(_count(each) for each in axes)
+            start = "0.0" if job.op == "sum" else "-np.inf"
+            made = f"np.full({shape if len(axes) == 1 else f'({shape})'}, {start})"
+            before.append(Line(f"{{0}} = {made if axes else f'np.float64({start})'}", (total,)))
+            if index in axes:
+                place = linear(index, lambda _: named("{2}")) + linear(index.args[0]) * -1
+                step = linear(index.args[2]).constant
+                text = f"{{0}}[{place if step == 1 else f'({place})//{step}'}] = {{1}}"
+                inside.append(Line(text, (total, block.array(job, axes), counter)))
+            else:
+                part = block.reduced(job.op, [*map(block.form, Wholes.parts(block, job))], index)
+                text = "{0} += {1}" if job.op == "sum" else "{0} = np.fmax({0}, {1})"
+                inside.append(Line(text, (total, aligned(part, axes))))
+        self.wholes.forms |= held
+        widths = [_width(each, index) for each in block.forms if index in each.indices]
+        widest: list[str] = max([[], *widths], key=len)
+        self.loops.append(Loop(counter, index, "*".join(widest) or "1", before, inside))
+
+
+def _first(indices: Sequence[Node]) -> Node:
+    """The index to take in blocks: one that others depend on, or else the likeliest to be long."""
+    for index in (index for index in indices if index.indices[1:]):
+        return index.indices[0]
+    return min(indices, key=lambda i: (i.args != ROW.args, i.args[1].op == "number", i.value))
+
+
+def _count(index: Node) -> str:
+    text = limits(index)
+    return text if text.isalnum() else f"len(range({text}))"
+
+
+def _width(each: Node, block: Node) -> list[str]:
+    def about(index: Node) -> str:
+        if not _is_ragged(index):
+            return _count(index)
+        return next((e.value for e in walk(index.args) if e.op == "size"), "16")
+
+    return [about(index) for index in each.indices if index is not block]
+
+
+def _scattered(wholes: Wholes, scatter: Scatter) -> Line:
+    target, element, amount = scatter
+    text, positions, axes = wholes.subscript(element)
+    wholes.upright.add(axes)
+    form = wholes.form(amount)
+    if isinstance(wholes, _Block):
+        form = wholes.masked(form, element.indices)
+    for index in (index for index in form.axes if index not in axes):
+        rest = tuple(each for each in form.axes if each is not index)
+        form = Form(node("total", form.array, value=form.axes.index(index)), rest)
+    arrays, last = (*positions, aligned(form, axes)), f"{{{len(positions)}}}"
+    if not positions:
+        return Line(f"{target}{f'[{text}]' * bool(text)} += {last}", arrays)
+    place = text if text == "{0}" else f"np.s_[{text}]"
+    return Line(f"np.add.at({target}, {place}, {last})", arrays)
+
+
+class SlicePrinter(Printer):
+    def __init__(
+        self,
+        outputs: Sequence[Node],
+        scatters: Sequence[Scatter],
+        names: Mapping[Node, str],
+        arrays: Mapping[str, str],
+        shapes: Mapping[str, Shape],
+        steps: Mapping[Node, str],
+        book: Names,
+    ) -> None:
+        plain = factored([*outputs, *(scatter.amount for scatter in scatters)])
+        scatters = [scatter._replace(amount=plain[scatter.amount]) for scatter in scatters]
+        program = Program([plain[output] for output in outputs], scatters, shapes)
+        self.results, forms = program.outputs, program.wholes.forms
+        steps = {forms[plain[e]].array: name for e, name in steps.items() if plain.get(e) in forms}
+        lines = [*(line for loop in program.loops for line in loop.inside), *program.lines]
+        roots = [*self.results, *(array for line in lines for array in line.arrays)]
+        names = {**names, **{node("array", value=name): code for name, code in arrays.items()}}
+        super().__init__(roots, names, "arrays", steps, book)
+        for loop in program.loops:
+            self.loop(loop)
+        for line in program.lines:
+            self.write(line)
+
+    def __contains__(self, each: object) -> bool:
+        return each in self.known or (isinstance(each, Node) and each.op == "size")
+
+    def write(self, line: Line) -> None:
+        self.line(line.text.format(*(self.text(array).code for array in line.arrays)))
+
+    def loop(self, loop: Loop) -> None:
+        roots = [array for line in loop.inside for array in line.arrays]
+        for line in loop.before:
+            self.known[line.arrays[0]] = Text(self.book.temporary())
+        inside = fold(roots, lambda each, below: each is loop.counter or any(below))
+        for each in (*roots, *(arg for user in inside if inside[user] for arg in user.args)):
+            if not inside[each] and each not in self:
+                self.text(each)
+                if each.args and each not in self.values:
+                    self.name(each)
+        for line in loop.before:
+            self.write(line)
+        name = self.book.claim(loop.over.value)
+        self.known[loop.counter] = Text(name)
+        blocks = self.call("blocks", f"range({limits(loop.over)})", loop.width)
+        self.line(f"for {name} in {blocks.code}:")
+        self.indent += "    "
+        for line in loop.inside:
+            self.write(line)
+        self.indent = self.indent[4:]
+        self.book.taken.remove(name)
+
+    def name(self, each: Node) -> str:
+        """A view of a named array is as short and as quick as a name."""
+        text = self.known.get(each) or self.leaf(each)
+        view = each.op in ("transpose", "spread") or (each.op == "take" and not each.args[1:])
+        if view and each not in self.steps and self.known[each.args[0]].code.isidentifier():
+            return text.code
+        return super().name(each)
+
+    def leaf(self, each: Node) -> Text:
+        return Text(f"np.float64({each.value})")
+
+    def operands(self, each: Node) -> list[Text]:
+        return [self.known.get(arg) or self.leaf(arg) for arg in each.args]
+
+    def operation(self, each: Node) -> Text:
+        args, value = self.operands(each), each.value
+        first = args[0].within(ATOM) if args else ""
+        match each.op:
+            case "arange":
+                return Text(f"np.arange({value})")
+            case "count":
+                return Text(f"np.float64(len({first or f'range({value})'}))")
+            case "float":
+                return Text(f"{first}.astype(float)")
+            case "padded":
+                return Text(f"np.arange(np.max({args[0].code}))")
+            case "within":
+                return Text(f"{args[1].within(PRODUCT)}*{first}", PRODUCT)
+            case "positions":
+                return self.positions(args, *value)
+            case "take":
+                return Text(f"{first}[{value.format(*(arg.code for arg in args[1:]))}]")
+            case "spread":
+                return Text(f"{first}[{value}]")
+            case "transpose":
+                return Text(f"{first}.transpose{value}" if value else f"{first}.T")
+            case "diagonal":
+                return Text(f"{first}.diagonal()")
+            case "matmul":
+                return Text(f"{args[0].within(PRODUCT)} @ {args[1].within(SIGN)}", SUM)
+            case "einsum":
+                return self.call("np.einsum", f'"{value}"', *(arg.code for arg in args))
+            case "total":
+                return Text(f"{first}.sum({f'axis={value}' * (value is not None)})")
+            case "most":
+                return Text(
+                    f"{first}.max({f'axis={value}, ' * (value is not None)}initial=-np.inf)"
+                )
+        return super().operation(each)
+
+    def positions(self, args: list[Text], text: str, length: str) -> Text:
+        if length:
+            return self.call("in_range" if text else "picked", args[0].code, length)
+        if text == "{0}":
+            return args[0]
+        return Text(
+            text.format(*(arg.within(ATOM) for arg in args)), ATOM if text.isalnum() else SUM
+        )
