@@ -1,7 +1,7 @@
 """`symgd fit`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,11 +18,23 @@ from symgd.cli.common import (
 )
 from symgd.cli.showing import wrote
 from symgd.cli.start import DropMissingFlag, parse_start
+from symgd.errors import SymgdError
 
-_REPORTED = (
-    *("model", "columns", "parameters", "fixed", "rows", "dropped", "params", "stderr"),
-    *("intervals", "covariance", "correlation", "rss", "r_squared", "dof", "loss", "loss_scale"),
-    *("success", "reason", "message", "hints", "left_out"),
+_GIVEN = (
+    "model",
+    "columns",
+    "parameters",
+    "fixed",
+    "where",
+    "dropped",
+    "loss",
+    "hints",
+    "left_out",
+)
+_ENDED = ("rows", "success", "reason", "message")
+_FOUND = (
+    *("params", "stderr", "intervals", "derived", "covariance", "correlation", "rss", "r_squared"),
+    *("dof", "loglik", "aic", "bic", "loss_scale"),
 )
 
 
@@ -44,7 +56,8 @@ def fit(
     ] = None,
     bounds: BoundsOption = None,
     sigma: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column of each row's error.")
+        list[str] | None,
+        typer.Option(metavar="FORMULA", help="Each row's error: a column, or such as sqrt(y)."),
     ] = None,
     absolute_sigma: Annotated[
         bool,
@@ -57,6 +70,17 @@ def fit(
         float | None,
         typer.Option(metavar="SIZE", help="Where outliers begin. By default it is estimated."),
     ] = None,
+    derive: Annotated[
+        list[str] | None,
+        typer.Option(metavar='"h = 1/b"', help="Report this too, with its error. Repeatable."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CONDITION", help='Fit only rows such as t >= 2 and batch == "A".'),
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Fit the rows of each label separately.")
+    ] = None,
     drop_missing: DropMissingFlag = False,
     decimal: DecimalOption = None,
     sheet: SheetOption = None,
@@ -66,13 +90,21 @@ def fit(
     max_iter: Annotated[
         int, typer.Option(metavar="N", help="The iteration cap of one descent.")
     ] = 500,
+    backend: Annotated[
+        str | None, typer.Option(metavar="NAME", help="numba compiles the fits from a start.")
+    ] = None,
     plot: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Draw the curve and residuals: .png, .svg or .pdf."),
+        typer.Option(metavar="FILE", help="Draw curve, bands and residuals: .png, .svg or .pdf."),
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE.py", help="Keep the standalone module."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Keep the module (.py), or the table of --by (.csv).",
+        ),
     ] = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
@@ -80,11 +112,14 @@ def fit(
     """Fit a model to a table. Names that are not columns are its parameters.
 
     No starting values are needed. Put a header with spaces in backticks: `Time (s)`.
+    count ~ poisson(exp(a + b*x)) is a likelihood, and so with normal, student, bernoulli,
+    binomial, negbinomial, exponential, gamma and weibull.
 
     Example:  symgd fit "y = a*exp(-b*x)" data.csv
     """
     from symgd import fitting
     from symgd.disk.outputs import check_place
+    from symgd.disk.sheets import check_sheet
     from symgd.emit.store import replaceable
 
     starts = ",".join(start) if start else None
@@ -92,7 +127,11 @@ def fit(
         from symgd.pictures.extra import check_picture
 
         check_picture(plot, [data, starts], force)
-    if output:
+    if output and output.suffix.lower() == ".csv":
+        if not by:
+            raise SymgdError(f"{output} would be a table of groups. Give --by, or a name in .py.")
+        check_sheet(output, [data, starts], force)
+    elif output:
         check_place(output, [data, starts])
         replaceable(output, force)
 
@@ -102,15 +141,19 @@ def fit(
         parse_start(starts),
         params=parse_values(param, "--param"),
         bounds=parse_box(bounds),
-        sigma=sigma,
+        sigma=sigma or None,
         absolute_sigma=absolute_sigma,
         loss=loss,
         loss_scale=loss_scale,
+        derive=derive,
+        where=" and ".join(f"({each})" if where[1:] else each for each in where) if where else None,
+        by=by,
         drop_missing=drop_missing,
         decimal=decimal,
         sheet=sheet,
         search=not no_search,
         max_iter=max_iter,
+        backend=backend,
     )
     try:
         if not json:
@@ -124,7 +167,13 @@ def fit(
         result.plot(plot, force)
         wrote(plot, json)
     if json:
-        report = {key: getattr(result, key) for key in _REPORTED}
+        report = _fields(result, *_GIVEN, *_ENDED, *(["by"] if by else _FOUND))
+        if by:
+            report["groups"] = {k: _fields(v, *_ENDED, *_FOUND) for k, v in result.groups.items()}
         print_json(report | {"path": output and str(output)})
     if not result.success:
         raise typer.Exit(1)
+
+
+def _fields(result: Any, *names: str) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in names}

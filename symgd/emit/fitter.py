@@ -7,22 +7,41 @@ from symgd.emit.link import Linker, template
 from symgd.emit.passes.syntax import load
 from symgd.emit.solver import CONFIRM, LAID_OUT, _switches
 
+# In the order in which a module holds them.
+PARTS = (
+    *("entry", "bands", "each", "posing", "labels", "solving", "problem", "likelihood", "losses"),
+    *("marquardt", "sprint", "batch", "draws", "search", "sharing", "groups", "arrow", "report"),
+    *("errors", "verdict"),
+)
+SHARED = ("functions", "formula", "inputs", "result", "limits", "vectors", *CONFIRM, "choices")
+# The names that a module has only if it has that choice.
+NEEDS = {
+    "fixed": "HAS_FIXED",
+    "bounds": "BOUNDED",
+    "walls": "BOUNDED",
+    "loss_scale": "ROBUST",
+    "sigma": "WEIGHTED",
+    "project": "PROJECTS",
+}
 
-def fitter(flags: Sequence[str], loss: str | None, calls: Sequence[str]) -> dict[str, Any]:
+
+def fitter(
+    flags: Sequence[str], loss: str | None, calls: Sequence[str], compiled: Sequence[str]
+) -> dict[str, Any]:
     """The definitions of a module that fits a model, whose printed functions make these calls."""
-    parts = ("entry", "problem", "losses", "marquardt", "draws", "search", "report", "verdict")
-    shared = ("functions", "formula", "inputs", "result", "limits", "vectors", *CONFIRM, "choices")
-    files = [*map(template, shared), *(template(f"fit/{part}") for part in (*parts, "given"))]
+    files = [*map(template, SHARED), *(template(f"fit/{part}") for part in (*PARTS, "given"))]
     options = {"HAS_FIXED": "params", "BOUNDED": "bounds", "ROBUST": "loss_scale"}
-    keywords = [name for flag, name in (options | {"NONLINEAR": "search"}).items() if flag in flags]
-    absent = ["fences", *["fixed"] * ("HAS_FIXED" not in flags)]
-    absent += ["project"] * ("PROJECTS" not in flags)
+    keywords = [*(name for flag, name in options.items() if flag in flags), "search", "max_iter"]
+    absent = ["fences", *(name for name, flag in NEEDS.items() if flag not in flags)]
     renamed = {"VARIABLES": "PARAMETERS", "PARAMS": "FIXED", "LOSS": str(loss).replace("-", "_")}
     linker = Linker(
         files,
         _switches([*flags, "FEW", "FADES"], files) | {old: load(n) for old, n in renamed.items()},
-        {name: [] for name in absent} | {"keywords": [*keywords, "max_iter"]},
+        {name: [] for name in absent} | {"keywords": keywords},
         inlined={"packed", "inside", "confined", "weighed"},
         external={*LAID_OUT, *files[-1].definitions, "PARAMETERS", "FIXED"},
     )
-    return {"definitions": linker.link(["fit", "predict", *linker.table.keys() & calls])}
+    roots = ["fit", "predict", *linker.table.keys() & calls]
+    roots += ["fit_many"] * ("GROUPED" not in flags) + ["fit_each"] * ("APART" in flags)
+    marked = ["sprint_each", *linker.table.keys() & compiled] if "JITTED" in flags else []
+    return {"definitions": linker.link(roots, marked)}

@@ -3,18 +3,21 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from symgd.emit.options import Box
 from symgd.errors import SymgdError
-from symgd.fitting.recipe import MAX_ITER, Recipe, by_name, read_recipe
-from symgd.fitting.result import FitResult, loaded
-from symgd.fitting.source import source
-from symgd.table import Columns, load
+from symgd.fitting.apart import GroupFits
+from symgd.fitting.prepared import Prepared, known, prepare
+from symgd.fitting.recipe import MAX_ITER, Options
+from symgd.fitting.result import FitResult
+from symgd.fitting.rows import Rows, one_header, read_rows
+from symgd.table import Data, load
 
-__all__ = ["FitResult", "fit"]
+__all__ = ["FitResult", "GroupFits", "fit", "fit_many"]
 
 
 def fit(
@@ -28,71 +31,167 @@ def fit(
     absolute_sigma: bool = False,
     loss: str | None = None,
     loss_scale: float | None = None,
+    derive: str | Sequence[str] | Mapping[str, str] | None = None,
+    where: str | None = None,
+    by: str | None = None,
     drop_missing: bool = False,
     decimal: str | None = None,
     sheet: str | None = None,
     search: bool = True,
     max_iter: int = MAX_ITER,
-) -> FitResult:
+    backend: str | None = None,
+) -> Any:
     """Fit a model such as "y = a*exp(-b*x)" to a file, or to columns such as a DataFrame's.
 
     Names that are not columns are fitted, except those that `params` fixes. `start` may give all,
     some or none of them. Other starts are tried as well, unless `search` is False.
-    `sigma` is the column of each row's standard deviation, or those numbers themselves. They are
+    "count ~ poisson(exp(a + b*x))" is a likelihood, and a[batch] has a value for each label.
+    `sigma` is each row's standard deviation: a column, a formula of columns, or numbers. They are
     relative weights unless `absolute_sigma`. `loss` is "huber", "soft_l1" or "cauchy".
+    `derive` names quantities such as "half = log(2)/b", and `where` chooses rows.
     `decimal` settles the table's decimal mark, and `sheet` picks a workbook's sheet.
+
+    It returns a FitResult or, with a column as `by`, the GroupFits of its labels.
     """
-    table = load(data, re.findall(r"\w+", str(model)), decimal, sheet)
-    recipe = read_recipe(
-        model, table.headers, params, bounds, sigma, absolute_sigma, loss, loss_scale, max_iter
+    typed = sigma if sigma is None else _typed(sigma)
+    options = Options(
+        params, bounds, typed, absolute_sigma, loss, loss_scale, derive, backend, max_iter, bool(by)
     )
-    given = recipe.sigma if sigma is not None and not isinstance(sigma, str) else None
-    read = table.columns((h for n, h in recipe.columns.items() if n != given), drop_missing)
-    values = dict(read.values)
-    if given:
-        values[recipe.columns[given]] = _sigmas(sigma, read)
-
-    text = source(recipe)
-    module = loaded(text)
-    options = {"search": search} if "search" in module.fit.__wrapped__.__kwdefaults__ else {}
-    if isinstance(start, Mapping):
-        start = by_name(start, recipe, "--start")
+    plain = type(data) is dict and where is by is decimal is sheet is None and typed is not True
+    if plain and (result := _directly(known(model, data, options), data, start, search)):
+        return result
+    words = " ".join(map(str, (model, typed or "", where or "", by or "")))
+    table = load(data, re.findall(r"\w+", words), decimal, sheet)
+    made = prepare(model, table.headers, options)
+    recipe, by = made.recipe, by if by is None else one_header(by, table.headers, "--by")
+    given = recipe.columns[str(recipe.sigma)] if typed is True else None
+    numbers = [header for header in recipe.columns.values() if header != given]
+    texts = [*dict.fromkeys(filter(None, [*recipe.groups.values(), by]))]
+    rows = read_rows(table, numbers, texts, where, drop_missing)
+    values = rows.labels | rows.values | ({given: _sigmas(sigma, rows)} if given else {})
+    file = os.path.abspath(data) if isinstance(data, str | os.PathLike) else None
+    about = {
+        "dropped": rows.dropped,
+        "left_out": list(table.left_out),
+        "file": file,
+        "where": where,
+    }
+    if by:
+        return _apart(made, table, rows._replace(values=values), by, start, search, about)
     try:
-        found = module.fit(values, start, **options)
+        found = made.module.fit(values, made.start(start), search=search)
     except ValueError as error:
-        if row := re.match(r"(.*) at index (\d+)\.", str(error)):
-            where = _row(table.name, recipe, values, read, int(row[2]))
-            raise SymgdError(f"{where}: {row[1]}. Mend that row, or leave it out.") from None
-        raise SymgdError(str(error)) from None
-
+        raise SymgdError(_placed(str(error), table, made, values, rows.numbers)) from None
     if found.reason == "undefined":
-        where = _row(table.name, recipe, values, read, int(np.argmax(np.abs(found.residuals))))
+        at = int(np.argmax(np.abs(found.residuals))) % len(rows.numbers)
+        what = (
+            "this row has no likelihood"
+            if made.facts["families"]
+            else "the model has no finite value"
+        )
         tried = "for any parameters that were tried" if search else "at the start"
         raise SymgdError(
-            f"{where}: the model has no finite value {tried}. "
+            f"{_row(table, made, values, rows.numbers, at)}: {what} {tried}. "
             "Leave out that row, or give another --start."
         )
-    file = os.path.abspath(data) if isinstance(data, str | os.PathLike) else None
-    return FitResult(
-        **found,
-        recipe=recipe,
-        dropped=read.dropped,
-        left_out=list(table.left_out),
-        data=values,
-        file=file,
-        source=text,
-    )
+    return FitResult(made.facts | about, found, values)
 
 
-def _sigmas(sigma: Any, read: Columns) -> Any:
-    if read.dropped:
+def fit_many(
+    model: str, data: Any, start: Any = None, *, search: bool = True, **options: Any
+) -> Any:
+    """Fit many curves at once. In `data`, the fitted column is an array with a row for each curve.
+
+    Another column may be so too, or else is shared. So may each value of `start`. The options are
+    `params`, `bounds`, `sigma`, `absolute_sigma`, `loss`, `loss_scale`, `derive`, `backend` and
+    `max_iter`, as for `fit`. Each field of the result has a row for each curve.
+    """
+    if not hasattr(data, "items"):
+        raise SymgdError('fit_many takes arrays by name, such as {"x": x, "y": curves}.')
+    for name in options.keys() - {*Options._fields[:-1]}:
+        raise SymgdError(
+            f"fit_many has no option {name}. It has {', '.join(Options._fields[:-1])}."
+        )
+    sigma: Any = options.pop("sigma", None)
+    values = {str(key).strip(): column for key, column in data.items()}
+    chosen = Options(sigma=sigma if sigma is None else _typed(sigma), **options)
+    made = prepare(model, [*values], chosen)
+    if made.recipe.groups:
+        raise SymgdError("fit_many gives each curve its own parameters. Write a, and not a[batch].")
+    if chosen.sigma is True:
+        length = np.shape(values[next(iter(made.recipe.columns.values()))])[-1:]
+        values[made.recipe.columns[str(made.recipe.sigma)]] = (
+            sigma if np.ndim(sigma) else np.full(length, sigma)
+        )
+    try:
+        return made.module.fit_many(values, made.start(start), search=search)
+    except ValueError as error:
+        raise SymgdError(str(error)) from None
+
+
+def _typed(sigma: Any) -> Any:
+    """Its text, or True for numbers."""
+    is_texts = isinstance(sigma, list | tuple) and sigma and all(isinstance(s, str) for s in sigma)
+    return sigma if isinstance(sigma, str) else ";".join(sigma) if is_texts else True
+
+
+def _directly(made: Prepared | None, data: dict[str, Any], start: Any, search: bool) -> Any:
+    """Arrays need no reading. Whatever is amiss with them is left for the reading to word."""
+    if made and not made.recipe.groups:
+        values = {header: data[header] for header in made.recipe.columns.values()}
+        if all(type(column) is np.ndarray and column.dtype == float for column in values.values()):
+            with suppress(ValueError):
+                found = made.module.fit(values, made.start(start), search=search)
+                return found.reason != "undefined" and FitResult(made.facts, found, values)
+    return None
+
+
+def _apart(
+    made: Prepared,
+    table: Data,
+    rows: Rows,
+    by: str,
+    start: Any,
+    search: bool,
+    about: dict[str, Any],
+) -> GroupFits:
+    members: dict[str, list[int]] = {}
+    for at, label in enumerate(rows.labels[by]):
+        members.setdefault(label, []).append(at)
+    tables = [
+        {header: column[at] for header, column in rows.values.items()} for at in members.values()
+    ]
+    try:
+        found = made.module.fit_each(tables, made.start(start), search=search)
+    except ValueError as error:
+        raise SymgdError(str(error)) from None
+    groups = {}
+    for (label, places), values, one in zip(members.items(), tables, found, strict=True):
+        groups[label] = result = FitResult(made.facts | {"file": about["file"]}, one, values)
+        if result.reason == "refused":
+            numbers = [rows.numbers[at] for at in places]
+            result.message = _placed(result.message, table, made, values, numbers)
+    delimiter = getattr(getattr(getattr(table, "layout", None), "grid", None), "delimiter", ",")
+    return GroupFits(made.facts | about, by, groups, ";" if delimiter == ";" else ",")
+
+
+def _sigmas(sigma: Any, rows: Rows) -> Any:
+    if rows.dropped:
         raise SymgdError("rows were dropped, so make sigma a column of the data and give its name.")
     try:
-        return np.broadcast_to(np.ma.asarray(sigma, float).filled(np.nan), len(read.row_numbers))
+        return np.broadcast_to(np.ma.asarray(sigma, float).filled(np.nan), rows.total)[rows.places]
     except (TypeError, ValueError):
         raise SymgdError("sigma must be a column's name, or one number for each row.") from None
 
 
-def _row(name: str, recipe: Recipe, values: Mapping[str, Any], read: Columns, at: int) -> str:
-    cells = ", ".join(f"{n} = {values[header][at]:g}" for n, header in recipe.columns.items())
-    return f"{name}, row {read.row_numbers[at]} ({cells})"
+def _placed(words: str, table: Data, made: Prepared, values: Any, numbers: Sequence[int]) -> str:
+    """A module's refusal, with the row as the user counts it."""
+    if row := re.match(r"(.*) at index (\d+)\.", words):
+        where = _row(table, made, values, numbers, int(row[2]))
+        return f"{where}: {row[1]}. Mend that row, or leave it out."
+    return words
+
+
+def _row(table: Data, made: Prepared, values: Any, numbers: Sequence[int], at: int) -> str:
+    cells = ", ".join(f"{n} = {values[header][at]:g}" for n, header in made.recipe.columns.items())
+    return f"{table.name}, row {numbers[at]} ({cells})"

@@ -3,17 +3,25 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from symgd.emit.options import Box, check_box, choose, flag
 from symgd.errors import SymgdError
-from symgd.formula.graph import ROW, Node, node, walk
+from symgd.fitting.equations import (
+    Equation,
+    for_fit,
+    header_for,
+    leaves,
+    read_equations,
+    read_parts,
+)
+from symgd.fitting.statements import NAME, listed, without_picks
+from symgd.formula.graph import Node, node, substitute, variable, walk
 from symgd.formula.text import text_of_many
-from symgd.read import Model, canonical, read_model
+from symgd.read import canonical, read_expressions
 from symgd.read.names import identifier, unused
 
 T = TypeVar("T")
@@ -25,113 +33,260 @@ MAX_PARAMETERS = 200
 MAX_NODES = 10_000
 
 
+class Options(NamedTuple):
+    """As the user gave them. `sigma` is True where it is numbers."""
+
+    params: Mapping[str, float] | None = None
+    bounds: Box | None = None
+    sigma: Any = None
+    absolute_sigma: bool = False
+    loss: str | None = None
+    loss_scale: float | None = None
+    derive: Any = None
+    backend: str | None = None
+    max_iter: int = MAX_ITER
+    apart: bool = False  # each group has a fit of its own
+
+
 @dataclass(frozen=True)
 class Recipe:
-    """Its graphs hold each column as a `cell`, and each fixed parameter as a `param`."""
+    """Its graphs hold each column and each fixed parameter as a `param`."""
 
-    left: Node
-    right: Node
+    lefts: tuple[Node, ...]
+    equations: tuple[Equation, ...]
     steps: Mapping[Node, str]
-    equation: str
-    response: str  # the left side as text
+    equation: str  # all of them as text
+    responses: tuple[str, ...]  # each left side as text
     parameters: tuple[str, ...]
+    groups: Mapping[str, str]  # parameter: the header of its labels
     fixed: Mapping[str, float]
+    pinned: Mapping[str, float]  # the same for single labels, as a[A]
     columns: Mapping[str, str]  # name here: header in the data
     hints: tuple[str, ...]
     bounds: Box
-    sigma: str | None  # a name in `columns`
+    errors: tuple[Node, ...]  # sigma for each equation, if there is one
+    sigma: str | None  # as text
     absolute_sigma: bool
     loss: str | None
     loss_scale: float | None
+    derived: Mapping[str, Node]
+    numba: bool
     max_iter: int
+    apart: bool
 
-    def __hash__(self) -> int:
-        return hash(self.equation)
+    @property
+    def inputs(self) -> list[str]:
+        """The columns on the right."""
+        used = leaves((part for each in self.equations for part in each.arguments), "param")
+        return [name for name in used if name in self.columns]
 
 
-def columns_in(root: Node) -> list[str]:
-    return [each.value for each in walk([root]) if each.op == "cell"]
-
-
-def read_recipe(
-    text: str,
-    headers: Sequence[str],
-    params: Mapping[str, float] | None,
-    bounds: Box | None,
-    sigma: Any,
-    absolute_sigma: bool,
-    loss: str | None,
-    loss_scale: float | None,
-    max_iter: int,
-) -> Recipe:
-    model = _read(text, headers, params)
-    formula, columns = model.right, dict(model.right.columns)
-    if len(formula.variables) > MAX_PARAMETERS or len(walk([formula.root])) > MAX_NODES:
+def read_recipe(text: str, headers: Sequence[str], options: Options) -> Recipe:
+    _check_numbers(options)
+    params = dict(options.params or {})
+    pinned = {name: params.pop(name) for name in [*params] if _picked(name, text)}
+    equations, formula, groups = read_equations(text, headers, params)
+    columns, parameters = dict(formula.columns), formula.variables
+    groups = {name: header for name, header in groups.items() if name in parameters}
+    if groups and options.apart:
+        name = next(iter(groups))
+        cause = f"--by gives each group all of its own parameters, and {name}[...] shares the rest."
+        raise SymgdError(f"{cause} Use one or the other, or choose rows with --where.")
+    parts = [part for each in equations for part in each.arguments]
+    if len(parameters) > MAX_PARAMETERS or len(walk(parts)) > MAX_NODES:
         raise SymgdError(
             f"a model may have at most {MAX_PARAMETERS} parameters and {MAX_NODES:,} operations. "
             "Fit it in parts, or minimise its squared error with `symgd run --data`."
         )
 
-    def add_column(header: str) -> str:
-        for name in (name for name in columns if columns[name] == header):
-            return name
-        name = unused(identifier(header), {*columns, *formula.variables, *formula.params})
+    def column(header: str) -> Node:
+        new = unused(identifier(header), {*columns, *parameters, *formula.params})
+        name = next((name for name in columns if columns[name] == header), new)
         columns[name] = header
-        return name
+        return node("param", value=name)
 
-    if isinstance(sigma, str):
-        sigma = add_column(_header(sigma, headers))
-    elif sigma is not None:
-        sigma = add_column(unused("sigma", set(headers)))
-    elif absolute_sigma:
-        raise SymgdError(f"{flag('absolute_sigma')} needs --sigma, the column of errors.")
-    left = model.left or node("cell", ROW, value=add_column(_response(headers, columns)))
+    errors = []
+    if options.sigma is True:
+        errors = [column(unused("sigma", set(headers)))]
+    for each in listed(None if options.sigma is True else options.sigma):
+        root, used = _sigma(each, headers, formula.params)
+        errors.append(
+            substitute(root, {node("param", value=n): column(h) for n, h in used.items()})
+        )
+    if len(errors) not in (0, 1, len(equations)):
+        raise SymgdError("--sigma: give one error for all the equations, or one for each.")
+    loss = choose("loss", options.loss or "linear", ["linear", *LOSSES])
+    _check_together(options, loss, any(each.family for each in equations))
+    taken = {*columns.values(), *groups.values()}
+    lefts = [each.left or column(_response(headers, taken)) for each in equations]
+    equation, responses = _written(lefts, equations, formula.steps, groups)
+    known = (parameters, groups, formula.params, columns)
+    box = by_name(check_box(options.bounds or {}), *known, "--bounds")
+    pinned = by_name(pinned, *known, "--param")
+    return Recipe(
+        lefts=tuple(lefts),
+        equations=tuple(equations),
+        steps=formula.steps,
+        equation=equation,
+        responses=responses,
+        parameters=parameters,
+        groups=groups,
+        fixed=formula.params,
+        pinned={name: float(value) for name, value in pinned.items()},
+        columns=columns,
+        hints=(*formula.hints, *_near_misses(parameters, headers, {*taken, *columns.values()})),
+        bounds=box | check_box({name: (value, value) for name, value in pinned.items()}, "param"),
+        errors=tuple(errors * len(equations))[: len(equations)],
+        sigma="; ".join(text_of_many([each])[1][0] for each in errors) or None,
+        absolute_sigma=bool(options.absolute_sigma),
+        loss=None if loss == "linear" else loss,
+        loss_scale=options.loss_scale and float(options.loss_scale),
+        derived=_derived(options.derive, parameters, groups, formula.params),
+        numba=choose("backend", options.backend or "auto", ["auto", "numpy", "numba"]) == "numba",
+        max_iter=int(options.max_iter),
+        apart=options.apart,
+    )
 
-    loss = choose("loss", loss or "linear", ["linear", *LOSSES])
-    if loss_scale is not None and loss == "linear":
-        raise SymgdError(f"{flag('loss_scale')} needs a robust --loss: {', '.join(LOSSES)}.")
-    if loss_scale is not None and not (isinstance(loss_scale, Real) and 0 < loss_scale < math.inf):
-        raise SymgdError(f"{flag('loss_scale')} must be positive and finite, not {loss_scale}.")
+
+def by_name(
+    values: Mapping[str, T],
+    parameters: Sequence[str],
+    groups: Mapping[str, str],
+    fixed: Mapping[str, float],
+    columns: Mapping[str, str],
+    option: str,
+) -> dict[str, T]:
+    """The values under the parameters' own names. Those for fixed parameters have no use."""
+    named = {}
+    for typed, value in values.items():
+        stem, bracket, label = str(typed).partition("[")
+        if bracket and canonical(stem) in groups:
+            named[f"{canonical(stem)}[{label}"] = value
+        elif (name := canonical(str(typed))) in parameters:
+            named[name] = value
+        elif name not in fixed:
+            what = "a column of the data" if name in columns else "not in the model"
+            raise SymgdError(
+                f"{option}: {name} is {what}. The parameters are {', '.join(parameters)}."
+            )
+    return named
+
+
+def _picked(name: Any, text: str) -> bool:
+    """Is this one label's value, as a[A] is in a model that has a[batch]?"""
+    stem, bracket, _ = str(name).partition("[")
+    return bool(bracket and re.search(rf"{re.escape(stem)}\s*\[\s*[^\d\s]", str(text)))
+
+
+def _check_numbers(options: Options) -> None:
+    scale, max_iter = options.loss_scale, options.max_iter
+    if scale is not None and not (isinstance(scale, Real) and 0 < scale < math.inf):
+        raise SymgdError(f"{flag('loss_scale')} must be positive and finite, not {scale}.")
     if not (isinstance(max_iter, Real) and max_iter % 1 == 0 and float(max_iter) >= 1):
         raise SymgdError(f"{flag('max_iter')} must be a whole number, at least 1, not {max_iter}.")
 
-    definitions, (response, body) = text_of_many([left, formula.root], formula.steps)
-    recipe = Recipe(
-        left=left,
-        right=formula.root,
-        steps=formula.steps,
-        equation="; ".join([*definitions, f"{response} = {body}"]),
-        response=response,
-        parameters=formula.variables,
-        fixed=formula.params,
-        columns=columns,
-        hints=(*formula.hints, *_near_misses(formula.variables, headers, columns)),
-        bounds={},
-        sigma=sigma,
-        absolute_sigma=bool(absolute_sigma),
-        loss=None if loss == "linear" else loss,
-        loss_scale=loss_scale and float(loss_scale),
-        max_iter=int(max_iter),
-    )
-    return replace(recipe, bounds=by_name(check_box(bounds or {}), recipe, "--bounds"))
+
+def _check_together(options: Options, loss: str, likelihood: bool) -> None:
+    if likelihood and (options.sigma is not None or loss != "linear"):
+        raise SymgdError(
+            "a family says how the rows scatter, so it takes no --sigma or --loss. Write the "
+            "errors into it, as in y ~ normal(a*x, dy), or resist outliers with student."
+        )
+    if options.absolute_sigma and not options.sigma:
+        raise SymgdError(f"{flag('absolute_sigma')} needs --sigma, the column of errors.")
+    if options.loss_scale is not None and loss == "linear":
+        raise SymgdError(f"{flag('loss_scale')} needs a robust --loss: {', '.join(LOSSES)}.")
 
 
-def by_name(values: Mapping[str, T], recipe: Recipe, option: str) -> dict[str, T]:
-    """The values under the parameters' own names. Those for fixed parameters have no use."""
-    named = {canonical(str(name)): value for name, value in values.items()}
-    for name in named:
-        if name not in recipe.parameters and name not in recipe.fixed:
-            what = "a column of the data" if name in recipe.columns else "not in the model"
+def _written(
+    lefts: Sequence[Node],
+    equations: Sequence[Equation],
+    steps: Mapping[Node, str],
+    groups: Mapping[str, str],
+) -> tuple[str, tuple[str, ...]]:
+    """The whole model as text, and each left side."""
+    roots = [*lefts, *(part for each in equations for part in each.arguments)]
+    lines, texts = text_of_many(roots, steps)
+    rest = iter(texts[len(lefts) :])
+    for left, each in zip(texts, equations, strict=False):
+        right = ", ".join(next(rest) for _ in each.arguments)
+        lines.append(f"{left} ~ {each.family}({right})" if each.family else f"{left} = {right}")
+    picks = {name: f"{name}[{identifier(header)}]" for name, header in groups.items()}
+    whole = re.sub(r"\w+(?![\w(])", lambda word: picks.get(word[0], word[0]), "; ".join(lines))
+    return whole, tuple(texts[: len(lefts)])
+
+
+def _sigma(
+    text: str, headers: Sequence[str], fixed: Mapping[str, float]
+) -> tuple[Node, Mapping[str, str]]:
+    """A column, or a formula of columns. With it come their headers."""
+    found = header_for(text, headers)
+    if len(found) == 1 and (text.strip('`"') in headers or not re.search(r"[-+*/^]|\w\(", text)):
+        return node("param", value="sigma"), {"sigma": found[0]}
+    if re.fullmatch(r"[^\W\d][\w ]*", text):
+        raise SymgdError(f"--sigma: {text!r} must be one of the columns: {', '.join(headers)}.")
+    try:
+        [root], formula = read_parts([text], headers, {})
+    except SymgdError as error:
+        raise SymgdError(f"--sigma: {for_fit(error)}") from None
+    for name in (name for name in formula.variables if name not in fixed):
+        cause = f"--sigma: {name!r} must be one of the columns: {', '.join(headers)}."
+        raise SymgdError(f"{cause} To fit the errors too, write y ~ normal(mean, sd).")
+    return _with_fixed(root, fixed), formula.columns
+
+
+def _with_fixed(root: Node, fixed: Mapping[str, float]) -> Node:
+    return substitute(root, {variable(name): node("param", value=name) for name in fixed})
+
+
+def _derived(
+    given: Any, parameters: Sequence[str], groups: Mapping[str, str], fixed: Mapping[str, float]
+) -> dict[str, Node]:
+    """Each quantity as a graph of the parameters, or of single labels' values such as a[A]."""
+    found: dict[str, Node] = {}
+    picks: dict[str, Node] = {}
+
+    def plain(name: str, label: str) -> str | None:
+        if (name := canonical(name)) not in groups:
+            return None
+        if header_for(label, [groups[name]]):
+            return name
+        picks[stand_in := f"label{len(picks)}_of_{name}"] = variable(
+            f"{name}[{label.strip(_QUOTES)}]"
+        )
+        return stand_in
+
+    texts = [f"{n} = {t}" for n, t in given.items()] if isinstance(given, Mapping) else given
+    for text in listed(texts):
+        named = re.fullmatch(rf"(?s)({NAME})\s*=(?!=)(.*)", text)
+        name, body = (canonical(named[1]), named[2].strip()) if named else (text, text)
+        if named and name in (*parameters, *fixed, *found):
+            raise SymgdError(f"--derive: {name} is taken. Give this quantity another name.")
+        try:
+            body = without_picks(body, plain)
+            known = [*parameters, *fixed, *picks, *filter(str.isidentifier, found)]
+            root, *more = read_expressions(body, known)
+        except SymgdError as error:
+            raise SymgdError(f"--derive: {error}") from None
+        root = substitute(root, {variable(n): made for n, made in (picks | found).items()})
+        used = leaves([root := _with_fixed(root, fixed)], "variable")
+        stray = [each for each in used if each not in parameters and "[" not in each]
+        if stray or more or not used or any(e.op in ("element", "index") for e in walk([root])):
+            what = f"{stray[0]} is not a parameter" if stray else f"{text} is no formula of them"
+            raise SymgdError(f"--derive: the parameters are {', '.join(parameters)}, and {what}.")
+        if len({groups[each] for each in used if each in groups}) > 1:
             raise SymgdError(
-                f"{option}: {name} is {what}. The parameters are {', '.join(recipe.parameters)}."
+                f"--derive: {name} mixes the labels of two columns. Pick one, as a[A]."
             )
-    return {name: value for name, value in named.items() if name in recipe.parameters}
+        found[name] = root
+    return found
 
 
-def _near_misses(
-    parameters: Sequence[str], headers: Sequence[str], used: Mapping[str, str]
-) -> list[str]:
-    spare = {identifier(h).casefold(): h for h in headers[:200] if h and h not in used.values()}
+_QUOTES = "\"'`"
+
+
+def _near_misses(parameters: Sequence[str], headers: Sequence[str], used: set[str]) -> list[str]:
+    spare = {identifier(h).casefold(): h for h in headers[:200] if h and h not in used}
     return [
         f"{name} was fitted as a parameter. Did you mean the column `{spare[close]}`?"
         for name in parameters
@@ -139,54 +294,9 @@ def _near_misses(
     ]
 
 
-def _read(text: str, headers: Sequence[str], params: Mapping[str, float] | None) -> Model:
-    """The model. Its x may be the column X, where nothing else in it could be a column."""
-    try:
-        return read_model(text, headers, params)
-    except SymgdError as error:
-        words = set(re.findall(r"[^\W\d]\w*", str(text)))
-
-        def respelled(header: str) -> str:
-            letter = re.split(r"\W", header)[0]
-            other = len(letter) == 1 and letter not in words and letter.swapcase() in words
-            return letter.swapcase() + header[1:] if other else header
-
-        originals = {respelled(header): header for header in headers}
-        with suppress(SymgdError):
-            model = read_model(text, [respelled(header) for header in headers], params)
-            if len(columns_in(model.right.root)) == 1:
-                columns = {name: originals[h] for name, h in model.right.columns.items()}
-                return Model(model.left, replace(model.right, columns=columns))
-        raise _for_fit(error) from None
-
-
-def _for_fit(error: SymgdError) -> SymgdError:
-    """The reader's refusal without its advice to declare variables, which a model cannot do."""
-    if "has no variable" in str(error):
-        return SymgdError(
-            "the model has no parameter to fit: every name in it is a column or is fixed. "
-            "Write a letter for each unknown, as in y = a*x + b."
-        )
-    advice = r"declare it (\(--vars.*\) or rename it|with --vars)"
-    return SymgdError(re.sub(advice, "give it another name", str(error)))
-
-
-def _header(name: str, headers: Sequence[str]) -> str:
-    """The header that --sigma means, perhaps without its unit or in another letter case."""
-    wanted = name.strip("`")
-    labels = {h: {h, re.split(r"[(\[,/]", h)[0]} for h in headers}
-    loose = identifier(wanted).casefold()
-    found = [h for h in headers if h == wanted] or [
-        h for h in headers if loose in (identifier(label).casefold() for label in labels[h])
-    ]
-    if len(set(found)) != 1:
-        raise SymgdError(f"--sigma: {name!r} must be one of the columns: {', '.join(headers)}.")
-    return found[0]
-
-
-def _response(headers: Sequence[str], used: Mapping[str, str]) -> str:
+def _response(headers: Sequence[str], used: set[str]) -> str:
     """The column that a model with no left side is meant to predict."""
-    spare = [header for header in headers if header and header not in used.values()]
+    spare = [header for header in headers if header and header not in used]
     found = [header for header in spare if header.casefold() == "y"] or spare
     if len(found) != 1:
         raise SymgdError(

@@ -15,6 +15,7 @@ from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import COMPARISONS, ONE, TWO, ZERO, Node, fold, node, walk
 
 OBSERVED = node("param", value="the observed side")
+MISS = node("param", value="a residual")
 _POWERS = {"sqrt": Fraction(1, 2), "cbrt": Fraction(1, 3), "abs": Fraction(1)}
 _SCALE_FREE = {*_POWERS, "relu", "sign", "hypot", "min", "max"}
 _KINKS = {"abs", "min", "max", "relu", "sign", "floor", "ceil", *COMPARISONS}
@@ -60,6 +61,10 @@ def linear_parameters(root: Node, parameters: Sequence[Node]) -> list[Node]:
     return [parameter for parameter in parameters if parameter in chosen]
 
 
+def is_linear(root: Node, parameters: Sequence[Node]) -> bool:
+    return len(linear_parameters(root, parameters)) == len(parameters)
+
+
 def has_kinks(root: Node) -> bool:
     """May the slope along some parameter jump?"""
     holds = _leaves(root)
@@ -69,15 +74,22 @@ def has_kinks(root: Node) -> bool:
 
 def phases(root: Node) -> set[Node]:
     """The leaves that are added to the argument of a wave."""
-    terms = (term for each in walk([root]) if each.op in _WAVES for term in _terms(each.args[0]))
+    terms = (term for each in walk([root]) if each.op in _WAVES for term in terms_of(each.args[0]))
     return {term.args[0] if term.op == "neg" else term for term in terms}
 
 
-def guesses(root: Node, wanted: Sequence[Node], columns: Sequence[Node]) -> list[Guess]:
-    """A guess for each wanted parameter, in an order in which each needs only those before it."""
-    planner = _Planner(root, {*columns, OBSERVED})
+def guesses(
+    sizes: Sequence[tuple[Node, Node]], wanted: Sequence[Sequence[Node]], columns: Sequence[Node]
+) -> list[Guess]:
+    """A guess for each wanted parameter, in an order in which each needs only those before it.
+
+    `sizes` holds each formula with about how large it is. Each list in `wanted` precedes the next.
+    """
+    planner = _Planner(sizes, {*columns, OBSERVED, MISS})
     plan: list[Guess] = []
-    while pending := [each for each in wanted if each in planner.unknown]:
+    while pending := next(
+        filter(None, ([p for p in some if p in planner.unknown] for some in wanted)), []
+    ):
         options = (guess for guess in planner.options() if guess and guess.parameter in pending)
         guess = next(options, Guess(pending[0], "size"))
         centres = {each.parameter for each in plan if each.kind == "near"}
@@ -96,7 +108,7 @@ def _leaves(root: Node) -> dict[Node, frozenset[Node]]:
     return fold([root], gather)
 
 
-def _terms(each: Node) -> list[Node]:
+def terms_of(each: Node) -> list[Node]:
     """The terms of a sum, each with its sign."""
     terms: list[Node] = []
     pending = [(each, False)]
@@ -110,25 +122,27 @@ def _terms(each: Node) -> list[Node]:
 
 
 class _Planner:
-    def __init__(self, root: Node, columns: set[Node]) -> None:
-        self.root, self.columns = root, columns
-        self.holds = _leaves(root)
-        self.unknown = {leaf for leaf in self.holds[root] if leaf.op == "variable"}
+    def __init__(self, sizes: Sequence[tuple[Node, Node]], columns: set[Node]) -> None:
+        self.sizes, self.columns = sizes, columns
+        self.holds: dict[Node, frozenset[Node]] = {}
+        order = walk(root for root, _ in sizes)
+        self.unknown = {
+            leaf for root, _ in sizes for leaf in self.leaves(root) if leaf.op == "variable"
+        }
         self.sums: list[list[Node]] = []
         self.arguments: list[tuple[str, Node]] = []
-        order = walk([root])
         inner = {arg for each in order if each.op in ("add", "sub") for arg in each.args}
         for each in order:
             if each.op in ("add", "sub") and each not in inner:
-                self.sums.append(_terms(each))
+                self.sums.append(terms_of(each))
             elif each.op in (*COMPARISONS, "min", "max", "hypot", "atan2"):
-                self.sums.append(_terms(node("sub", *each.args)))
+                self.sums.append(terms_of(node("sub", *each.args)))
             elif each.op == "pow" or (each.op in FUNCTIONS and each.op not in _SCALE_FREE):
-                self.arguments += [(each.op, term) for term in _terms(each.args[-1])]
+                self.arguments += [(each.op, term) for term in terms_of(each.args[-1])]
         self.powers = [each.args for each in order if each.op == "pow"]
         # The square or the size of a wave repeats twice as often.
         folded = [e.args[0] for e in order if e.op == "abs" or (e.op == "pow" and e.args[1] is TWO)]
-        self.doubled = {t for each in folded if each.op in _WAVES for t in _terms(each.args[0])}
+        self.doubled = {t for each in folded if each.op in _WAVES for t in terms_of(each.args[0])}
 
     def leaves(self, each: Node) -> frozenset[Node]:
         if each not in self.holds:
@@ -145,7 +159,7 @@ class _Planner:
         """Every guess that can be made now, the surest kinds first."""
         for base, exponent in self.powers:
             if not self.varies(exponent):
-                yield from (self.balance(term, ONE) for term in _terms(exponent))
+                yield from (self.balance(term, ONE) for term in terms_of(exponent))
             elif base in self.unknown and self.known(exponent):
                 yield Guess(base, "growth", bottom=exponent)
         for terms in self.sums:
@@ -160,7 +174,9 @@ class _Planner:
             for other in filter(self.known, terms[:20]):
                 yield from (self.balance(term, other) for term in terms)
         yield from (self.balance(term, ONE) for _, term in self.arguments)
-        yield self.balance(self.root, OBSERVED)
+        for root, size in self.sizes:
+            yield self.balance(root, size)
+            yield from (self.balance(term, size) for term in terms_of(root))
 
     def factor(self, term: Node) -> tuple[Node, Fraction, Node, Node] | None:
         """A term as roughly parameter^power * top/bottom, where top and bottom are known.
@@ -234,7 +250,7 @@ class _Planner:
                 second = flipped if each.op == "div" else apply
                 pending += zip(each.args, (apply, second), strict=False)
             else:
-                varying = apply(varying, reduce(add, filter(self.varies, _terms(each)), ZERO))
+                varying = apply(varying, reduce(add, filter(self.varies, terms_of(each)), ZERO))
         if any(leaf.op == "variable" for leaf in self.leaves(varying)):
             return None
         return Guess(parameter, "frequency", varying, steady, power)

@@ -1,1 +1,1 @@
-"""Least squares: Levenberg-Marquardt, the search for a start, the verdict and the errors."""
+"""Fitting: Levenberg-Marquardt, the search for a start, the verdict and the errors."""

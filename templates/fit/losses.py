@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import VARIABLES, Array
+from ..choices import Array
 from ..limits import FAR
 from .given import TUNING
 from .problem import Problem, weighed
@@ -35,7 +35,7 @@ LOSS = huber
 
 def scale_of(problem: Problem, residuals: Array) -> Any:
     """Where outliers begin, by the size of noise that the median tells."""
-    sizes = np.sort(np.abs(residuals))[len(VARIABLES) - 1 :]  # That many can always be made 0.
+    sizes = np.sort(np.abs(residuals))[len(problem.names) - 1 :]  # That many can always be made 0.
     heights = np.abs(weighed(problem, problem.y))
     least = max(QUIETEST * (np.median(heights) or heights.mean()), 1 / FAR)
     return max(TUNING * np.median(sizes) / MEDIAN_SIZE, least)

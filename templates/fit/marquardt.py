@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..choices import BOUNDED, KINKS, Array
-from .given import LINEAR_IN, NONLINEAR, PROJECTS, ROBUST
-from .problem import BLOCK, Problem
+from .given import LIKELIHOOD, LINEAR_IN, NONLINEAR, PROJECTS, ROBUST
+from .problem import BLOCK, EXACT, Problem
 
 FAINT = 1e-150  # A length whose square is all but out of range.
-EXACT = 1e-13  # What is this small beside its fellows is only rounding.
 MEMORY = 0.7  # D forgets slowly, so that a parameter whose slope fades is not flung far away.
 UNDAMPED = 1e-4  # The share of D that a parameter keeps if it is solved for anyway.
 GAINS = np.array([0.2, 0.7])  # shares of the foretold gain that part poor, fair and good steps
@@ -43,6 +42,11 @@ def confined(problem: Problem, p: Any) -> Any:
     return np.clip(p, problem.low, problem.high) if BOUNDED else p
 
 
+def is_squares(problem: Problem) -> bool:
+    """Only then can the linear parameters be solved for."""
+    return type(problem) is Problem
+
+
 def solve_linear(problem: Problem, p: Array) -> Array:
     """p with the best linear parameters, given the others (Golub and Pereyra 1973)."""
     p = p.copy()
@@ -66,6 +70,8 @@ def descend(
     matter. The damping λ falls after a step that does what J foretold, and rises otherwise.
     A row ends when all that J can still explain is below `tolerance` times the length of r.
     """
+    if LIKELIHOOD:
+        project = project and is_squares(problem)
     p = solve_linear(problem, p) if PROJECTS and project else p.copy()
     R, cost, size = problem.linearise(p)
     damping, recent, before = np.full(len(p), damping), np.zeros(p.shape), 0.0
@@ -89,7 +95,7 @@ def descend(
         live, s, left, foretold, noise = (v[going] for v in (live, s, left, foretold, noise))
         if PROJECTS and project:  # This straightens the valleys that linear parameters cause.
             trial = solve_linear(problem, trial)
-        if NONLINEAR and not (BOUNDED or ROBUST or KINKS):
+        if NONLINEAR and not (BOUNDED or ROBUST or KINKS or LIKELIHOOD):
             # A pass over a long table is dear. Spare the last, if the rate shows it needless.
             if len(problem.y) > 10 * BLOCK and len(p) == 1 and damping[0] == 0:
                 if 100 * left[0] < before and left[0] ** 2 < 10 * tolerance * whole[0] * before:

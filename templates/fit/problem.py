@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import Array
+from ..choices import VARIABLES, Array
+from ..limits import TINY
 from . import given
-from .given import ROBUST, WEIGHTED
+from .given import GROUPED, LIKELIHOOD, PREDICTORS, ROBUST, WEIGHTED
 
 BLOCK = 8192  # numbers at a time: few enough for the processor's cache, and for one BLAS thread
+EXACT = 1e-13  # What is this small beside its fellows is only rounding.
 ALIKE = 1e-8  # Where JᵀJ has an eigenvalue this small, it keeps under eight digits of J.
 
 
@@ -18,11 +20,15 @@ class Problem(SimpleNamespace):
     """The rows, and how they count. Below, p holds one set of parameters a row, to try many."""
 
     def but(self, **changes: Any) -> "Problem":
-        return Problem(**vars(self) | changes)
+        return type(self)(**vars(self) | changes)
 
     def rows(self, rows: Any) -> "Problem":
         part = self.but(data=[column[rows] for column in self.data], y=self.y[rows])
-        return part.but(sigma=self.sigma[rows]) if WEIGHTED else part
+        if WEIGHTED:
+            part.sigma = self.sigma[rows]
+        if GROUPED and self.places is not None:
+            part.places = self.places[:, rows]
+        return part
 
     def sample(self, rows: Any) -> "Problem":
         """These rows and those at the ends of each column, where a model is soonest undefined."""
@@ -37,17 +43,36 @@ class Problem(SimpleNamespace):
         firsts = range(0, len(self.y), BLOCK)
         return [self.rows(slice(k, k + BLOCK)) for k in firsts] if firsts[1:] else [self]
 
+    def arguments(self, p: Array) -> Any:
+        """Each parameter of the model, in each set. `places` says where each row finds its own."""
+        if GROUPED and self.places is not None:
+            whole = np.hstack([p, np.tile(self.rest, (len(p), 1))])
+            return whole[:, self.places].swapaxes(0, 1)
+        return p.T[:, :, None]
+
+    def slopes(self, values: Iterator[Any], which: Sequence[int]) -> list[Any]:
+        """Those columns of J, from the model's next slopes."""
+        found = [next(values) for _ in VARIABLES] if which else []
+        if GROUPED and self.places is not None:
+            parts = (self.columns[k] for k in which)
+            return [found[j] if k < 0 else found[j] * (self.places[j] == k) for j, k in parts]
+        return [found[j] for j in which]
+
     def residuals(self, point: Array) -> Any:
-        misses = [b.y - next(given.model(*point, *b.data, *b.fixed)) for b in self.blocks()]
-        return weighed(self, np.concatenate(misses))
+        misses = [b.y - next(curve(b.arguments(point[None]), b)) for b in self.blocks()]
+        return weighed(self, np.concatenate(misses, axis=None))
+
+    def levels(self, cost: Any) -> Any:
+        """Costs on a scale that has no unit. One that is as good as 0 is no lower than another."""
+        return np.log(np.maximum(cost, EXACT**2 * sum_of_squares(weighed(self, self.y)) + TINY))
 
     def tables(self, p: Array, which: Sequence[int]) -> Iterator[tuple[Array, Any, Any]]:
         """For each block: A = [J r] with those columns of J, the cost, and the sum of f²."""
         space = np.empty((len(p), len(which) + 2, min(len(self.y), BLOCK)))
         for block in self.blocks():
-            values = given.model(*p.T[:, :, None], *block.data, *block.fixed)
-            a, f, slopes = space[..., : len(block.y)], next(values), which and list(values)
-            for k, column in enumerate([*(slopes[j] for j in which), block.y - f, f]):
+            values = curve(block.arguments(p), block)
+            a, f = space[..., : len(block.y)], next(values)
+            for k, column in enumerate([*block.slopes(values, which), block.y - f, f]):
                 a[:, k] = column
             if WEIGHTED:
                 a /= block.sigma
@@ -59,6 +84,25 @@ class Problem(SimpleNamespace):
                 a[~np.isfinite(a)] = 0.0
             cost = self.scale**2 * rho.sum(axis=1) if ROBUST else squares[:, -2]
             yield a[:, :-1], cost, squares[:, -1]
+
+    def pairs(self, p: Array, which: Sequence[int]) -> Iterator[tuple[Array, Array, Any, Any]]:
+        """As `tables`, with two arrays whose product holds the curvature beside the slope."""
+        return ((a[:, :-1], a, cost, square) for a, cost, square in self.tables(p, which))
+
+    def pull(self, point: Array) -> tuple[Any, Any]:
+        """The cost, and Jᵀr, which is half of its slope downhill."""
+        cost, push = 0.0, np.zeros(len(point))
+        if GROUPED and self.places is not None:
+            every = range(len(VARIABLES))
+            for block in self.but(columns=[(j, -1) for j in every]).blocks():
+                [(a, more, _)] = block.tables(point[None], every)
+                shares = (a[0, :-1] * a[0, -1]).reshape(len(every), -1, len(block.y)).sum(axis=1)
+                sums = np.bincount(block.places.ravel(), shares.ravel(), len(point))
+                cost, push = cost + more[0], push + sums[: len(point)]
+            return cost, push
+        for a, more, _ in self.tables(point[None], range(len(point))):
+            cost, push = cost + more[0], push + np.vecdot(a[0, :-1], a[0, -1])
+        return cost, push
 
     def costs(self, p: Array) -> Array:
         total = sum(cost for _, cost, _ in self.tables(p, ()))
@@ -86,6 +130,23 @@ class Problem(SimpleNamespace):
         push = np.vecdot(R.mT[..., :-1, :], R.mT[..., -1:, :])
         low, high = (p <= self.low)[..., which], (p >= self.high)[..., which]
         return ~(low & (push <= 0) | high & (push >= 0))
+
+
+def curve(arguments: Any, rows: Any) -> Any:
+    """Yields the value that the model expects in these rows, and then its slopes."""
+    if LIKELIHOOD:
+        return mean_of(given.model(*arguments, *rows.data, *rows.fixed), rows)
+    return given.model(*arguments, *rows.data, *rows.fixed)
+
+
+def mean_of(values: Iterator[Any], rows: Any) -> Iterator[Any]:
+    """The family's mean and its slopes, by the chain rule from those of the predictors."""
+    found = given.expected(*(next(values) for _ in range(PREDICTORS)), *rows.data, *rows.fixed)
+    yield next(found)
+    _, *links = found
+    terms = [[link * next(values) for _ in VARIABLES] for link in links]
+    for parts in zip(*terms):
+        yield sum(parts)
 
 
 def weighed(problem: Problem, values: Any) -> Any:

@@ -5,12 +5,22 @@ from typing import Any
 import numpy as np
 
 from ..choices import BOUNDED, Array
-from ..limits import TINY
 from . import given
-from .given import DESCENTS, GUESSES, HAS_PHASES, LINEAR_IN, PATIENCE, PHASES, PROJECTS, ROBUST
+from .given import (
+    DESCENTS,
+    GENTLE,
+    GUESSES,
+    HAS_PHASES,
+    LIKELIHOOD,
+    LINEAR_IN,
+    PATIENCE,
+    PHASES,
+    PROJECTS,
+    ROBUST,
+)
 from .losses import cauchy
-from .marquardt import EXACT, FINISHED, HEADWAY, confined, descend, finish, solve_linear
-from .problem import Problem, sum_of_squares, weighed
+from .marquardt import FINISHED, HEADWAY, confined, descend, finish, is_squares, solve_linear
+from .problem import Problem
 from .verdict import examine, is_pinned
 
 # The iterations, tolerance and first damping of each descent, as ever fewer guesses go on.
@@ -31,14 +41,9 @@ BRIEF = 6  # iterations in which all the rows must agree with a sample
 EXPLAINED = 0.8  # A fit that leaves more of the variance than this may have missed the feature.
 
 
-def least_cost(problem: Problem) -> Any:
-    """A cost that is as good as 0."""
-    return EXACT**2 * sum_of_squares(weighed(problem, problem.y)) + TINY
-
-
 def ranked(problem: Problem, cost: Array, within: float = np.inf, tie: float = DISTINCT) -> Any:
     """The first place of each distinct cost up to `within` times the least, lowest first."""
-    levels = np.round(np.log(np.maximum(cost, least_cost(problem))) / tie)
+    levels = np.round(problem.levels(cost) / tie)
     levels, places = np.unique(levels * tie, return_index=True)
     return places[np.isfinite(levels) & (levels <= levels[0] + np.log(within))]
 
@@ -51,7 +56,7 @@ def promising(few: Problem, p: Array, base: Array, random: np.random.Generator) 
         between = few.low + random.random(p.shape) * (few.high - few.low)
         mirrored = 2 * confined(few, p) - p
         p = np.where((mirrored != p) & np.isfinite(between), between, mirrored)
-    if PROJECTS:
+    if PROJECTS and (not LIKELIHOOD or is_squares(few)):
         p[:, LINEAR_IN] = confined(few, np.zeros(len(base)))[LINEAR_IN]
         p = np.concatenate([solve_linear(few, part) for part in np.split(p, len(p) // BATCH)])
     cost = np.concatenate([few.costs(part) for part in np.split(p, len(p) // BATCH)])
@@ -60,13 +65,13 @@ def promising(few: Problem, p: Array, base: Array, random: np.random.Generator) 
     return p[chosen[np.argsort(cost[chosen])]]
 
 
-def seek(problem: Problem, start: Array, patience: int) -> Array:
+def seek(problem: Problem, start: Array, residuals: Array, patience: int) -> Array:
     """A few good sets of parameters, best first. `start` has NaN for each value not given.
 
     Each round draws guesses whose sizes suit the data, takes the most promising downhill on a few
     rows, and lets the best of those finish on all. It favours rows whose residuals are large.
     """
-    random, residuals = np.random.default_rng(0), problem.spread()
+    random = np.random.default_rng(0)
     found, costs, quiet = np.empty((0, len(start))), np.empty(0), 0
     for _ in range(given.MOST_ROUNDS):
         if ROBUST:
@@ -74,9 +79,8 @@ def seek(problem: Problem, start: Array, patience: int) -> Array:
         weights = (residuals / (np.abs(residuals).max() or 1)) ** 2
         weights += weights.mean() or 1
         chances, few = weights / weights.sum(), problem
-        if (count := max(given.FEW_ROWS, len(chances) // 16)) < len(
-            chances
-        ) * 2 / 3:  # It saves work.
+        count = max(given.FEW_ROWS, len(chances) // 16)
+        if count < len(chances) * 2 / 3:  # It saves work.
             few = problem.sample(random.choice(len(chances), count, replace=False, p=chances))
         rows = np.stack([random.choice(len(chances), GUESSES, p=p) for p in (chances, None)])
         drawn = given.guesses(random, rows, residuals, problem.y, *problem.data, *problem.fixed)
@@ -87,28 +91,30 @@ def seek(problem: Problem, start: Array, patience: int) -> Array:
         ends = descend(few, p, *HEATS[0])
         ends = descend(few, ends.p[ranked(few, ends.cost)[:DESCENTS]], *HEATS[1])
         ends = descend(problem, ends.p[ranked(few, ends.cost, RIVALS)[:RIVALS]], *HEATS[2])
-        quiet = quiet + 1 if len(costs) and ends.cost.min() > HEADWAY * costs[0] else 0
+        new, old = problem.levels(np.array([ends.cost.min(), costs.min(initial=np.inf)]))
+        quiet = quiet + 1 if new > old + np.log(HEADWAY) else 0
         found, costs = np.concatenate([found, ends.p]), np.concatenate([costs, ends.cost])
         kept = ranked(problem, costs, RIVALS)[: RIVALS + 1]
         found, costs = found[kept], costs[kept]
         if len(kept):
             residuals = problem.residuals(found[0])
-            if quiet == patience or costs[0] <= least_cost(problem):
+            if quiet == patience or problem.levels(costs[0]) == problem.levels(-np.inf):
                 break
     return found
 
 
 def plainest(problem: Problem, p: Array) -> Array:
     """Of the parameters that give one and the same curve, those with the fewest minus signs."""
-    limit = problem.costs(p[None]) * (1 + TIED) + least_cost(problem)
+    limit = problem.levels(problem.costs(p[None])) + TIED
     for j in np.delete(range(len(p)), LINEAR_IN) if PROJECTS else range(len(p)):
         options = np.array([p, p])
         options[1, j] *= -1
         if HAS_PHASES and j in PHASES:
             options[:, j] = (p[j] + np.array([np.pi, 0.0])) % (2 * np.pi) - np.pi
         options = confined(problem, options)
-        options = solve_linear(problem, options) if PROJECTS else options
-        same = options[problem.costs(options) <= limit]
+        if PROJECTS and (not LIKELIHOOD or is_squares(problem)):
+            options = solve_linear(problem, options)
+        same = options[problem.levels(problem.costs(options)) <= limit]
         signs = np.sum((np.delete(same, PHASES, axis=1) if HAS_PHASES else same) < 0, axis=1)
         p = same[signs.argmin()] if len(same) else p
     return p
@@ -136,13 +142,27 @@ def explore(problem: Problem, start: Array, max_iter: int, patience: int) -> tup
     own = [] if np.isnan(start).any() else [start]
     if PROJECTS and own:
         own.insert(0, follow(problem, start, max_iter).p[0])
-    found = [*own, *(seek(problem, start, patience) if patience else ())]
+    found, base, residuals = [*own], start, problem.spread()
+    if LIKELIHOOD and patience:  # Least squares finds the mean, and most guesses then keep that.
+        squares = Problem(**vars(problem))
+        for best in seek(squares, start, residuals, patience)[:1]:
+            best = plainest(squares, best)
+            R, _, _ = squares.linearise(best[None])
+            base, residuals = (
+                np.where(R[0, :, :-1].any(axis=0), best, start),
+                squares.residuals(best),
+            )
+    found.extend(seek(problem, base, residuals, patience) if patience else ())
     p, place = choose(problem, found or [np.nan_to_num(start, nan=1)], max_iter)
     return (p, True) if place < len(own) else (plainest(problem, p), False)
 
 
 def locate(problem: Problem, start: Array, search: bool, max_iter: int) -> tuple[Any, bool]:
     """The examined end of the fit, and whether the start led to it."""
+    if GENTLE:
+        end = examine(problem, finish(problem, confined(problem, np.nan_to_num(start)), max_iter))
+        if is_pinned(end):
+            return end, True
     if (rows := len(problem.y)) <= LONG:
         if not search and is_pinned(end := examine(problem, follow(problem, start, max_iter))):
             return end, True
@@ -152,7 +172,8 @@ def locate(problem: Problem, start: Array, search: bool, max_iter: int) -> tuple
     part = problem.sample(random.choice(rows, SAMPLE, replace=False))
     p, led = explore(part, start, max_iter, search * (PATIENCE - 2))
     end = examine(problem, finish(problem, p, min(max_iter, BRIEF)))
-    if is_pinned(end) and end.cost / rows < EXPLAINED * part.spread().var():
+    left = part.residuals(end.p).var() if LIKELIHOOD else end.cost / rows
+    if is_pinned(end) and (GENTLE or left < EXPLAINED * part.spread().var()):
         return end, led
     # Those rows may have missed a faint or narrow feature. Take more, and those that fit worst.
     some = random.choice(rows, min(rows, 20 * SAMPLE), replace=False)

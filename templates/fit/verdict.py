@@ -9,9 +9,9 @@ from ..choices import BOUNDED, KINKS, Array, Evaluate
 from ..confirm.curvature import newton_step
 from ..confirm.descent import KICK, PROBE
 from ..confirm.survey import Survey
-from .given import CONVEX, NONLINEAR
-from .marquardt import EXACT, FAINT, confined, finish, lengths_of, rounding_of
-from .problem import BLOCK, Problem
+from .given import CONVEX, GROUPED, LIKELIHOOD, NONLINEAR
+from .marquardt import FAINT, confined, finish, lengths_of, rounding_of
+from .problem import BLOCK, EXACT, Problem
 
 SHORT = 1e-5  # A shift of the curve by this share of the residuals does not show.
 AUDIBLE = 1e3  # One of this many times their rounding keeps three digits.
@@ -28,7 +28,7 @@ def examine(problem: Problem, ends: Any, k: int = 0) -> Any:
     p, R, size = ends.p[k], ends.R[k], ends.size[k]
     end = SimpleNamespace(p=p, cost=ends.cost[k], push=R[:, -1] @ R[:, :-1], cut=ends.cut)
     lengths, whole = lengths_of(R)
-    least = AUDIBLE * rounding_of(p, lengths, size) + FAINT
+    end.least = least = AUDIBLE * rounding_of(p, lengths, size) + FAINT
     end.short, end.unit, end.idle = SHORT * whole + least, whole + KICK * size, lengths < FAINT
     loose = ~end.idle & problem.free(p, R) if BOUNDED else ~end.idle
     if NONLINEAR:  # On a plateau, a move that does not show already halves or doubles the slope.
@@ -49,6 +49,7 @@ def examine(problem: Problem, ends: Any, k: int = 0) -> Any:
     else:
         if BOUNDED:  # A bound vouches only for a parameter that presses on it firmly.
             slack = ~loose & ~end.idle & (abs(end.push) < probe * lengths)
+            slack &= problem.low < problem.high
             end.axes = np.vstack([end.root, np.diag(1 / lengths)[slack]])
         # Wide probes see past the noise of a model that loses digits. They would blur a kink too.
         end.clear, widest = False, 2 * end.short + (0 if KINKS or end.cut else WIDEST * size)
@@ -65,9 +66,7 @@ def framed(problem: Problem, end: Any, unit: float) -> Evaluate:
     """Half the cost, and its slope. x is 1 at the end, and 1 more shifts the curve by `unit`."""
 
     def evaluate(x: Array) -> tuple[float, Array]:
-        point, cost, push = end.p + unit * (x - 1) @ end.axes, 0.0, 0.0
-        for a, more, _ in problem.tables(point[None], range(len(point))):
-            cost, push = cost + more[0], push + np.vecdot(a[0, :-1], a[0, -1])
+        cost, push = problem.pull(end.p + unit * (x - 1) @ end.axes)
         return cost / unit / unit / 2, end.axes @ push / (-unit if cost < np.inf else np.nan)
 
     return evaluate
@@ -76,7 +75,8 @@ def framed(problem: Problem, end: Any, unit: float) -> Evaluate:
 def is_in_bowl(problem: Problem, end: Any, probe: float) -> bool:
     """Does the bottom of a clear bowl lie within the probe? If so, the end may move to it."""
     x, g = np.ones(len(end.axes)), end.axes @ end.push / -probe
-    if (times := len(problem.y) / BLOCK) > 4:  # The slope is known, and a sample shows the rest.
+    times = len(problem.y) / BLOCK
+    if not (LIKELIHOOD or GROUPED) and times > 4:  # The slope is known. A sample shows the rest.
         rows = np.random.default_rng(0).integers(len(problem.y), size=BLOCK)
         some = framed(problem.rows(rows), end, probe)
         if 2 * some(x)[0] * probe**2 * times >= AMPLE * end.cost and is_ample(some, x, times):

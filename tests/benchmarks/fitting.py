@@ -1,6 +1,6 @@
 """Curve fitting: speed beside SciPy's curve_fit, reading a long file, and the search for a start.
 
-python tests/benchmarks/fitting.py [speed] [small] [read] [search] [--seeds 0:5] [--only NAME]
+python tests/benchmarks/fitting.py [speed] [small] [many] [groups] [kink] [read] [search] [--seeds 0:5] [--only NAME]
 """
 
 # ruff: noqa: C408, E501
@@ -10,12 +10,15 @@ import tempfile
 import time
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import curve_fit, least_squares
+from timing import duration, once, race, row, summary
 
 import symgd
+from symgd.emit.load import from_source
 from symgd.table import load
 
 NUMPY = {**vars(np), "abs": np.abs, "min": np.minimum, "max": np.maximum}
@@ -115,22 +118,83 @@ def speed(_):
         )
 
 
+def curves(model, values, count):
+    """Curves of 50 rows with 5% noise, whose amplitudes differ by up to 10%."""
+    random, x = np.random.default_rng(0), np.linspace(0.01, 10, 50)
+    true, guess = zip(*values.values(), strict=True)
+    f = function(model, values)
+    y = f(x, *true) * random.uniform(0.9, 1.1, (count, 1))
+    return f, x, y + random.normal(0, 0.05 * y.std(), y.shape), guess
+
+
 def small(_):
-    print("50 rows, from a start and with no search, ms")
-    print(f"{'model':34}{'curve_fit':>10}{'module':>8}{'symgd.fit':>11}")
-    x = np.linspace(0.01, 10, 50)
-    for model, values in TIMED:
-        true, guess = zip(*values.values(), strict=True)
-        f, start, kept = function(model, values), dict(zip(values, guess, strict=True)), {}
-        y = f(x, *true)
-        data = {"x": x, "y": y + np.random.default_rng(0).normal(0, 0.05 * y.std(), 50)}
-        exec(symgd.fit(f"y = {model}", data).source, kept)
-        theirs = seconds(curve_fit, f, x, data["y"], guess, repeats=50)
-        module, ours = (
-            seconds(partial(fit, search=False), data, start, repeats=50)
-            for fit in (kept["fit"], partial(symgd.fit, f"y = {model}"))
+    print("50 rows, from a start and with no search")
+    ratios = {}
+    for backend, (model, values) in product(("numpy", "numba"), TIMED):
+        f, x, (y,), guess = curves(model, values, 1)
+        given = {"x": x, "y": y}, dict(zip(values, guess, strict=True))
+        ours = partial(symgd.fit, f"y = {model}", *given, search=False, backend=backend)
+        assert ours().success and ours().rss <= np.sum(
+            (y - f(x, *curve_fit(f, x, y, guess)[0])) ** 2
+        ) * (1 + 1e-9)
+        kept = partial(from_source(ours().source).fit, *given, search=False)
+        theirs, *times = race(partial(curve_fit, f, x, y, guess), kept, ours)
+        for how, took in zip(("a kept module", "symgd.fit"), times, strict=True):
+            ratios.setdefault(f"{how}, {backend}", []).append(theirs / took)
+        row(f"{model[:21]}, {backend}", times[0], curve_fit=theirs)
+    for what, found in ratios.items():
+        summary(found, what)
+
+
+def many(_):
+    print("10,000 such curves by fit_many, and by a loop (timed on 500 of them)")
+    ratios = {"numpy": [], "numba": []}
+    for backend, (model, values) in product(ratios, TIMED):
+        f, x, y, guess = curves(model, values, 10_000)
+        given = f"y = {model}", {"x": x, "y": y}, dict(zip(values, guess, strict=True))
+        ours = partial(symgd.fit_many, *given, search=False, backend=backend)
+
+        def loop(f=f, x=x, y=y, guess=guess):
+            return [np.sum((one - f(x, *curve_fit(f, x, one, guess)[0])) ** 2) for one in y[:500]]
+
+        result = ours()
+        assert result.success.all() and (result.rss[:500] <= np.multiply(loop(), 1 + 1e-9)).all()
+        theirs, took = race(partial(bare_loop, f, x, y[:500], guess), ours, rounds=5)
+        ratios[backend].append(row(f"{model[:21]}, {backend}", took, curve_fit=20 * theirs))
+    for backend, found in ratios.items():
+        summary(found, backend)
+
+
+def bare_loop(f, x, y, guess):
+    for one in y:
+        curve_fit(f, x, one, guess)
+
+
+def groups(_):
+    print("1,000 groups of 20 rows, with no start")
+    random, t = np.random.default_rng(0), np.tile(np.linspace(0, 10, 20), 1000)
+    a, k = random.uniform((3, 0.3), (6, 0.6), (1000, 2)).repeat(20, axis=0).T
+    y = a * np.exp(-k * t) + 1 + random.normal(0, 0.05, len(t))
+    data = {"t": t, "y": y, "count": random.poisson(9 * y), "batch": np.arange(1000).repeat(20)}
+    for model, by in [
+        ("y = a[batch]*exp(-k*t) + c", None),
+        ("y = a[batch]*exp(-k[batch]*t) + c", None),
+        ("count ~ poisson(exp(a[batch] + b*t))", None),
+        ("y = a*exp(-k*t) + c", "batch"),
+    ]:
+        assert symgd.fit(model, data, by=by).success
+        print(
+            f"  {model + ' by batch' * bool(by):38}{duration(once(partial(symgd.fit, model, data, by=by)))}"
         )
-        print(f"{model:34}{theirs * 1e3:10.2f}{module * 1e3:8.2f}{ours * 1e3:11.2f}")
+
+
+def kink(_):
+    x = np.linspace(0, 10, ROWS)
+    y = 2 * np.abs(x - x[400_000]) + np.random.default_rng(0).normal(0, 0.1, ROWS)
+    y[400_000] -= 500  # This row holds the corner where it is.
+    ours = partial(symgd.fit, "y = a*abs(x - m) + c", {"x": x, "y": y})
+    assert ours().success
+    print(f"a minimum on a kink, {ROWS:,} rows: {duration(once(ours))}")
 
 
 def read(_):
@@ -200,7 +264,7 @@ def search(arguments):
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "small": small, "read": read, "search": search}
+    parts = {each.__name__: each for each in (speed, small, many, groups, kink, read, search)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument("--seeds", default="0:5")

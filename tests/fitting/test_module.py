@@ -43,12 +43,13 @@ def test_the_templates_run_as_written_and_agree_with_the_module(monkeypatch):
         for name in wanted & laid_out.keys():
             monkeypatch.setattr(f"symgd.templates.{part}.{name}", laid_out[name], raising=False)
     entry = importlib.import_module("symgd.templates.fit.entry")
-    ours = entry.fit(data, params=None, bounds=None, search=True, max_iter=500)
+    ours = entry.fit(data, params=None, bounds=None, loss_scale=None, search=True, max_iter=500)
     theirs = module.fit(data)
     assert ours.success and ours.message == theirs.message
     assert ours.params == pytest.approx(theirs.params, rel=1e-9)
     assert ours.params == pytest.approx({"a": 2, "b": 0.9, "f": 1, "k": 2, "m": 3}, rel=0.05)
-    assert entry.predict(data, ours.params) == pytest.approx(module.predict(data, theirs.params))
+    bands = importlib.import_module("symgd.templates.fit.bands")
+    assert bands.predict(data, ours.params) == pytest.approx(module.predict(data, theirs.params))
 
 
 def test_no_two_templates_of_a_fit_define_one_name():
@@ -74,7 +75,7 @@ def test_a_module_holds_only_what_it_needs(model, options, absent):
     used = {n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and type(n.ctx) is ast.Load}
     defined = {getattr(each, "name", None) for each in tree.body}
     defined |= {each.targets[0].id for each in tree.body if isinstance(each, ast.Assign)}
-    assert defined - used == {None, "fit", "predict"} and not used & {"eval", "exec"}
+    assert defined - used == {None, "fit", "fit_many", "predict"} and not used & {"eval", "exec"}
 
 
 def test_the_model_stands_once_under_its_own_names_so_an_edit_changes_every_result():

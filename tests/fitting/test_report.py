@@ -1,0 +1,108 @@
+"""Derived quantities, bands, criteria, chosen rows, and errors as a formula."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+import symgd
+
+X = np.linspace(1, 9, 15)
+Y = 2 + X + np.random.default_rng(0).normal(0, 0.3, 15)
+DATA, DESIGN = {"x": X, "y": Y}, sm.add_constant(X)
+
+
+@pytest.mark.parametrize("sigma", [None, "sqrt(x)"])
+@pytest.mark.parametrize("level", [0.95, 0.999])
+def test_bands_and_criteria_agree_with_statsmodels(sigma, level):
+    result, new = symgd.fit("y = a + b*x", DATA, sigma=sigma), np.array([2.0, 20, 0.5])
+    theirs = sm.WLS(Y, DESIGN, 1 / X if sigma else 1.0).fit()
+    wanted = theirs.get_prediction(sm.add_constant(new), weights=1 / new if sigma else None)
+    frame = wanted.summary_frame(1 - level).to_numpy().T
+    assert result.predict({"x": new}, "confidence", level=level) == pytest.approx(frame[[0, 2, 3]])
+    assert result.predict({"x": new}, interval="prediction", level=level) == pytest.approx(
+        frame[[0, 4, 5]]
+    )
+    got = result.loglik, result.aic, result.bic, result.r_squared
+    assert got == pytest.approx((theirs.llf, theirs.aic, theirs.bic, theirs.rsquared))
+
+
+def test_a_derived_quantity_has_the_error_of_a_model_that_is_written_in_it():
+    result = symgd.fit("y = a + b*x*c", DATA, params={"c": 2}, derive=["root = -a/(b*c)", "2 root"])
+    direct = symgd.fit("y = b*(x - root)", DATA)
+    value, error, interval = result.derived["root"].values()
+    assert (value, error, *interval) == pytest.approx(
+        (direct.params["root"], direct.stderr["root"], *direct.intervals["root"])
+    )
+    assert result.derived["2 root"]["stderr"] == pytest.approx(2 * error) and "root" in str(result)
+
+
+def test_what_rests_on_a_parameter_with_no_error_has_none():
+    result = symgd.fit("y = a*b*x + c", DATA, derive={"d": "2*a", "f": "2*c"})
+    assert np.isnan(result.derived["d"]["stderr"])
+    assert result.derived["f"]["stderr"] == pytest.approx(2 * result.stderr["c"])
+    assert np.isnan(result.predict({"x": 1}, "confidence").low)
+
+
+def test_the_prediction_stands_in_for_the_fitted_column_in_sigma():
+    result = symgd.fit("y = a + b*x", DATA, sigma="sqrt(y)", absolute_sigma=True)
+    (value, _, inner), (*_, outer) = (
+        result.predict({"x": 30}, k) for k in ("confidence", "prediction")
+    )
+    assert (outer - value) ** 2 - (inner - value) ** 2 == pytest.approx(1.959964**2 * value)
+
+
+def test_the_picture_holds_both_bands():
+    result = symgd.fit("y = a + b*x", DATA)
+    outer, inner = (
+        each.get_paths()[0].vertices[:, 1].max() for each in result.plot().axes[0].collections
+    )
+    assert (inner, outer) == pytest.approx(
+        [result.predict({"x": 9}, k).high for k in ("confidence", "prediction")]
+    )
+
+
+TABLE = "Lab name,t (s),y\nA,1,3\nA,2,5\nA,3,7\nA,9,n/a\nB b,,1\nB b,1,0\nB b,2,0\n,7,1\n"
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        't < 5 and `Lab name` == "A"',
+        "not (t > 3 or lab_name != 'A')",
+        '"A" = Lab_name and 0 < sqrt(t) <= 2',
+        "y > 2 and t < 5",
+    ],
+)
+def test_only_the_chosen_rows_need_their_numbers(cli, where):
+    Path("d.csv").write_text(TABLE)
+    report = cli("fit", "y = a + b*t", "d.csv", "--where", where, "--json").json
+    assert report["params"] == pytest.approx({"a": 1, "b": 2}) and report["rows"] == 3
+
+
+def test_a_gap_that_leaves_the_condition_undecided_is_refused_or_counted(cli):
+    Path("d.csv").write_text(TABLE)
+    words = "fit", "y = a*t", "d.csv", "--where", 'Lab_name != "A"', "--where", "t > 0"
+    assert "row 6, column 't (s)'" in cli(*words).err
+    report = cli(*words, "--drop-missing", "--json").json
+    assert (report["rows"], report["dropped"]) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        (["--where", "Lab_name == A"], "label in quotes"),
+        (["--where", 'Lab_name != "a"'], "Labels are A, B b"),
+        (["--where", "t > 99 and y > 99"], "no row"),
+        (["--where", "t +"], "A condition is such as"),
+        (["--derive", "h = 1/q"], "q is not a parameter"),
+        (["--derive", "a = 2*b"], "a is taken"),
+        (["--sigma", "a*t"], "write y ~ normal"),
+        (["-o", "fits.csv"], "Give --by"),
+    ],
+)
+def test_refusals(cli, option, words):
+    Path("d.csv").write_text(TABLE)
+    done = cli("fit", "y = a + b*t", "d.csv", *option)
+    assert done.status == 2 and words in done.err
