@@ -15,7 +15,7 @@ from symgd.cli.showing import (
     show_start,
     wrote,
 )
-from symgd.cli.start import DropMissingFlag, SizeOption, StartOption, parse_start
+from symgd.cli.start import DropMissingFlag, StartOption, parse_start
 from symgd.emit.options import METHODS
 from symgd.errors import SymgdError
 
@@ -39,7 +39,6 @@ def compare(
     ] = None,
     stop: Annotated[list[str] | None, _several("RULE", STOP_HELP)] = None,
     start: StartOption = None,
-    size: SizeOption = None,
     drop_missing: DropMissingFlag = False,
     latex: LatexFlag = False,
     plot: PlotOption = None,
@@ -70,7 +69,6 @@ def compare(
         lr=[None if rate == "auto" else parse_number(rate, "--lr") for rate in _items(lr)],
         stop=_items(stop),
         start=parse_start(start),
-        size=size,
         drop_missing=drop_missing,
         **build_options(flags),
     )

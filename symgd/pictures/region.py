@@ -3,7 +3,6 @@
 import numpy as np
 
 from symgd.emit.options import Box, check_box
-from symgd.emit.start import corners
 from symgd.errors import SymgdError
 from symgd.read import canonical
 from symgd.run.problem import Array, Problem
@@ -23,7 +22,7 @@ def check_region(problem: Problem, region: Box | None) -> Box:
 
 def corners_of(problem: Problem, length: int, region: Box | None) -> Array:
     """Its lowest and highest corner, which are infinite where it says nothing."""
-    return np.array(corners(problem.formula, check_region(problem, region), length))
+    return np.array(problem.layout.corners(check_region(problem, region), length))
 
 
 def framed(low: Array, high: Array, least: Array, most: Array) -> tuple[Array, Array]:

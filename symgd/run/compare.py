@@ -19,7 +19,7 @@ from symgd.run.verdict import judge
 
 MOST_ENTRIES = 200
 LINE_UP = ("gd", "momentum", "adam", "lbfgs")  # when nothing is chosen
-_SHARED = ("variables", "params", "data", "decimal", "sheet", "bounds", "maximize")
+_SHARED = ("variables", "params", "data", "matrix", "decimal", "sheet", "bounds", "maximize")
 _DECIDING = ("lr", "line_search", "schedule", "batch_size")  # These let other options apply.
 
 
@@ -37,6 +37,7 @@ def run_all(
     """An entry for each combination of `method`, `lr` and `stop`, each one value or a list."""
     options = {keyword: value for keyword, value in options.items() if value is not None}
     shared = {keyword: options.pop(keyword) for keyword in _SHARED if keyword in options}
+    shared |= {} if size is None else {"size": size}
     stored = isinstance(formula, Path | ModuleType) or str(formula).endswith(".py")
     lists = [_listed(method), _listed(lr), _listed(stop)]
     if method is None and lists == [[None]] * 3 and not stored:

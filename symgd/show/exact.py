@@ -4,12 +4,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 
+import numpy as np
+
 from symgd.derive.algebra import add
 from symgd.derive.derivatives import Derivatives
 from symgd.errors import SymgdError
 from symgd.formula.graph import (
-    ROWS,
-    SIZE,
+    ELEMENTS,
     ZERO,
     Node,
     fold,
@@ -98,8 +99,14 @@ def _scalar(problem: Problem, length: int) -> Derivatives:
     formula = problem.formula
     if not problem.derived.has_sums:
         return problem.derived
-    n = (length - len(problem.derived.scalars)) // max(len(formula.vectors), 1)
-    data = {name: problem.inputs["data"][header] for name, header in formula.columns.items()}
+    shapes = problem.layout.shapes(length)
+    given = {name: problem.inputs["data"][header] for name, header in formula.columns.items()}
+    given |= formula.arrays
+    for axis, labels in problem.layout.names.items():
+        for name in (name for name in formula.labels if formula.labels[name] == axis):
+            given[name] = np.array([labels.index(str(v).removesuffix(".0")) for v in given[name]])
+    names = tuple(problem.labels(length))
+    places = problem.by_name(np.arange(float(length)))
     budget = MOST_NODES
 
     def whole(each: Node) -> int:
@@ -108,7 +115,7 @@ def _scalar(problem: Problem, length: int) -> Derivatives:
     def sums(old: Node, args: list[Node]) -> Node:
         nonlocal budget
         new = node(old.op, *args, value=old.value)
-        if old.op not in ("sum", "mean") or (new.loop and new.loop.op == "index"):
+        if old.op not in ("sum", "mean") or new.indices:
             return new  # One that depends on an outer index waits until that has a value.
         term, index = args
         counted = range(*map(whole, index.args[:3]))
@@ -121,16 +128,17 @@ def _scalar(problem: Problem, length: int) -> Derivatives:
         return total if old.op == "sum" else node("div", total, number(len(counted)))
 
     def leaves(old: Node, args: list[Node]) -> Node:
-        if old.op == "element":
-            return variable(f"{old.value}[{whole(args[0]) % n}]")
-        if old.op == "cell":
-            column = data[old.value]
-            return number(typed(column[whole(args[0]) % len(column)]))
-        return node(old.op, *args, value=old.value)
+        if old.op not in ELEMENTS:
+            return node(old.op, *args, value=old.value)
+        array = (places if old.op == "element" else given)[old.value]
+        value = array[tuple(whole(arg) % size for arg, size in zip(args, array.shape, strict=True))]
+        return variable(names[int(value)]) if old.op == "element" else number(typed(float(value)))
 
-    rows = len(next(iter(data.values()), ()))
-    root = substitute(formula.root, {SIZE: number(n), ROWS: number(rows)})
+    sizes = dict(problem.layout.given)
+    for name in formula.vectors:
+        pairs = zip(formula.shapes[name], shapes[name], strict=True)
+        sizes |= {each.size: count - each.offset for each, count in pairs}
+    root = substitute(formula.root, {node("size", value=s): number(n) for s, n in sizes.items()})
     for rewrite in (sums, leaves):
         root = fold([root], rewrite)[root]
-    names = tuple(problem.labels(length))
     return Derivatives(replace(formula, root=root, variables=names, vectors=(), steps={}))
