@@ -87,7 +87,9 @@ def search(
     y, bend, turn = change_of_slope(step, slope, g)
     if TINY + ROUNDING * moved * turn < bend < math.inf and turn:
         history.append((step, y, 1.0 / bend))
-        if len(history) > memory:
+        if COMPILED and not FLOATS:  # On a list of arrays, numba's pop(0) frees one twice.
+            history = history[-memory:]
+        elif len(history) > memory:
             history.pop(0)
         rate = bend / turn / turn
     return trial, value, slope, step, moved, nfev, rate, history, reach
