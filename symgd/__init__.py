@@ -8,7 +8,7 @@ from symgd.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from symgd.driver import build, generate
-    from symgd.fitting import fit
+    from symgd.fitting import fit, fit_many
     from symgd.pictures import plot
     from symgd.show.comparison import compare
     from symgd.teach import check, diff
@@ -21,6 +21,7 @@ __all__ = [
     "compare",
     "diff",
     "fit",
+    "fit_many",
     "generate",
     "plot",
 ]
@@ -32,6 +33,7 @@ _HOMES = {
     "diff": "symgd.teach",
     "check": "symgd.teach",
     "fit": "symgd.fitting",
+    "fit_many": "symgd.fitting",
     "compare": "symgd.show.comparison",
     "plot": "symgd.pictures",
 }
