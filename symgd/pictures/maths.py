@@ -49,7 +49,7 @@ def gradient(derived: Derivatives) -> list[Any]:
     """As a textbook writes it or, for what is not typeset, as the module computes it."""
     formula = derived.formula
     if equations(formula) and len(formula.variables) <= MOST_ROWS:
-        rows = _rows(derivative(formula))
+        rows = derivative(formula).rows()
         return [mathml(f"{label} = {value}") for label, value, _ in rows if "frac" in label]
     lines = gradient_lines(derived)
     return [*map(clipped, lines[:MOST_ROWS]), *["..."] * (len(lines) > MOST_ROWS)]
@@ -62,18 +62,9 @@ def derivative(formula: Formula, steps: bool = False) -> Any:
 
 def worked(derivative: Any) -> list[list[Any]]:
     """What `diff` gave with its steps: for each line its label, its value and the rule used."""
-    rows = _rows(derivative)
+    rows = derivative.rows()
     first = next((place for place, row in enumerate(rows) if row[2]), 1) - 1
     return [
         [label and mathml(label), mathml(f"= {value}"), rule and mathml(rule)]
         for label, value, rule in rows[first:]
     ]
-
-
-def _rows(derivative: Any) -> list[tuple[str, str, str]]:
-    rows = []
-    for line in derivative.latex().splitlines()[1:-1]:
-        label, _, rest = line.removesuffix(r" \\").partition("&= ")
-        value, _, rule = rest.partition(" && ")
-        rows.append((label.strip(), value, rule))
-    return rows

@@ -4,9 +4,9 @@ from typing import Any
 
 from symgd import teach
 from symgd.errors import SymgdError
+from symgd.formula.text import reading as formula_reading
 from symgd.pictures import maths
-from symgd.teach.judging.verdict import MOST_OPERATIONS
-from symgd.teach.working.given import read_answer, read_question
+from symgd.teach.kinds import examiner
 from symgd.web.form import Form, Refusal, blaming
 
 
@@ -14,15 +14,14 @@ def reading(form: Form) -> dict[str, Any]:
     if "f" not in form:
         raise Refusal("Type a formula to differentiate, such as sin(x^2).", "f")
     with blaming("f"):
-        formula, wrt = read_question(form["f"], None, None, None, MOST_OPERATIONS)
-    found = {"question": maths.as_read(formula), "asked": ", ".join(wrt), "answer": []}
+        asked = examiner(form["f"])
+        names = ", ".join(asked.exercise.variables)
+    plain = asked.shown == formula_reading(asked.formula)
+    question = maths.as_read(asked.formula) if plain else [asked.shown]
+    found = {"question": question, "asked": names, "answer": []}
     try:
         with blaming("answer"):
-            parts = (
-                read_answer(form["answer"], formula, wrt, MOST_OPERATIONS)
-                if "answer" in form
-                else []
-            )
+            parts = asked.read(form["answer"]) if "answer" in form else []
     except SymgdError as error:
         return found | {"error": Refusal.told(error)}
     return found | {"answer": [maths.expression(part) for part in parts]}
