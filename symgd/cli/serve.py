@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,6 +23,10 @@ def serve(
         str, typer.Option(metavar="ADDRESS", help="Where to listen. 0.0.0.0 lets a class in.")
     ] = "127.0.0.1",
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+    key: Annotated[
+        Path | None,
+        typer.Option(metavar="key.csv", help="Serve only these questions, and no solutions."),
+    ] = None,
     json: JsonFlag = False,
 ) -> None:
     """Serve a page on which to type a formula, watch its descent and practise derivatives.
@@ -42,7 +47,9 @@ def serve(
     from symgd.show.report import field
     from symgd.web import server
     from symgd.web.guard import is_loopback
+    from symgd.web.practise import open_key
 
+    questions = open_key(key) if key else ()
     listener = server.listen(host, port)
     url, port = server.address(listener, host), listener.getsockname()[1]
 
@@ -51,6 +58,8 @@ def serve(
             print_json({"url": url, "host": host, "port": port})
         else:
             field("Serving", url)
+            if key:
+                field("Questions", f"{len(questions):,}, from {key}")
             if host in ("0.0.0.0", "::"):
                 others = f"http://{socket.gethostname()}:{port}/, or this machine's IP address"
                 field("For others", others)
@@ -61,4 +70,4 @@ def serve(
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
     with listener, suppress(KeyboardInterrupt):
-        server.serve(listener, host, ready)
+        server.serve(listener, host, questions, ready)

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 
 from symgd.derive.derivatives import Derivatives
-from symgd.formula.graph import Formula, Node
+from symgd.formula.graph import Formula, Node, node, variable
 from symgd.formula.latex import latex
 from symgd.formula.text import reading, text_of_many
 from symgd.pictures.typeset import LONGEST, equations
@@ -31,18 +31,21 @@ def _tree(element: Element) -> list[Any]:
     return [element.tag, element.attrib if element.tag != "math" else {}, *inside]
 
 
-def as_read(formula: Formula) -> list[Any]:
+def as_read(formula: Formula, name: str = "") -> list[Any]:
     written = clipped(reading(formula))
-    return [*map(mathml, equations(formula))] or [("" if " = " in written else "f = ") + written]
+    plain = written if " = " in written else f"{name or 'f'} = {written}"
+    return [*map(mathml, equations(formula, name))] or [plain]
 
 
 def expression(root: Node) -> Any:
-    written = text_of_many([root])
-    return (
-        mathml(latex(root, {}))
-        if not written[0] and len(written[1][0]) <= LONGEST
-        else clipped("; ".join(sum(written, [])))
-    )
+    steps, (body,) = text_of_many([root])
+    if steps or len(body) > LONGEST:
+        return clipped("; ".join([*steps, body]))
+    return mathml(latex(root, {}))
+
+
+def equation(left: Node | str, right: Node) -> Any:
+    return expression(node("eq", variable(left) if isinstance(left, str) else left, right))
 
 
 def gradient(derived: Derivatives) -> list[Any]:

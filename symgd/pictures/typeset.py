@@ -8,7 +8,7 @@ LONGEST = 400  # characters of a formula that is still typeset
 _INDEXED = ("index", "element", "cell", "size")
 
 
-def equations(formula: Formula) -> list[str]:
+def equations(formula: Formula, name: str = "") -> list[str]:
     """Its named steps, f and its constraints. None at all for one that is long, or has sums."""
     nodes = walk([formula.root, *formula.constraints])
     if len(reading(formula)) > LONGEST or any(each.op in _INDEXED for each in nodes):
@@ -20,7 +20,7 @@ def equations(formula: Formula) -> list[str]:
             lines.append(_defined(symbol(formula.steps[step]), step, names))
             names[step] = symbol(formula.steps[step])
     taken = {*formula.variables, *formula.params, *formula.steps.values()}
-    name = next((name for name in "fgFh" if name not in taken), "objective")
+    name = name or next((letter for letter in "fgFh" if letter not in taken), "objective")
     header = f"({', '.join(map(symbol, formula.variables))})" * (len(formula.variables) <= 8)
     lines.append(_defined(symbol(name) + header, formula.root, names))
     for place, constraint in enumerate(formula.constraints):

@@ -2,7 +2,8 @@
 
 import base64
 import hashlib
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from starlette.applications import Starlette
@@ -31,25 +32,27 @@ HEADERS = {
 }
 
 
-def application(workers: Workers, host: str) -> Starlette:
-    given = {
-        "examples": [each._asdict() for each in EXAMPLES],
-        "methods": {name: fields_of(name) for name in METHODS},
-        "rules": {name: bool(rule.keyword) for name, rule in RULES.items()},
-        "searches": list(LINE_SEARCHES),
-    }
-    pages = {
-        "/": _page("explore", VIEW, given),
-        "/practise": _page("practise", ("dom.js",), {"exercises": EXERCISES}),
-    }
+def application(workers: Workers, host: str, key: practise.Key = ()) -> Starlette:
+    """With a key, there is no route that would give a derivative."""
     jobs: dict[str, Job] = {
-        "explore": explore.explore,
-        "working": explore.working,
-        "module": explore.module,
-        "read": practise.reading,
-        "check": practise.check,
-        "solve": practise.solution,
+        "read": partial(practise.read, key=key),
+        "check": partial(practise.check, key=key),
     }
+    if key:
+        pages = {"/": _page("practise", {"questions": [each.question for each in key]})}
+    else:
+        offered = {
+            "examples": [each._asdict() for each in EXAMPLES],
+            "methods": {name: fields_of(name) for name in METHODS},
+            "rules": {name: bool(rule.keyword) for name, rule in RULES.items()},
+            "searches": list(LINE_SEARCHES),
+        }
+        pages = {
+            "/": _page("explore", offered, VIEW),
+            "/practise": _page("practise", {"exercises": EXERCISES}),
+        }
+        others = explore.explore, explore.working, explore.module, practise.solve
+        jobs |= {job.__name__: job for job in others}
     routes = [
         *(Route(path, page) for path, page in pages.items()),
         *(Route(f"/{name}", _job(workers, job), methods=["POST"]) for name, job in jobs.items()),
@@ -57,7 +60,7 @@ def application(workers: Workers, host: str) -> Starlette:
     return Starlette(routes=routes, middleware=[Middleware(Guard, own_names(host))])
 
 
-def _page(name: str, scripts: tuple[str, ...], given: Mapping[str, Any]) -> Endpoint:
+def _page(name: str, given: Mapping[str, Any], scripts: Sequence[str] = ("dom.js",)) -> Endpoint:
     """The browser is told to run this very script, and to load nothing."""
     style, script = assets("page.css", "served.css"), assets(*scripts, "asking.js", f"{name}.js")
     text = fill(f"page/{name}.html.jinja", style=style, script=script, given=given, page=name)

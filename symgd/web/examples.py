@@ -85,4 +85,5 @@ EXERCISES = (
     "sqrt(1 - x^2)",
     "x^2 y + sin(x*y)",
     "x^x",
+    "x^2 + y^2 = 25",
 )

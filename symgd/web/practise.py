@@ -1,39 +1,86 @@
 """Practise's jobs: reading a question and an answer, judging the answer, and the solution."""
 
+from collections.abc import Sequence
+from os import PathLike
 from typing import Any
 
-from symgd import teach
 from symgd.errors import SymgdError
-from symgd.formula.text import reading as formula_reading
+from symgd.formula.text import reading
 from symgd.pictures import maths
-from symgd.teach.kinds import examiner
-from symgd.web.form import Form, Refusal, blaming
+from symgd.teach.kinds import diff, examiner
+from symgd.teach.marking.key import KeyQuestion, read_key
+from symgd.teach.working.exercise import Equation
+from symgd.web.form import Form, Refusal, blaming, whole
+
+Key = Sequence[KeyQuestion]
 
 
-def reading(form: Form) -> dict[str, Any]:
-    if "f" not in form:
-        raise Refusal("Type a formula to differentiate, such as sin(x^2).", "f")
-    with blaming("f"):
-        asked = examiner(form["f"])
-        names = ", ".join(asked.exercise.variables)
-    plain = asked.shown == formula_reading(asked.formula)
-    question = maths.as_read(asked.formula) if plain else [asked.shown]
-    found = {"question": question, "asked": names, "answer": []}
+def open_key(path: str | PathLike[str]) -> Key:
+    """Every question is read now, so that a slip is the teacher's to see, and no student's."""
+    key = read_key(path)
+    for place, each in enumerate(key, 1):
+        try:
+            read({"question": str(place)}, key)
+        except SymgdError as error:
+            raise SymgdError(f"{path}, question {each.question!r}: {error}") from None
+    return key
+
+
+def read(form: Form, key: Key = ()) -> dict[str, Any]:
+    """The question, and the answer so far."""
+    return _answered(form, key, judge=False)
+
+
+def check(form: Form, key: Key = ()) -> dict[str, Any]:
+    return _answered(form, key, judge=True)
+
+
+def solve(form: Form) -> dict[str, Any]:
+    return {"steps": maths.worked(diff(_formula(form), ask=form.get("ask"), steps=True))}
+
+
+def _answered(form: Form, key: Key, judge: bool) -> dict[str, Any]:
+    if key:
+        question = key[whole(form.get("question", "1"), "question", len(key)) - 1]
+        asker = question.examiner()
+    else:
+        question = KeyQuestion("", _formula(form), form.get("ask", ""))
+        asker = examiner(question.formula, ask=question.ask or None)
+    found = {"question": _shown(asker), "asked": _task(question, asker.asked)}
     try:
         with blaming("answer"):
-            parts = asked.read(form["answer"]) if "answer" in form else []
+            if "answer" in form:
+                found["answer"] = [*map(maths.expression, asker.read(form["answer"]))]
+            elif judge:
+                raise SymgdError("Type your answer first.")
+            if judge:
+                verdict = asker.judge(form["answer"], hint=True, fixed=True)
+                found |= {"verdict": verdict.verdict, "feedback": verdict.feedback}
     except SymgdError as error:
-        return found | {"error": Refusal.told(error)}
-    return found | {"answer": [maths.expression(part) for part in parts]}
+        found["error"] = Refusal.told(error)
+    return found
 
 
-def check(form: Form) -> dict[str, Any]:
-    found = reading(form)
-    if "error" in found or not found["answer"]:
-        return found
-    verdict = teach.check(form["f"], form["answer"], hint=True)
-    return found | {"verdict": verdict.verdict, "feedback": verdict.feedback}
+def _formula(form: Form) -> str:
+    if "f" not in form:
+        raise Refusal("Type a formula to differentiate, such as sin(x^2).", "f")
+    with blaming("f"):  # By itself, so that its errors are told from those of what is asked.
+        examiner(form["f"])
+    return form["f"]
 
 
-def solution(form: Form) -> dict[str, Any]:
-    return {"steps": maths.worked(teach.diff(form.get("f", ""), steps=True))}
+def _shown(asker: Any) -> Any:
+    exercise = getattr(asker, "exercise", None)
+    if exercise is None:
+        return [asker.shown]
+    if isinstance(exercise, Equation):
+        return [maths.equation(*exercise.formula.root.args)]
+    if asker.shown == reading(asker.formula):
+        return maths.as_read(asker.formula, exercise.name)
+    return [maths.equation(name, graph) for name, graph in exercise.outputs.items()]
+
+
+def _task(question: KeyQuestion, labels: list[str]) -> str:
+    settings = {" at ": question.at, " along ": question.direction, ", given ": question.assume}
+    terms = "".join(words + text for words, text in settings.items() if text)
+    return f"Find {', '.join(labels)}{terms}." + " List them in that order." * (len(labels) > 1)

@@ -10,6 +10,7 @@ import uvicorn
 from symgd.errors import SymgdError
 from symgd.web.app import application
 from symgd.web.explore import rehearse
+from symgd.web.practise import Key
 from symgd.web.workers import ENVIRONMENT, Limits, Workers
 
 PORT = 8750
@@ -35,11 +36,11 @@ def address(listener: socket.socket, host: str) -> str:
     return f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
 
 
-def serve(listener: socket.socket, host: str, ready: Callable[[], None]) -> None:
+def serve(listener: socket.socket, host: str, key: Key, ready: Callable[[], None]) -> None:
     os.environ.update(ENVIRONMENT)
     with closing(Workers(Limits())) as workers:
         config = uvicorn.Config(
-            application(workers, host),
+            application(workers, host, key),
             access_log=False,
             log_level="error",
             proxy_headers=False,
@@ -47,6 +48,7 @@ def serve(listener: socket.socket, host: str, ready: Callable[[], None]) -> None
             lifespan="off",
             timeout_graceful_shutdown=1,
         )
-        workers.in_spare_time(rehearse)
+        if not key:
+            workers.in_spare_time(rehearse)
         ready()
         uvicorn.Server(config).run([listener])

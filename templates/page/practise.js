@@ -39,10 +39,11 @@ function update(delay) {
 }
 
 function answered({ question, asked, answer, error, verdict, feedback }) {
-  if (question || error?.field !== "answer") {
+  if (question || error.field !== "answer") {
     showLines($("question"), question ?? []);
     $("asked").textContent = asked ?? "";
   }
+  $("title").textContent = given.questions?.[current()] ?? "";
   showLines($("answer-read"), answer ?? []);
   showError($("error"), error, error?.field ? form.elements.namedItem(error.field) : null);
   if (verdict) {
