@@ -28,8 +28,9 @@ def affordable(problem: Problem, point: Array) -> float:
 
 
 def params_text(problem: Problem) -> str:
+    """Those that are single numbers."""
     given = {**problem.formula.params, **problem.inputs.get("params", {})}
-    return ", ".join(f"{name} = {number(value)}" for name, value in given.items())
+    return ", ".join(f"{name} = {number(x)}" for name, x in given.items() if not np.ndim(x))
 
 
 @dataclass

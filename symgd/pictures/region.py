@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from symgd.emit.layout import place_of
 from symgd.emit.options import Box, check_box
 from symgd.errors import SymgdError
-from symgd.read import canonical
 from symgd.run.problem import Array, Problem
 
 
 def check_region(problem: Problem, region: Box | None) -> Box:
-    given = {canonical(name): sides for name, sides in check_box(region or {}, "region").items()}
+    sides = check_box(region or {}, "region")
+    given = {place_of(problem.formula, name): each for name, each in sides.items()}
     variables = problem.formula.variables
     for name, (low, high) in given.items():
         if name.partition("[")[0] not in variables:

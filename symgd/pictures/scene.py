@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symgd.emit.options import LINE_SEARCHES, Box
+from symgd.errors import SymgdError
 from symgd.pictures.extra import COLOURS
 from symgd.pictures.plane import Ground, Plane, affordable, nearest_defined, window
 from symgd.pictures.region import corners_of, framed
@@ -110,6 +111,8 @@ class Scene:
             for place, entry in enumerate(entries)
         ]
         low, high = framed(*window(self.plane, self._spots()), *sides[:, self.plane.places])
+        if not np.isfinite(high - low).all():
+            raise SymgdError("this run lies too near the largest float64 to be drawn.")
         self.ground = Ground(self.plane, low, high, detail.side, detail.patience)
 
     @property

@@ -1,11 +1,11 @@
 """A formula as LaTeX, for the title of a picture."""
 
-from symgd.formula.graph import Formula, Node, walk
+from symgd.formula.graph import ELEMENTS, Formula, Node, walk
 from symgd.formula.latex import latex, symbol
 from symgd.formula.text import reading
 
 LONGEST = 400  # characters of a formula that is still typeset
-_INDEXED = ("index", "element", "cell", "size")
+_INDEXED = (*ELEMENTS, "index", "size")
 
 
 def equations(formula: Formula, name: str = "") -> list[str]:

@@ -5,10 +5,13 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
+from symgd.emit.layout import open_sizes
 from symgd.emit.options import LINE_SEARCHES, METHODS, RULES, choose, plan
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
 from symgd.web.form import Form, Refusal, blaming, number, whole
+
+Start = dict[str, float] | list[float] | None
 
 MOST_RUNS = 16
 MOST_SIZE = 1000
@@ -38,18 +41,18 @@ class Choices:
     text: str
     methods: list[str]
     rates: list[float | None]
-    size: int | None
-    start: dict[str, float]  # of those variables for which one is given
+    size: Any  # by name, or None
+    start: dict[str, float]  # of the variables and elements for which one is given
     region: dict[str, tuple[float, float]]
     options: dict[str, Any]  # the other keywords of `symgd.build`
 
-    def command(self, start: dict[str, float]) -> str:
+    def command(self, start: Start) -> str:
         rates = ["auto" if rate is None else _written(rate) for rate in self.rates]
         several = len(self.methods) > 1 or len(rates) > 1
         bounds = self.options.get("bounds", {})
         flags = {
-            "start": ",".join(f"{name}={_written(x)}" for name, x in start.items()),
-            "size": self.size,
+            "start": _listed(start),
+            "size": _listed(self.size),
             "method": ",".join(self.methods) * (self.methods != ["gd"] or several),
             "lr": ",".join(rates) * (rates != ["auto"]),
             **self.options,
@@ -68,7 +71,11 @@ def read_choices(form: Form, formula: Formula) -> Choices:
     rates = [None if each == "auto" else number(each, "lr") for each in _items(form.get("lr", ""))]
     if (count := len(methods) * len(rates or [None])) > MOST_RUNS:
         raise Refusal(f"That makes {count} runs. The page draws up to {MOST_RUNS}.", "lr")
-    names = formula.variables
+    # The map may have set the start and the window of an array's elements.
+    places = (field.partition(".")[2] for field in form if "[" in field)
+    elements = [place for place in places if place.partition("[")[0] in formula.vectors]
+    names = dict.fromkeys([*formula.variables, *elements])
+    size = whole(form.get("size", str(SIZE)), "size", MOST_SIZE) if formula.vectors else 0
 
     def given(name: str) -> float | None:
         return number(form[name], name) if name in form else None
@@ -92,7 +99,7 @@ def read_choices(form: Form, formula: Formula) -> Choices:
         form["f"],
         list(dict.fromkeys(methods)) or ["gd"],
         rates,
-        whole(form.get("size", str(SIZE)), "size", MOST_SIZE) if formula.vectors else None,
+        dict.fromkeys(open_sizes(formula), size) or None,
         {x: value for x in names if (value := given(f"start.{x}")) is not None},
         sides("from", "to"),
         {keyword: value for keyword, value in options.items() if value},
@@ -101,6 +108,12 @@ def read_choices(form: Form, formula: Formula) -> Choices:
 
 def _items(text: str) -> list[str]:
     return [item.strip() for item in re.split("[,;]", text) if item.strip()]
+
+
+def _listed(values: Start) -> str:
+    if isinstance(values, dict):
+        return ",".join(f"{name}={_written(x)}" for name, x in values.items())
+    return ",".join(map(_written, values or ()))
 
 
 def _written(value: float | None) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from symgd.derive.derivatives import Derivatives
 from symgd.driver import make
+from symgd.emit.layout import open_sizes
 from symgd.emit.options import METHODS
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
@@ -16,7 +17,7 @@ from symgd.run.entry import Entry
 from symgd.run.problem import open_problem
 from symgd.run.starts import start_point
 from symgd.show.comparison import compared
-from symgd.web.choices import MOST_ITERATIONS, Choices, read_choices, takes
+from symgd.web.choices import MOST_ITERATIONS, Choices, Start, read_choices, takes
 from symgd.web.examples import EVERYDAY
 from symgd.web.form import Form, Refusal, blaming, whole
 
@@ -32,7 +33,7 @@ def explore(form: Form) -> dict[str, Any]:
             "gradient": maths.gradient(Derivatives(formula)),
             "hints": formula.hints,
             "variables": formula.variables,
-            "sized": bool(formula.vectors),
+            "sized": bool(open_sizes(formula)),
         }
     try:
         choices = read_choices(form, formula)
@@ -44,8 +45,8 @@ def explore(form: Form) -> dict[str, Any]:
     return {
         "reading": reading,
         "scene": drawn(scene),
-        "start": start or {},
-        "command": choices.command(start or {}),
+        "start": start if isinstance(start, dict) else {},
+        "command": choices.command(start),
     }
 
 
@@ -65,7 +66,8 @@ def module(form: Form) -> dict[str, Any]:
     for keyword in options.keys() & {"lr", "line_search", "stop"}:
         if not takes(entry.method, **{keyword: options[keyword]}):
             del options[keyword]
-    return {"source": make(choices.text, script=True, method=entry.method, **options).source}
+    made = make(choices.text, script=True, method=entry.method, size=choices.size, **options)
+    return {"source": made.source}
 
 
 def rehearse() -> None:
@@ -85,18 +87,25 @@ def _formula(form: Form) -> Formula:
         return read(form["f"])
 
 
-def _start(choices: Choices, formula: Formula) -> dict[str, float] | None:
+def _start(choices: Choices, formula: Formula) -> Start:
     """What the form leaves blank is as in the default start, to two digits. A grid has none."""
     if choices.methods == ["grid"]:
         return None
-    if len(choices.start) == len(formula.variables):
+    if choices.start.keys() == set(formula.variables):
         return choices.start
-    problem = open_problem(choices.text, lr=1, stop="none", bounds=choices.options.get("bounds"))
-    usual = problem.by_name(start_point(problem, None, choices.size))
-    return {x: choices.start.get(x, float(f"{usual[x].flat[0]:.2g}")) for x in formula.variables}
+    options = {"bounds": choices.options.get("bounds"), "size": choices.size}
+    problem = open_problem(choices.text, lr=1, stop="none", **options)
+    usual = problem.by_name(start_point(problem))
+    named = {x: choices.start.get(x, float(f"{usual[x].flat[0]:.2g}")) for x in formula.variables}
+    if choices.start.keys() <= named.keys():
+        return named
+    point = start_point(problem, named).tolist()
+    return [
+        choices.start.get(*each) for each in zip(problem.labels(len(point)), point, strict=True)
+    ]
 
 
-def _runs(choices: Choices, start: dict[str, float] | None) -> list[Entry]:
+def _runs(choices: Choices, start: Start) -> list[Entry]:
     options = dict(choices.options)
     lists = choices.methods, choices.rates, options.pop("stop", None)
     return run_all(choices.text, *lists, start, choices.size, False, options, repeats=1)

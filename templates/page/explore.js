@@ -98,7 +98,8 @@ let edited = null;  // the field that is being typed in
 $("explore").addEventListener("input", ({ target }) => {
   if (target.form !== form) return;
   const ticked = () => [...form.querySelectorAll(`[name=${target.name}]:checked`)].map((box) => box.value).join();
-  const stale = { f: /^(from|to)\./, stop: /^tolerance$/ }[target.name];
+  // What the map has set, of the window and of an array's elements, may not suit what is typed.
+  const stale = { f: /^(from|to)\.|\[/, size: /\[/, start: /^start.*\[/, stop: /^tolerance$/ }[target.name.split(".")[0]];
   state = { ...(stale ? without(stale) : state), [target.name]: target.type === "checkbox" ? ticked() : target.value };
   if (target.type !== "text") return change(state);
   if (edited !== target) remember(true);
@@ -143,10 +144,10 @@ function rounded(value, [low, high], parts) {
   return String(Number((Math.round(value / step) * step).toPrecision(15)));
 }
 
-// The fields that show the map from one corner to another. A vector's elements have no fields of their own.
+// The fields that show the map from one corner to another.
 function framing(window, write = String) {
   return Object.fromEntries(axisNames(view.scene).flatMap((name, axis) =>
-    ["from", "to"].map((side, end) => [`${side}.${name.split("[")[0]}`, write(window[axis][end], window[axis])])));
+    ["from", "to"].map((side, end) => [`${side}.${name}`, write(window[axis][end], window[axis])])));
 }
 
 // The map stays still while the start moves.

@@ -49,6 +49,7 @@ def test_a_comparison_is_drawn_and_shows_in_a_notebook():
             {"method": "grid", "points": 5, "bounds": {"x": (-1, 2), "y": (1, 1)}},
             "out of bounds",
         ),
+        ("x^T A x - b^T x", {"params": {"A": [[4, 1], [1, 3]], "b": [1, 2]}}, "minimum"),
         ("sum((x[i] - i)^2 for i in range(n))", {"size": 200}, "minimum"),
         (
             "mean((h - w*t)^2)",

@@ -38,6 +38,7 @@ def test_the_examples_show_what_their_lessons_say():
         {"f": "x^2 + y^2", "method": "grid", "low.x": "1", "high.x": "2", "low.y": "0"}
         | {"high.y": "1", "start.x": "5"},
         {"f": "sum((x[i] - i)^2 for i in range(n))", "size": "5", "start.x": "1"},
+        {"f": "f(W[2,k]) = sum(W^2)", "start.W[1,2]": "7", "lr": "0.1", "most": "1"},
         {"f": r"$\theta^2$", "search": "armijo", "stop": "step", "tolerance": "1e-3"},
     ],
 )
@@ -59,6 +60,7 @@ def test_the_command_gives_the_same_point(cli, form):
         ({"f": "sum(x^2)", "size": "1e6"}, "size", "1,000"),
         ({"f": "x^2", "low.x": "2", "high.x": "1"}, "", "no x lies"),
         ({"f": "x^2", "from.x": "1", "to.x": "1"}, "", "cannot be drawn"),
+        ({"f": "x^2", "start.x": "1e308"}, "", "to be drawn"),
         ({}, "f", "Type a formula"),
     ],
 )
