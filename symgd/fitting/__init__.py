@@ -137,13 +137,18 @@ def _typed(sigma: Any) -> Any:
 
 def _directly(made: Prepared | None, data: dict[str, Any], start: Any, search: bool) -> Any:
     """Arrays need no reading. Whatever is amiss with them is left for the reading to word."""
-    if made and not made.recipe.groups:
-        values = {header: data[header] for header in made.recipe.columns.values()}
-        if all(type(column) is np.ndarray and column.dtype == float for column in values.values()):
-            with suppress(ValueError):
-                found = made.module.fit(values, made.start(start), search=search)
-                return found.reason != "undefined" and FitResult(made.facts, found, values)
-    return None
+    if made is None or made.recipe.groups:
+        return None
+    values = {}
+    for header in made.recipe.columns.values():
+        column = values[header] = data[header]
+        if type(column) is not np.ndarray or column.dtype != float:
+            return None
+    try:
+        found = made.module.fit(values, made.start(start), search=search)
+    except ValueError:
+        return None
+    return found.reason != "undefined" and FitResult(made.facts, found, values)
 
 
 def _apart(

@@ -25,7 +25,11 @@ class Prepared(NamedTuple):
     def start(self, start: Any) -> Any:
         """Under the parameters' own names."""
         recipe = self.recipe
-        if not hasattr(start, "keys") or start.keys().__eq__({*recipe.parameters}) is True:
+        if (
+            not hasattr(start, "keys")
+            or type(start) is dict
+            and start.keys() <= {*recipe.parameters}
+        ):
             return start
         given: Mapping[str, Any] = dict(start)
         return by_name(

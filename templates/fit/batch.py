@@ -116,7 +116,7 @@ def march(problem: Problem, found: Any, max_iter: int) -> Any:
         eased = np.where(damping > LEAST_DAMPING, damping / 10, 0.0)
         raised = np.where(near, 0.0, np.maximum(10 * damping, 10 * LEAST_DAMPING))
         has_before = better & near
-        near = better & (damping == 0) & ((foretold < NEAR * cost) | (foretold < short * short))
+        near = better & (damping == 0) & (foretold < NEAR * cost + short * short)
         p, damping = np.where(better, trial, p), np.where(better, eased, raised)
         cost, push, normal, hessian, bends = now = [np.where(better, *two) for two in zip(new, now)]
     for which, r, _, _ in tables_of(problem, found[0].T, np.arange(len(found[0]))):

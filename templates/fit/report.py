@@ -23,7 +23,7 @@ from .given import (
     WEIGHTED,
 )
 from .likelihood import CERTAIN, observed_root
-from .problem import EXACT, Problem, sum_of_squares, weighed
+from .problem import BLOCK, EXACT, Problem, sum_of_squares, weighed
 from .verdict import is_pinned
 
 MOST_NAMED = 12  # parameters in a message
@@ -163,8 +163,11 @@ def total_of(problem: Problem) -> Any:
         weights = problem.sigma**-2
         y = y - (weights * y).sum(axis=-1, keepdims=True) / weights.sum(axis=-1, keepdims=True)
         total = (weights * y * y).sum(axis=-1)
+    elif y.ndim == 1 and len(y) <= BLOCK:
+        y -= y.sum() / len(y)
+        total = y.dot(y)
     else:
-        y -= y.sum(axis=-1, keepdims=True) / y.shape[-1]
+        y -= y.mean(axis=-1, keepdims=True)
         total = np.einsum("...i,...i", y, y)
     return total * (total / total)
 

@@ -45,7 +45,7 @@ def sprint(p: Any, y: Any, data: Any, fixed: Any, sigma: Any, walls: Any, max_it
     count, heights = len(p), y / sigma if WEIGHTED else y
     a = np.zeros((2 + count + BEND_COUNT, len(y)))  # rows of 0, r, J and the second derivatives
     size, damping = math.sqrt(heights.dot(heights)), 0.0
-    cost, push, normal, hessian = measured(p, a, y, data, fixed, sigma)
+    cost, push, normal, hessian = measured(p, a, y, data, fixed, sigma, False)
     near, before, has_before = not NONLINEAR, hessian, False
     for _ in range(min(max_iter, SPRINT) if SQUARABLE[0] < size < SQUARABLE[1] else 0):
         if not cost < math.inf or (BOUNDED and ((p < walls[0]) | (p > walls[1])).any()):
@@ -74,11 +74,10 @@ def sprint(p: Any, y: Any, data: Any, fixed: Any, sigma: Any, walls: Any, max_it
             if not is_firm(inverse, normal, unit, bends, short):
                 break
             return p, unit, residuals, cost
-        trial = p + step
-        found = measured(trial, a, y, data, fixed, sigma)
+        trial, nears = p + step, not damping and foretold < NEAR * cost + short * short
+        found = measured(trial, a, y, data, fixed, sigma, nears)
         if cost - found[0] > FAIR * abs(foretold) - BLUR * size * (whole + BLUR * size):
-            before, has_before = hessian, near
-            near = not damping and (foretold < NEAR * cost or foretold < short * short)
+            before, has_before, near = hessian, near, nears
             p, damping = trial, damping / 10 if damping > LEAST_DAMPING else 0.0
             cost, push, normal, hessian = found
         else:
@@ -86,8 +85,8 @@ def sprint(p: Any, y: Any, data: Any, fixed: Any, sigma: Any, walls: Any, max_it
     return p, normal, a[1], math.nan
 
 
-def measured(p: Any, a: Any, y: Any, data: Any, fixed: Any, sigma: Any) -> Any:
-    """Fill in the table. Returns the cost, Jᵀr, JᵀJ, and half of the cost's own curvature."""
+def measured(p: Any, a: Any, y: Any, data: Any, fixed: Any, sigma: Any, near: bool) -> Any:
+    """Fill in the table. Returns the cost, Jᵀr, JᵀJ and, if `near`, half the cost's curvature."""
     count = len(p)
     if JITTED:
         for i in range(len(y)):
@@ -103,13 +102,15 @@ def measured(p: Any, a: Any, y: Any, data: Any, fixed: Any, sigma: Any) -> Any:
                 both -= inner(a, 1, BENDS[j, k]) if BENDS[j, k] else 0.0
                 sums[1 + count + j, k] = sums[1 + count + k, j] = both
         return inner(a, 1, 1), sums[0], sums[1 : 1 + count], sums[1 + count :]
-    for k, row in enumerate(given.model(*p, *data, *fixed), 1):
-        a[k] = row if k > 1 else y - row
+    values, a = given.model(*p, *data, *fixed), a if near else a[: 2 + count]
+    np.subtract(y, next(values), a[1])
+    for k in range(2, len(a)):
+        a[k] = next(values)
     if WEIGHTED:
         a /= sigma
     sums = a[1 : 2 + count].dot(a.T)
     first, normal = sums[0], sums[1:, 2 : 2 + count]
-    return first.item(1), first[2 : 2 + count], normal, normal - first[BENDS]
+    return first.item(1), first[2 : 2 + count], normal, normal - first[BENDS] if near else normal
 
 
 def inner(a: Any, j: int, k: int) -> Any:
@@ -175,6 +176,9 @@ def holds(inverse: Any, change: Any) -> Any:
                     other += inverse[k, i] * change[i, j]
                 total += one * other
         return total < STEADY**2
+    if change.ndim == 2:
+        shares = inverse.dot(change)
+        return np.vdot(shares, shares.T) < STEADY**2
     shares = np.einsum("ij...,jk...->ik...", inverse, change)
     return np.einsum("ij...,ji...", shares, shares) < STEADY**2
 
