@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from symgd.errors import SymgdError
 from symgd.table.data import Data
-from symgd.table.file import File
 from symgd.table.memory import InMemory
 from symgd.table.numbers import Floats
 
@@ -17,12 +16,10 @@ Labels = NDArray[np.object_]
 
 def labels(table: Data, header: str) -> Labels:
     """The text in each row, which is empty where the cell is."""
-    header = table._own(header)
-    if isinstance(table, File):
-        at = table.headers.index(header)
-        cells: list[Any] = [row[at] if at < len(row) else "" for _, row in table.layout.rows()]
+    header = table.header(header)
+    if not isinstance(table, InMemory):
+        cells: list[Any] = [*table._texts(header)]
     else:
-        assert isinstance(table, InMemory)
         column = np.asarray(table.source[table.keys[table.headers.index(header)]])
         cells = (column.astype(str) if column.dtype.kind in "SmM" else column).ravel().tolist()
     known: dict[Any, str] = {}
@@ -61,7 +58,7 @@ def with_gaps(
     table: Data, numbers: Sequence[str], texts: Sequence[str], drop_missing: bool
 ) -> tuple[dict[str, Floats], dict[str, Labels], Sequence[int]]:
     """Columns of numbers with NaN for what is none, columns of labels, and each row's number."""
-    values, rows = table._checked([*map(table._own, numbers)], drop_missing)
+    values, rows = table._checked([*map(table.header, numbers)], drop_missing)
     found = {header: labels(table, header) for header in texts}
     for header in (header for header in found if len(found[header]) != len(rows)):
         raise SymgdError(f"column {header!r} has {len(found[header])} rows, and not {len(rows)}.")
