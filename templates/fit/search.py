@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOUNDED, Array
+from ..choices import BOUNDED, KINKS, Array
 from . import given
 from .given import (
     DESCENTS,
@@ -173,7 +173,8 @@ def locate(problem: Problem, start: Array, search: bool, max_iter: int) -> tuple
     p, led = explore(part, start, max_iter, search * (PATIENCE - 2))
     end = examine(problem, finish(problem, p, min(max_iter, BRIEF)))
     left = part.residuals(end.p).var() if LIKELIHOOD else end.cost / rows
-    if is_pinned(end) and (GENTLE or left < EXPLAINED * part.spread().var()):
+    pinned = is_pinned(end) or (KINKS and not (end.idle | end.tangled).any())  # for `go_on`
+    if pinned and (GENTLE or left < EXPLAINED * part.spread().var()):
         return end, led
     # Those rows may have missed a faint or narrow feature. Take more, and those that fit worst.
     some = random.choice(rows, min(rows, 20 * SAMPLE), replace=False)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..choices import BOUNDED, KINKS, Array, Evaluate
-from ..confirm.curvature import newton_step
+from ..confirm.curvature import STEADY, newton_step
 from ..confirm.descent import KICK, PROBE
 from ..confirm.survey import Survey
 from .given import CONVEX, GROUPED, LIKELIHOOD, NONLINEAR
@@ -98,6 +98,33 @@ def is_ample(evaluate: Evaluate, x: Array, times: float) -> bool:
     return bool(np.linalg.norm(near - far) < ROUGH and np.linalg.eigvalsh(near)[0] > AMPLE)
 
 
+def abridged(problem: Problem, end: Any, every: Evaluate) -> Evaluate:
+    """`every`, but quicker near the end. Few rows have a kink there. The rest make a quadratic."""
+    x, reach = np.ones(len(end.axes)), 4 * KICK * len(end.axes)
+    moves = np.vstack([0 * x, np.diag(reach * x), np.diag(-reach * x)])
+    jumps = []
+    for block in problem.blocks():
+        [(a, _, _)] = block.tables(end.p + end.unit * moves @ end.axes, range(len(end.p)))
+        turns = a[1 : 1 + len(x), :-1] + a[1 + len(x) :, :-1] - 2 * a[0, :-1]
+        jumps.append(np.abs(end.axes @ turns).reshape(-1, len(block.y)).sum(axis=0))
+    jump = np.concatenate(jumps)
+    rows = np.flatnonzero(jump > STEADY * jump.max())
+    if not 0 < len(rows) < len(jump) / 2:
+        return every
+    few = framed(problem.rows(rows), end, end.unit)
+    slopes = np.array([every(x + move)[1] - few(x + move)[1] for move in moves])
+    height, bend = every(x)[0] - few(x)[0], (slopes[1 : 1 + len(x)] - slopes[1 + len(x) :]) / reach
+    bend = (bend + bend.T) / 4
+
+    def evaluate(to: Array) -> tuple[float, Array]:
+        if np.abs(move := to - x).sum() > reach:
+            return every(to)
+        f, g = few(to)
+        return f + height + (slopes[0] + bend @ move / 2) @ move, g + slopes[0] + bend @ move
+
+    return evaluate
+
+
 def go_on(problem: Problem, end: Any, max_iter: int) -> Any:
     """Leave an end that is in no clear bowl, such as a maximum, for any better one nearby."""
     for _ in range(RETRIES):
@@ -109,6 +136,7 @@ def go_on(problem: Problem, end: Any, max_iter: int) -> Any:
             cost, box = framed(problem, end, end.unit), (-np.inf * x, np.inf * x)
             near = np.array([cost(x + PROBE * d)[1] for d in [*np.diag(x), *np.diag(-x)]])
             end.axes = np.linalg.svd(np.nan_to_num(near - near[0]))[2][::-1] @ end.axes
+            cost = abridged(problem, end, cost) if len(problem.y) > 4 * BLOCK else cost
             found, point, _ = Survey(cost, x, x, *box, cost, fences=lambda _: 0.0).locate(x)
             kicks = np.array([point - 1] if found == "auto" else [point - 1, *kicks])
         starts = confined(problem, end.p + end.unit * kicks @ end.axes)
