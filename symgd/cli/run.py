@@ -39,6 +39,7 @@ class _Asked(NamedTuple):
     plot: Path | None
     json: bool
     region: Any
+    errors: bool
 
     @property
     def quiet(self) -> bool:
@@ -61,6 +62,9 @@ def run(
     ] = None,
     region: RegionOption = None,
     drop_missing: DropMissingFlag = False,
+    errors: Annotated[
+        bool, typer.Option("--errors", help="Standard errors, if f is a negative log-likelihood.")
+    ] = False,
     table: TableFlag = False,
     exact: ExactFlag = False,
     latex: LatexFlag = False,
@@ -79,9 +83,8 @@ def run(
     from symgd.run.starts import starts_to_try
     from symgd.show.trace import check_length, check_trace
 
-    asked = _Asked(
-        table or exact or latex, exact, latex, trace, plot, json, parse_box(region, "--region")
-    )
+    sides = parse_box(region, "--region")
+    asked = _Asked(table or exact or latex, exact, latex, trace, plot, json, sides, errors)
     check_starts(start, starts, None if plot else region)
     if starts is not None and (asked.table or trace):
         raise SymgdError("a table or a trace follows one run. Give one --start, not --starts.")
@@ -110,6 +113,7 @@ def _one(problem: "Problem", starts: Iterator["Array"], asked: _Asked) -> bool:
     from symgd.show.report import show_result
 
     start, table = next(starts), None
+    _check_errors(problem, start, asked)
     if asked.exact:  # First, since it may refuse.
         from symgd.show import exact
 
@@ -134,11 +138,32 @@ def _one(problem: "Problem", starts: Iterator["Array"], asked: _Asked) -> bool:
         show_result(problem, result, verdict, rate)
     elif not (asked.json or result.success):
         typer.echo(result.message, err=True)
+    report |= _errors(problem, result.x, reached and result.success, asked)
     if (asked.trace or asked.plot) and finished:
         _write_files(problem, start, result, asked)
     if asked.json:
         print_json(report)
     return bool(result.success)
+
+
+def _check_errors(problem: "Problem", start: "Array", asked: _Asked) -> None:
+    if asked.errors:
+        from symgd.run.errors import check_errors
+
+        check_errors(problem, len(start))
+
+
+def _errors(problem: "Problem", x: "Array", reached: bool, asked: _Asked) -> dict[str, Any]:
+    """Print the errors, if they are asked for, and return what they add to the JSON."""
+    if not asked.errors:
+        return {}
+    from symgd.run.errors import errors_at
+    from symgd.show.errors import plain_errors, show_errors
+
+    errors = errors_at(problem, x, reached)
+    if not asked.quiet:
+        show_errors(problem, x, errors)
+    return plain_errors(problem, errors)
 
 
 def _show_table(
@@ -177,12 +202,15 @@ def _many(problem: "Problem", found: "Sweep", box: tuple["Array", "Array"], aske
     from symgd.show.report import field, show_sweep, unreached
 
     starts = found.starts
+    _check_errors(problem, starts[0], asked)
     if not asked.json:
         show_problem(problem)
         sides = zip(problem.labels(len(box[0]))[:6], *box, strict=False)
         over = ", ".join(f"{name} = {low:g}:{high:g}" for name, low, high in sides)
         field("Starts", f"{len(starts):,}, over {over}" + ", ..." * (len(box[0]) > 6))
         show_sweep(problem, found)
+    best = found.minima[0].result.x if found.minima else starts[0]
+    errors = _errors(problem, best, bool(found.minima), asked)
     if asked.plot:
         from symgd import pictures
 
@@ -195,7 +223,7 @@ def _many(problem: "Problem", found: "Sweep", box: tuple["Array", "Array"], aske
             {"x": m.result.x, "fun": m.result.fun, "count": m.count, "shape": m.shape}
             for m in found.minima
         ]
-        report = _report(problem, result, start, judge(problem, result, start))
+        report = _report(problem, result, start, judge(problem, result, start)) | errors
         print_json(report | {"starts": len(starts), "minima": minima, "others": unreached(found)})
     return bool(found.minima)
 
