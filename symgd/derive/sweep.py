@@ -31,7 +31,9 @@ def partials(root: Node, leaves: Sequence[Node]) -> list[Node]:
     return [found.get(leaf, ZERO) for leaf in leaves]
 
 
-def sweep(root: Node, wanted: Callable[[Node], bool]) -> dict[Node, Node]:
+def sweep(
+    root: Node, wanted: Callable[[Node], bool], rules: Callable[[Node, Ranges], list[Link]] = links
+) -> dict[Node, Node]:
     """The derivative for each wanted leaf that has one. That of an element has its indices."""
     varying: dict[Node, None] = {}
     for each in walk([root]):
@@ -48,7 +50,7 @@ def sweep(root: Node, wanted: Callable[[Node], bool]) -> dict[Node, Node]:
             found[each] = where(flow.guard, flow.slope)
             continue
         inside = (*each.indices, each.args[1]) if each.op == "sum" else each.indices
-        for link in reversed(links(each, ranges)):
+        for link in reversed(rules(each, ranges)):
             if link.operand in varying and link.slope is not ZERO:
                 onward = _chain(flow, link, each)
                 gone = [index for index in inside if index not in link.operand.indices]

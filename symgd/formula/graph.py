@@ -179,6 +179,7 @@ class Formula:
     matrices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the headers in each
     labels: Mapping[str, Length] = field(default_factory=dict)  # a column: the axis it picks along
     layers: Mapping[str, Array] = field(default_factory=dict)  # the steps that were held by name
+    origin: int = 0  # the position of a vector's first element, as it was typed
 
     def declarations(self) -> list[str]:
         """Each variable with its shape, as --vars takes them."""

@@ -157,17 +157,17 @@ def read_expressions(text: Any, known: Iterable[str] = ()) -> list[Node]:
     return [reader.closed(item) for item in items]
 
 
-def read_array(text: str, formula: Formula) -> Array:
+def read_array(text: str | Reader, formula: Formula, origin: int = 0) -> Array:
     """Read an answer in the names and sizes of a formula: one number, a vector or a matrix.
 
     A label such as dW = is passed over. Shapes that do not go together raise a ShapeError.
     """
-    reader, shapes = Reader(text), formula.shapes
+    reader, shapes = text if isinstance(text, Reader) else Reader(text), formula.shapes
     names = {name: shapes.get(name, ()) for name in (*formula.variables, *formula.layers)}
     names |= {name: shapes[name] for name in formula.columns}
     names = {name: shape for name, shape in names.items() if name not in reader.step_names}
     given = Given({name: shapes[name] for name in formula.arrays}, dict.fromkeys(formula.arrays))
-    given.identity = True
+    given.identity, given.origin = True, origin
     (tree,) = reader.lower([reader.script.body], names, formula.params, True, given)
     return reader.array(tree)
 

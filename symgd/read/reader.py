@@ -126,7 +126,7 @@ class Reader:
             shaping.check_counts(lowering, mentioned, {*self.parser.counting, *scope.known})
             shaping.settle(lowering, scope.taken - {"n"} - self.size_names, mentioned)
             shaping.check_unknowns(lowering, variables, self.columns.headers)
-        if scope.indices and reductions.counts_from_one(lowering, pieces):
+        if given.origin or (scope.indices and reductions.counts_from_one(lowering, pieces)):
             self.source.hint(
                 "origin", "The sums count from 1, so subscript 1 is read as position 0."
             )
@@ -301,6 +301,7 @@ class Reader:
             arrays=self.given.arrays,
             labels={name: sizes(length) for name, length in lowering.labels.items()},
             layers=layers,
+            origin=lowering.origin,
         )
 
 

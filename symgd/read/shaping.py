@@ -23,6 +23,7 @@ class Given:
     arrays: Mapping[str, Any] = field(default_factory=dict)  # params; one may be None if declared
     widths: Mapping[str, int | None] = field(default_factory=dict)  # of the data's matrices
     identity: bool = False  # An I that is not declared is the identity matrix.
+    origin: int = 0  # With 1, positions count from 1, whatever the sums do.
 
     def ranks(self) -> dict[str, int]:
         params = {
