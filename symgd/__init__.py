@@ -8,6 +8,7 @@ from symgd.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from symgd.driver import build, generate
+    from symgd.extrema import critical
     from symgd.fitting import fit, fit_many
     from symgd.pictures import plot
     from symgd.show.comparison import compare
@@ -19,6 +20,7 @@ __all__ = [
     "build",
     "check",
     "compare",
+    "critical",
     "diff",
     "fit",
     "fit_many",
@@ -32,6 +34,7 @@ _HOMES = {
     "generate": "symgd.driver",
     "diff": "symgd.teach",
     "check": "symgd.teach",
+    "critical": "symgd.extrema",
     "fit": "symgd.fitting",
     "fit_many": "symgd.fitting",
     "compare": "symgd.show.comparison",

@@ -9,7 +9,7 @@ import symgd.templates
 import symgd
 
 ORDER = """errors version wording disk formula table read derive emit driver teach run show pictures
-fitting web cli""".split()  # noqa: SIM905
+extrema fitting web cli""".split()  # noqa: SIM905
 PACKAGE = Path(symgd.__file__).parent
 TEMPLATES = Path(symgd.templates.__file__).parent
 

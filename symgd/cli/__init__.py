@@ -13,7 +13,7 @@ from symgd.errors import SymgdError
 from symgd.version import VERSION
 
 # Each is the function of that name in the file of that name.
-COMMANDS = ("generate", "run", "compare", "fit", "diff", "check", "mark", "serve")
+COMMANDS = ("generate", "run", "compare", "critical", "fit", "diff", "check", "mark", "serve")
 
 
 def _show_version(asked: bool) -> None:
