@@ -197,7 +197,7 @@ def numbered(found: dict[str, Any]) -> tuple[Any, ...]:
 
 def complete(data: tuple[Array, ...]) -> tuple[Array, ...]:
     for header, column in zip(COLUMNS.values(), data):
-        if WIDE and math.isfinite(column.sum()):  # This needs no second matrix.
+        if WIDE and math.isfinite(np.vdot(column, column)):  # This is far quicker.
             continue
         for row in (
             np.nonzero(~np.isfinite(column))[0] if WIDE else np.flatnonzero(~np.isfinite(column))

@@ -1,5 +1,6 @@
-"""What printed sums may call, to check their positions and to keep nested sums small."""
+"""What printed sums may call, to check their positions, and to be small and quick."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -46,3 +47,18 @@ def whole(position: float, size: int) -> int:
     if position % 1:
         raise ValueError("A param that gives positions must hold whole numbers.")
     return checked(int(position), size)
+
+
+def inner(a: Any, b: Any) -> Any:
+    """Compiled code may add these products in any order, and so several at once."""
+    total = 0.0
+    for k in range(len(a)):
+        total += a[k] * b[k]
+    return total
+
+
+def compiled_softplus(u: float) -> float:
+    """log(1 + exp(u)). A log, less what rounding added, takes half as long as log1p."""
+    small = math.exp(-abs(u))
+    total = 1.0 + small
+    return (0.0 if u < 0 else u) + (math.log(total) - (total - 1.0 - small) / total)

@@ -21,7 +21,7 @@ def _factor(literal: Node) -> Factor:
     return value.numerator if value.denominator == 1 else value
 
 
-def _split(term: Node) -> tuple[Factor, Node]:
+def split(term: Node) -> tuple[Factor, Node]:
     """A term as a constant factor and the rest."""
     if term.op == "number":
         return (_factor(term), ONE) if _modest(term.value) else (1, term)
@@ -38,7 +38,7 @@ def _split(term: Node) -> tuple[Factor, Node]:
     return 1, term
 
 
-def _scale(factor: Factor, rest: Node) -> Node:
+def scale(factor: Factor, rest: Node) -> Node:
     if factor == 1:
         return rest
     if rest is ONE or not factor:
@@ -54,8 +54,8 @@ def _scale(factor: Factor, rest: Node) -> Node:
 
 
 def neg(a: Node) -> Node:
-    factor, rest = _split(a)
-    return _scale(-factor, rest)
+    factor, rest = split(a)
+    return scale(-factor, rest)
 
 
 def add(a: Node, b: Node) -> Node:
@@ -65,8 +65,8 @@ def add(a: Node, b: Node) -> Node:
         return number(a.value + b.value)
     if a is b:
         return mul(number(2), a)
-    factor, rest = _split(b)
-    return node("sub", a, _scale(-factor, rest)) if factor < 0 else node("add", a, b)
+    factor, rest = split(b)
+    return node("sub", a, scale(-factor, rest)) if factor < 0 else node("add", a, b)
 
 
 def sub(a: Node, b: Node) -> Node:
@@ -76,23 +76,23 @@ def sub(a: Node, b: Node) -> Node:
 def mul(a: Node, b: Node) -> Node:
     if a is ONE or b is ONE:
         return b if a is ONE else a
-    (p, left), (q, right) = _split(a), _split(b)
+    (p, left), (q, right) = split(a), split(b)
     if not _modest(factor := p * q):
         return node("mul", a, b)
     if left is ONE or right is ONE:
-        return _scale(factor, right if left is ONE else left)
+        return scale(factor, right if left is ONE else left)
     if right.op == "div" and right.args[0] is ONE:
-        return _scale(factor, node("div", left, right.args[1]))
+        return scale(factor, node("div", left, right.args[1]))
     if left.op == "div" and left.args[0] is ONE:
-        return _scale(factor, node("div", right, left.args[1]))
-    return _scale(factor, node("mul", left, right))
+        return scale(factor, node("div", right, left.args[1]))
+    return scale(factor, node("mul", left, right))
 
 
 def div(a: Node, b: Node) -> Node:
     if b.op == "number" and b.value and _modest(b.value):
         return mul(a, number(1 / b.value))
-    factor, rest = _split(a)
-    return _scale(factor, node("div", rest, b))
+    factor, rest = split(a)
+    return scale(factor, node("div", rest, b))
 
 
 def power(base: Node, exponent: Node) -> Node:
@@ -113,12 +113,12 @@ def total(term: Node, index: Node) -> Node:
     """The sum of `term` over `index`, with what does not vary taken outside."""
     if index not in term.indices:
         return mul(term, node("sum", ONE, index))
-    factor, rest = _split(term)
+    factor, rest = split(term)
     if rest.op in ("mul", "div") and index not in rest.args[1].indices:
-        return _scale(factor, node(rest.op, node("sum", rest.args[0], index), rest.args[1]))
+        return scale(factor, node(rest.op, node("sum", rest.args[0], index), rest.args[1]))
     if rest.op == "mul" and index not in rest.args[0].indices:
-        return _scale(factor, node("mul", rest.args[0], node("sum", rest.args[1], index)))
-    return _scale(factor, node("sum", rest, index))
+        return scale(factor, node("mul", rest.args[0], node("sum", rest.args[1], index)))
+    return scale(factor, node("sum", rest, index))
 
 
 def grand_total(term: Node, indices: Sequence[Node]) -> Node:

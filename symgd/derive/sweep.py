@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from symgd.derive.algebra import add, mul, total, where
+from symgd.derive.algebra import add, mul, scale, split, total, where
 from symgd.derive.ranges import Ranges
 from symgd.derive.rules import Link, links
 from symgd.formula.graph import COMPARISONS, ONE, ZERO, Node, node, walk
@@ -112,12 +112,13 @@ def _summed(flow: Flow, indices: list[Node], ranges: Ranges) -> Flow:
 
 def _guarded(slope: Node, guard: Node, ranges: Ranges) -> Node:
     """Factors that vary with other indices stay outside, so that a matrix product remains one."""
-    parts = factors(slope)
+    factor, rest = split(slope)
+    parts = factors(rest)
     others = [part for part in parts if not set(part.node.indices) <= set(guard.indices)]
     if not others or any(part.divides or ranges[part.node].restricted for part in others):
-        return where(guard, slope)
+        return scale(factor, where(guard, rest))
     own = product([part for part in parts if part not in others] or [Factor(ONE)])
-    return product([Factor(where(guard, own)), *others])
+    return scale(factor, product([Factor(where(guard, own)), *others]))
 
 
 def _merge(flows: list[Flow]) -> Flow:

@@ -1,7 +1,7 @@
 """Print graphs that hold sums over indices as loops, for numba.
 
-Sums that share an index share its loop, and the index that most of the work varies with goes
-outermost, so a table is read once, a row at a time. What a loop does not change is worked out
+Sums that share an index share its loop, and the rows of a matrix go
+outside its columns, so a table is read once, a row at a time. What a loop does not change is worked out
 before it, into a small array if it varies with another index.
 """
 
@@ -13,11 +13,14 @@ from symgd.emit.code import Printer, Text
 from symgd.emit.names import Names
 from symgd.emit.slices import Scatter
 from symgd.errors import SymgdError
-from symgd.formula.graph import ELEMENTS, ONE, REDUCTIONS, Node, extent, walk
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import ELEMENTS, ONE, REDUCTIONS, Node, along, extent, walk
 from symgd.formula.positions import Linear, limits, linear, named, run
 from symgd.formula.products import factored
 from symgd.formula.shapes import Shape
 
+_QUICKER = {"log1pexp": "compiled_softplus"}
+_PART = 256  # terms
 _CHEAP = ("add", "sub", "mul", "neg", "number")
 Indices = tuple[Node, ...]
 
@@ -50,9 +53,11 @@ class LoopPrinter(Printer):
         super().__init__(roots, names, "numba", steps, book)
         self.identifiers, self.shapes = arrays, shapes
         order = walk([*roots, *(scatter.element for scatter in scatters)])
-        self.work = Counter(index for each in order for index in each.indices)
+        self.ranks = _ranks(order)
         self.counters: dict[object, str] = {}
         self.nested = any(each.indices[1:] for each in order)
+        self.in_value = {e for e in walk(self.results[:1]) if e.op == "sum"}
+        self.stored: set[Node] = set()
         self.allocations: list[str] = []
         jobs = [Job(self.ordered(s.element.indices), s.amount, s) for s in scatters]
         self.block((), jobs, self.results)
@@ -62,9 +67,8 @@ class LoopPrinter(Printer):
         return super().__contains__(each) or (isinstance(each, Node) and _is_count(each))
 
     def ordered(self, indices: Sequence[Node], around: Indices = ()) -> Indices:
-        """Outermost first. An index has at least as much work as any that depends on it."""
-        inner = (index for index in dict.fromkeys(indices) if index not in around)
-        return tuple(sorted(inner, key=lambda i: (-self.work[i], len(i.indices), i.value)))
+        """Outermost first."""
+        return tuple(sorted({*indices} - {*around}, key=self.ranks.__getitem__))
 
     def span(self, total: Node, around: Indices) -> Indices:
         """The loops that a sum needs."""
@@ -142,7 +146,7 @@ class LoopPrinter(Printer):
     def repeated(
         self, around: Indices, groups: Mapping[tuple[int, Node | None], list[Job]]
     ) -> set[Node]:
-        """The inner sums that two loops would each work out, and that a vector could hold."""
+        """The inner sums and calls that two loops would each work out, and that a vector could hold."""
         counts: Counter[Node] = Counter()
         goals = {job.goal for jobs in groups.values() for job in jobs if job.amount is not job.goal}
         for (level, index), jobs in groups.items():
@@ -151,7 +155,8 @@ class LoopPrinter(Printer):
             counts.update(
                 each
                 for each in inside
-                if each.op in REDUCTIONS and {*each.indices} == {*around, index} and index
+                if (each.op in REDUCTIONS or (around and each.op in FUNCTIONS))
+                and {*each.indices} == {*around, index}
             )
         return {each for each, count in counts.items() if count > 1}
 
@@ -170,19 +175,65 @@ class LoopPrinter(Printer):
             for job in jobs:
                 self.finish(job)
             return
+        if around and not (jobs := [job for job in jobs if not self.as_inner(job)]):
+            return
         fresh = [k for k, job in enumerate(jobs) if isinstance(job.goal, Node) and not job.place]
         for k in fresh:
             jobs[k] = jobs[k]._replace(place=self.room(jobs[k], around))
+        parts = {
+            job.place: self.book.temporary() for job in jobs if not around and self.is_long(job)
+        }
+        for kept in parts.values():
+            self.line(f"{kept} = 0.0")
         before = len(self.known)
         self.line(f"for {self.counter(index)} in range({limits(index, self.spelled)}):")
         self.indent += "    "
         self.block((*around, index), [job._replace(loops=job.loops[1:]) for job in jobs])
+        for name, kept in parts.items():
+            self.line(
+                f"if {self.counter(index)} % {_PART} == {_PART - 1}:  # Sums of parts lose fewer digits."
+            )
+            self.line(f"    {kept}, {name} = {kept} + {name}, 0.0")
         self.indent = self.indent[4:]
+        for name, kept in parts.items():
+            self.line(f"{name} += {kept}")
         while len(self.known) > before:
             self.known.popitem()
         self.known |= {
             goal: Text(jobs[k].place) for k in fresh if isinstance(goal := jobs[k].goal, Node)
         }
+
+    def is_long(self, job: Job) -> bool:
+        """Whether it is a sum in f over the rows of a matrix. Its rounding would blur a search."""
+        whole = job.goal in self.in_value and job.amount is not job.goal and "[" not in job.place
+        return whole and any(e.op in ("cell", "entry") and e.args[1:] for e in walk([job.amount]))
+
+    def as_inner(self, job: Job) -> bool:
+        """Print the product of a row and a vector as one call, if that is what the job is."""
+        goal, term = job.goal, job.amount
+        if job.place or job.loops[1:] or not isinstance(goal, Node) or term is goal:
+            return False
+        rows = [self.row(arg, job.loops[0]) for arg in term.args if term.op == "mul"]
+        if goal.op != "sum" or not rows or not all(rows):
+            return False
+        self.known[goal] = self.call("inner", *rows)
+        return bool(self.name(goal))
+
+    def row(self, each: Node, index: Node) -> str:
+        """The whole array that an element runs through along this index, if there is one."""
+        if each.op in ELEMENTS and each.args[-1] is index:
+            length = self.shapes[each.value.rstrip("'")][-1]
+            if (
+                index.args != along(length, "").args
+                or index in each.args[0].indices
+                and each.args[1:]
+            ):
+                return ""
+            code = self.leaf(each).code
+        else:
+            code = self.known[each].code if each in self.stored and each in self.known else ""
+        ends = {f"[{self.counter(index)}]": "", f", {self.counter(index)}]": "]"}
+        return next((code.removesuffix(e) + ends[e] for e in ends if code.endswith(e)), "")
 
     def room(self, job: Job, around: Indices) -> str:
         """A number or an array in which a job's result is gathered."""
@@ -194,6 +245,7 @@ class LoopPrinter(Printer):
         if not extra:
             self.line(f"{name} = {start}")
             return name
+        self.stored.add(goal)
         counts = ", ".join(map(self.count, extra))
         made = f"{name} = np.empty({f'({counts})' if extra[1:] else counts})"
         if any(index.indices[1:] for index in extra):
@@ -216,6 +268,9 @@ class LoopPrinter(Printer):
             self.line(f"{job.place} += {amount}")
         else:
             self.line(f"{job.place} = max({job.place}, {amount})")
+
+    def call(self, function: str, *args: str) -> Text:
+        return super().call(_QUICKER.get(function, function), *args)
 
     def counter(self, index: Node) -> str:
         key = index if self.nested else index.value
@@ -260,6 +315,23 @@ class LoopPrinter(Printer):
 
     def operands(self, each: Node) -> list[Text]:
         return [self.known.get(arg) or self.leaf(arg) for arg in each.args]
+
+
+def _ranks(order: list[Node]) -> dict[Node, int]:
+    """The order of the loops: a matrix's rows before its columns, and then the busiest first."""
+    work = Counter(index for each in order for index in each.indices)
+    work.update(each.args[1] for each in order if each.op in REDUCTIONS)
+    above: dict[Node, set[Node]] = defaultdict(set)
+    for each in (each for each in order if each.op in ELEMENTS and each.args[1:]):
+        for index in each.args[1].indices:
+            above[index] |= {*each.args[0].indices} - {index}
+    ranks: dict[Node, int] = {}
+    while work:
+        ready = (index for index in work if all(each in ranks for each in index.indices[:-1]))
+        first = min(ready, key=lambda i: (not above[i] <= ranks.keys(), -work[i], i.value))
+        ranks[first] = len(ranks)
+        del work[first]
+    return ranks
 
 
 def _is_count(each: Node) -> bool:

@@ -275,6 +275,8 @@ class SlicePrinter(Printer):
         roots = [*self.results, *(array for line in lines for array in line.arrays)]
         names = {**names, **{node("array", value=name): code for name, code in arrays.items()}}
         super().__init__(roots, names, "arrays", steps, book)
+        matrices = {form.array for form in forms.values() if len(form.axes) == 2}
+        self.pairs = {e for e in matrices if e.op == "mul" and matrices.issuperset(e.args)}
         for loop in program.loops:
             self.loop(loop)
         for line in program.lines:
@@ -320,7 +322,13 @@ class SlicePrinter(Printer):
         return Text(f"np.float64({each.value})")
 
     def operands(self, each: Node) -> list[Text]:
-        return [self.known.get(arg) or self.leaf(arg) for arg in each.args]
+        """A size stays a whole number, where it only scales what numpy has worked out."""
+        args = [self.known.get(arg) or self.leaf(arg) for arg in each.args]
+        for k in range(2 * (each.op in ("mul", "div"))):
+            size, other = each.args[k], each.args[1 - k]
+            if size.op == "size" and other.op != "size" and other not in self.values:
+                args[k] = Text(size.value)
+        return args
 
     def operation(self, each: Node) -> Text:
         args, value = self.operands(each), each.value
@@ -350,6 +358,11 @@ class SlicePrinter(Printer):
                 return Text(f"{args[0].within(PRODUCT)} @ {args[1].within(SIGN)}", SUM)
             case "einsum":
                 return self.call("np.einsum", f'"{value}"', *(arg.code for arg in args))
+            case "total" if each.args[0] in self.pairs and not first.isidentifier():
+                sides = [side.code for side in self.operands(each.args[0])]
+                if value is None:
+                    return self.call("np.vdot", *sides)
+                return self.call("np.einsum", f'"ij,ij->{"ji"[value]}"', *sides)
             case "total":
                 return Text(f"{first}.sum({f'axis={value}' * (value is not None)})")
             case "most":

@@ -80,6 +80,8 @@ class Sizes:
                 self._names.setdefault(self(length).size, "n")
         taken = taken | {*self._names, *self._names.values()}
         wishes = [(length, "d") for length in vectors]
+        widths = {self(s[-1]) for name, s in shapes.items() if s[1:] and name not in unknown}
+        wishes += [(shapes[name][0], "d") for name in unknown if self(shapes[name][0]) in widths]
         for name in sorted(shapes, key=unknown.__contains__):
             wishes += zip(shapes[name][::-1], ("k" if name in unknown else "dk", "m"), strict=False)
         for length, letters in wishes:
