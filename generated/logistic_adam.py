@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 8f3963c29be2428b).
+# Written by symgd 0.1.0 (format 2, checksum d52da8a890713e54).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "mean(softplus(-y*(w*x + b)))", "variables": ["b", "w"], "columns": {"y": "y", "x": "x"}, "batch_size": 32, "lr": 0.01, "max_iter": 2000, "method": "adam", "stop": "none"}
 """Minimise f(b, w) = mean(softplus(-y*(w*x + b))) by Adam (Kingma and Ba, 2015)."""
@@ -35,7 +35,7 @@ def objective(point, data):
     y, x = data
     rows = len(y)
     b, w = point
-    return softplus(-y*(w*x + b)).sum()/np.float64(rows)
+    return softplus(-y*(w*x + b)).sum()/rows
 
 
 @on_points
@@ -47,7 +47,7 @@ def gradient(point, data, batch=slice(None)):
     b, w = point
     grad = np.zeros(len(point))
     t1 = np.float64(all_rows)/np.float64(rows)
-    t2 = sigmoid(-y*(w*x + b))/(t1*np.float64(rows))
+    t2 = sigmoid(-y*(w*x + b))/(t1*rows)
     grad[0] = -(t1*(t2 @ y))
     grad[1] = -(t1*(t2*y @ x))
     return grad

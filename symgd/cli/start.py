@@ -17,9 +17,6 @@ StartOption = Annotated[
         help="Values in order, x=1,y=2, or a file of numbers. Default: a repeatable random point.",
     ),
 ]
-SizeOption = Annotated[
-    int | None, typer.Option("--size", metavar="N", help="n, the length of each vector.")
-]
 DropMissingFlag = Annotated[
     bool, typer.Option("--drop-missing", help="Leave out rows of --data that lack a number.")
 ]

@@ -42,7 +42,16 @@ OWN: tuple[str, ...] = (
 )
 OWN += ("constants", "columns", "ArithmeticError", "ValueError", "tuple")
 OWN_IN_SUMS: tuple[str, ...] = ("rows", ALL_ROWS, "batch", "picks", "length", "round")
-OWN_IN_SUMS += ("in_range", "checked", "picked", "whole", "blocks", "covers", "inner", "compiled_softplus")
+OWN_IN_SUMS += (
+    "in_range",
+    "checked",
+    "picked",
+    "whole",
+    "blocks",
+    "covers",
+    "inner",
+    "compiled_softplus",
+)
 PICKS = "picks'"  # the rows of a batch, as a column that picks from what is not data
 
 

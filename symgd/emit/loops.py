@@ -318,17 +318,20 @@ class LoopPrinter(Printer):
 
 
 def _ranks(order: list[Node]) -> dict[Node, int]:
-    """The order of the loops: a matrix's rows before its columns, and then the busiest first."""
+    """The order of the loops: ranges that vary, a matrix's rows before its columns, the busiest."""
     work = Counter(index for each in order for index in each.indices)
     work.update(each.args[1] for each in order if each.op in REDUCTIONS)
     above: dict[Node, set[Node]] = defaultdict(set)
     for each in (each for each in order if each.op in ELEMENTS and each.args[1:]):
         for index in each.args[1].indices:
             above[index] |= {*each.args[0].indices} - {index}
+    tied = {each for index in work if index.indices[1:] for each in index.indices}
     ranks: dict[Node, int] = {}
     while work:
         ready = (index for index in work if all(each in ranks for each in index.indices[:-1]))
-        first = min(ready, key=lambda i: (not above[i] <= ranks.keys(), -work[i], i.value))
+        first = min(
+            ready, key=lambda i: (i not in tied, not above[i] <= ranks.keys(), -work[i], i.value)
+        )
         ranks[first] = len(ranks)
         del work[first]
     return ranks

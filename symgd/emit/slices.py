@@ -42,30 +42,17 @@ class Loop(NamedTuple):
     inside: list[Line]
 
 
-class _Block(Wholes):
-    """The forms for one block of an index. An index whose range varies is padded, and masked."""
+class _Padded(Wholes):
+    """An index whose range varies runs through its longest range, with a mask."""
 
-    def __init__(self, outside: Wholes, index: Node, counter: Node) -> None:
-        super().__init__(outside.shapes)
-        self.outside, self.index, self.upright = outside, index, outside.upright
-        self.counters = {index: Form(counter, (index,))}
+    def __init__(self, shapes: Mapping[str, Shape]) -> None:
+        super().__init__(shapes)
+        self.counters: dict[Node, Form] = {}
         self.masks: dict[Node, Form] = {}
 
-    def _is_outside(self, each: Node) -> bool:
-        return self.index not in each.indices and not _is_ragged(each)
-
     def parts(self, each: Node) -> Sequence[Node]:
-        if self._is_outside(each):
-            return ()
-        return (
-            each.args[:1] if each.op == "sum" and _is_ragged(each.args[1]) else super().parts(each)
-        )
-
-    def made(self, each: Node, parts: list[Form]) -> Form:
-        return self.outside.form(each) if self._is_outside(each) else super().made(each, parts)
-
-    def is_sliced(self, index: Node) -> bool:
-        return index is not self.index
+        padded = each.op == "sum" and _is_ragged(each.args[1])
+        return each.args[:1] if padded else super().parts(each)
 
     def counter(self, index: Node) -> Form:
         if index not in self.counters and _is_ragged(index):
@@ -99,6 +86,24 @@ class _Block(Wholes):
         made = node("total" if op == "sum" else "most", array, value=axes.index(index))
         return Form(made, tuple(each for each in axes if each is not index))
 
+
+class _Block(_Padded):
+    """The forms for one block of an index."""
+
+    def __init__(self, outside: _Padded, index: Node, counter: Node) -> None:
+        super().__init__(outside.shapes)
+        self.outside, self.index, self.upright = outside, index, outside.upright
+        self.counters[index] = Form(counter, (index,))
+
+    def parts(self, each: Node) -> Sequence[Node]:
+        return super().parts(each) if self.index in each.indices else ()
+
+    def made(self, each: Node, parts: list[Form]) -> Form:
+        return super().made(each, parts) if self.index in each.indices else self.outside.form(each)
+
+    def is_sliced(self, index: Node) -> bool:
+        return index is not self.index
+
     def count(self, index: Node) -> Node:
         if index is self.index:
             return node("count", self.counters[index].array, value="")
@@ -121,7 +126,7 @@ class Program:
     def __init__(
         self, outputs: Sequence[Node], scatters: Sequence[Scatter], shapes: Mapping[str, Shape]
     ) -> None:
-        self.wholes = Wholes(shapes)
+        self.wholes = _Padded(shapes)
         self.loops: list[Loop] = []
         roots = [*outputs, *(each for s in scatters for each in (s.element, s.amount))]
         order = walk(roots)
@@ -208,11 +213,11 @@ class Program:
                 text = f"{{0}}[{place if step == 1 else f'({place})//{step}'}] = {{1}}"
                 inside.append(Line(text, (total, block.array(job, axes), counter)))
             else:
-                part = block.reduced(job.op, [*map(block.form, Wholes.parts(block, job))], index)
+                part = block.reduced(job.op, [*map(block.form, self.wholes.parts(job))], index)
                 text = "{0} += {1}" if job.op == "sum" else "{0} = np.fmax({0}, {1})"
                 inside.append(Line(text, (total, aligned(part, axes))))
         self.wholes.forms |= held
-        widths = [_width(each, index) for each in block.forms if index in each.indices]
+        widths = [_width(each, index) for each in (*block.forms, *block.masks)]
         widest: list[str] = max([[], *widths], key=len)
         self.loops.append(Loop(counter, index, "*".join(widest) or "1", before, inside))
 
@@ -238,17 +243,20 @@ def _width(each: Node, block: Node) -> list[str]:
     return [about(index) for index in each.indices if index is not block]
 
 
-def _scattered(wholes: Wholes, scatter: Scatter) -> Line:
+def _scattered(wholes: _Padded, scatter: Scatter) -> Line:
     target, element, amount = scatter
     text, positions, axes = wholes.subscript(element)
     wholes.upright.add(axes)
-    form = wholes.form(amount)
-    if isinstance(wholes, _Block):
-        form = wholes.masked(form, element.indices)
+    form = wholes.masked(wholes.form(amount), element.indices)
     for index in (index for index in form.axes if index not in axes):
         rest = tuple(each for each in form.axes if each is not index)
         form = Form(node("total", form.array, value=form.axes.index(index)), rest)
-    arrays, last = (*positions, aligned(form, axes)), f"{{{len(positions)}}}"
+    added = aligned(form, axes)
+    if (
+        positions and form.axes == axes[-1:] != axes
+    ):  # np.add.at misreads a vector as it broadcasts.
+        added = node("spread", added, value="None, :")
+    arrays, last = (*positions, added), f"{{{len(positions)}}}"
     if not positions:
         return Line(f"{target}{f'[{text}]' * bool(text)} += {last}", arrays)
     place = text if text == "{0}" else f"np.s_[{text}]"

@@ -9,9 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symgd.derive.derivatives import Derivatives
-from symgd.emit.layout import Layout
-from symgd.emit.options import Box
-from symgd.formula.graph import Formula, walk
+from symgd.formula.graph import walk
 
 Array = NDArray[np.float64]
 
@@ -61,7 +59,3 @@ def _guesses(derived: Derivatives, length: int, random: np.random.Generator) -> 
         centre = random.choice(marks, shape) * random.choice([-1, 1], shape) * (attempt % 3 > 0)
         side = random.choice([-1, 1], shape) * 10 ** random.uniform(-3, 1 + attempt / 200, shape)
         yield centre + side * random.uniform(0.1, 1, length)
-
-
-def corners(formula: Formula, bounds: Box, length: int) -> tuple[Array, Array]:
-    return Layout.of(formula).corners(bounds, length)

@@ -55,11 +55,6 @@ class Node:
     value: Any
     indices: tuple[Node, ...]  # Each comes after any that its limits mention.
 
-    @property
-    def loop(self) -> Node | None:
-        """The innermost of its indices."""
-        return self.indices[-1] if self.indices else None
-
     def __repr__(self) -> str:
         return f"<{self.op}>" if self.value is None else f"<{self.op} {self.value}>"
 

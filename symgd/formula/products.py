@@ -59,6 +59,8 @@ def factored(roots: Iterable[Node]) -> dict[Node, Node]:
 
 def operands(term: Node, index: Node) -> list[Node]:
     """The arrays whose product a sum adds up: two for a matrix product, and one for none."""
+    if index not in term.indices:
+        return [term]
     if len(term.indices) == 1:
         pair = term.op == "mul" and all(arg.indices for arg in term.args)
         return [*term.args] if pair else [term]

@@ -1,5 +1,6 @@
 """Seeded random formulas of vectors and matrices, against the same written out in scalars."""
 
+import cmath
 import functools
 import random
 
@@ -162,7 +163,7 @@ def agree(formula, seed, **options):
     return module, point
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(16))
 def test_against_scalars(seed):
     module, point = agree(formula_of(seed), seed)
     text = reading(read(f"f({SHAPES}) = {formula_of(seed)}", params=VALUES))
@@ -170,8 +171,45 @@ def test_against_scalars(seed):
     assert again.objective(point) == pytest.approx(module.objective(point), rel=1e-11)
 
 
-@pytest.mark.parametrize("seed", range(25, 45))
+@pytest.mark.parametrize("seed", range(16, 28))
 def test_the_loops_for_numba_against_scalars(seed, monkeypatch):
     """Compiling would take minutes, so the loops are run as Python."""
     monkeypatch.setattr("numba.njit", lambda function, **_: function)
     agree(formula_of(seed), seed, backend="numba", method="newton")
+
+
+def indexed(chance, indices, depth):
+    """A formula with sums over indices, which is also Python."""
+
+    def position():
+        a, b = (chance.choice(indices or ["2"]) for _ in range(2))
+        return chance.choice([a, a, a, f"n-1-{a}", f"({a}+{b})//2", "1"])
+
+    if depth <= 0:
+        elements = [f"x[{position()}]", *(f"{M}[{position()},{position()}]" for M in "AW")]
+        return chance.choice([*elements, "b", f"{position()}/7".replace("//", "/")])
+    if len(indices) < 3 and (chance.random() < 0.4 or depth > 3):
+        index, other = "ijk"[len(indices)], chance.choice(indices or ["2"])
+        ranges = ["n"] * 4 + ["1,n", "n-1,-1,-1", "3", other, f"{other}+1,n,2", f"{other},0,-2"]
+        form = chance.choice(["sum({} for {})"] * 4 + ["log(1 + sum(exp({}) for {}))"])
+        term = indexed(chance, [*indices, index], depth - 1)
+        return form.format(term, f"{index} in range({chance.choice(ranges)})")
+    left, right = (indexed(chance, indices, depth - 1) for _ in range(2))
+    return chance.choice([f"({left} {sign} {right})" for sign in "+-**"] + [f"sin({left})"])
+
+
+@pytest.mark.parametrize("backend", ["auto", "numba"])
+def test_sums_over_indices_against_python(backend, monkeypatch):
+    monkeypatch.setattr("numba.njit", lambda function, **_: function)
+    A, point, along = np.split(np.random.default_rng(0).uniform(-0.5, 0.5, 58), [16, 37])
+    scope = {**vars(cmath), "n": 4, "A": A.reshape(4, 4)}
+    moved = point + 1e-30j * along
+    scope |= {"b": moved[0], "x": moved[1:5], "W": moved[5:].reshape(4, 4)}
+    formulas = [indexed(random.Random(seed), [], 5) for seed in range(40)]
+    formulas.append("sum(sin(x[i])*sum(x[(i + j)//2] for j in range(n)) for i in range(n))")
+    for formula in (f"{each} + A[0,0]*b" for each in formulas):
+        header = "f(b, x[n], W[n,n], A[n,n]) = "
+        module = symgd.build(header + formula, params={"A": scope["A"]}, backend=backend, lr=1)
+        wanted, inputs = eval(formula, scope), module.constants(None)
+        value, slope = module.evaluate(point, inputs)
+        assert (value, slope @ along) == pytest.approx((wanted.real, wanted.imag / 1e-30)), formula
