@@ -1,8 +1,8 @@
 """Print graphs that hold sums over indices as loops, for numba.
 
-Sums that share an index share its loop, and the rows of a matrix go
-outside its columns, so a table is read once, a row at a time. What a loop does not change is worked out
-before it, into a small array if it varies with another index.
+Sums that share an index share its loop, and the rows of a matrix go outside its columns, so a table
+is read once, a row at a time. What a loop does not change is worked out before it, into a small
+array if it varies with another index.
 """
 
 from collections import Counter, defaultdict
@@ -146,7 +146,7 @@ class LoopPrinter(Printer):
     def repeated(
         self, around: Indices, groups: Mapping[tuple[int, Node | None], list[Job]]
     ) -> set[Node]:
-        """The inner sums and calls that two loops would each work out, and that a vector could hold."""
+        """The inner sums and calls that two loops would each work out, if a vector holds them."""
         counts: Counter[Node] = Counter()
         goals = {job.goal for jobs in groups.values() for job in jobs if job.amount is not job.goal}
         for (level, index), jobs in groups.items():
@@ -191,7 +191,7 @@ class LoopPrinter(Printer):
         self.block((*around, index), [job._replace(loops=job.loops[1:]) for job in jobs])
         for name, kept in parts.items():
             self.line(
-                f"if {self.counter(index)} % {_PART} == {_PART - 1}:  # Sums of parts lose fewer digits."
+                f"if {self.counter(index)} % {_PART} == {_PART - 1}:  # Parts lose fewer digits."
             )
             self.line(f"    {kept}, {name} = {kept} + {name}, 0.0")
         self.indent = self.indent[4:]

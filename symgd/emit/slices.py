@@ -252,9 +252,7 @@ def _scattered(wholes: _Padded, scatter: Scatter) -> Line:
         rest = tuple(each for each in form.axes if each is not index)
         form = Form(node("total", form.array, value=form.axes.index(index)), rest)
     added = aligned(form, axes)
-    if (
-        positions and form.axes == axes[-1:] != axes
-    ):  # np.add.at misreads a vector as it broadcasts.
+    if positions and form.axes == axes[-1:] != axes:  # np.add.at fails to broadcast a vector.
         added = node("spread", added, value="None, :")
     arrays, last = (*positions, added), f"{{{len(positions)}}}"
     if not positions:
