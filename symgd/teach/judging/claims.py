@@ -93,11 +93,11 @@ def _offers(
     needed = True  # whether a statement without a label counts
     for k in reversed(range(len(answers))):
         own = targets if covers[k] is None and needed else covers[k] or []
-        alike = [each for each in own if each.unordered == target.unordered]
+        alike = [target] if target in own else [t for t in own if t.unordered == target.unordered]
         needed = False
         if alike:
             parts, whole = _parts(answers[: k + 1], own, exercise)
-            yield parts[own.index(target if target in alike else alike[0])]
+            yield parts[own.index(alike[0])]
             needed = answers[k].rival and whole
             if not needed:
                 return
@@ -168,7 +168,7 @@ def _parts(
     last = answers[-1]
     if last.altered:
         raise SymgdError(
-            f'the word "{last.altered}" changes the formula beside it. Write the answer in symbols.'
+            f'"{last.altered}" changes the formula beside it. Write the answer in symbols.'
         )
     if not last.is_named and len(last.sides) > 1 and _is_unsolved(last.sides[0].text, exercise):
         raise SymgdError(f"the last line is an equation. Solve it for {own[0].label}.")
@@ -188,6 +188,6 @@ def _is_unsolved(left: str, exercise: Exercise) -> bool:
     """As 2y y' = -2x is, or any other that is not plainly a rule such as f'g + fg'."""
     functions = [name for name in {*exercise.outputs, "y", "f"} if name not in exercise.letters]
     own = "|".join(map(re.escape, {*exercise.outputs, *functions}))
-    mention = rf"(?:{own})(?:'|_[a-z{{])|d[\^\d²]*(?:{own})\s*/"
+    mention = rf"''|d\^?[2-9²³]|(?:{own})(?:'|_[a-z{{])|d[\^\d²]*(?:{own})\s*/"
     mention += "".join(rf"|(?<![a-z\\]){re.escape(name)}(?![a-z])" for name in functions)
     return bool(re.search(mention, left)) and not re.search(r"g'|d[uv]", left)

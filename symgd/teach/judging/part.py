@@ -49,7 +49,8 @@ class Part:
             where = ground.locus(self._region, names, whole, exercise.formula.root, name)
         else:
             where = ground.ground(self._region, names, self.fixed, whole)
-        return question(self._before, by[-1], where, self._truth)
+        x = exercise.parameter if isinstance(exercise, Curve) and self._truth else by[-1]
+        return question(self._before, x, where, self._truth)
 
     @cached_property
     def _before(self) -> Node:

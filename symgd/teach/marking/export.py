@@ -1,7 +1,7 @@
 """A course platform's export, with one row for each student, and its key."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from symgd.teach.typed.runs import names_of
 _BLANK = Mark("blank", "", "No answer was given.")
 _NOTHING = ("", "-")  # Moodle writes a dash.
 _BESIDE = r".* \[(?:score|feedback)\]|(?:points|feedback) - .*"  # a question, in a form's export
+_NUMBERED = ("formula", "at", "direction")  # the cells of a key that may take numbers
 _PLACEHOLDER = r"\{([^{}]+)\}|`([^`]+)`"
 
 
@@ -48,8 +49,10 @@ class Export:
             tasks = []
             for row in table.rows:
                 params = tuple((name, _number(row[k])) for name, k in numbers.items())
-                tasks.append(Task(asked._replace(params=params), _answer(row[column])))
-            usable = (task.question for task in tasks if all(x for _, x in task.question.params))
+                drawn, answer = _drawn(_answer(row[column]), asked)
+                tasks.append(Task(asked._replace(params=(*params, *drawn)), answer))
+            given = [task.question for task in tasks if task.answer] or [t.question for t in tasks]
+            usable = (each for each in given if all(x for _, x in each.params))
             faults = [question_fault(each) for each in islice(dict.fromkeys(usable), 5)]
             if faults and all(faults):
                 raise SymgdError(f"{key}, {question.question}: {faults[0]}")
@@ -134,6 +137,21 @@ def _answer(written: str) -> str:
     return "" if empty else answer
 
 
+def _drawn(answer: str, question: KeyQuestion) -> tuple[list[tuple[str, str]], str]:
+    """Canvas puts the numbers of a formula question before the answer, as in a=>3,b=>4,24."""
+    found = re.match(r"(?:\w+=>[-\d.]+(?:,|$))*", answer)
+    pairs = re.findall(r"(\w+)=>([-\d.]+)", found[0]) if found else []
+    used = _names(question, [name for name, _ in pairs]) if pairs else []
+    return [pair for pair in pairs if pair[0] in used], answer[found.end() if found else 0 :]
+
+
+def _names(question: KeyQuestion, among: Collection[str]) -> list[str]:
+    """Those of these names that the question uses."""
+    words = re.findall(r"[^\W\d]\w*", " ".join(getattr(question, name) for name in _NUMBERED))
+    runs = ((word,) if word in among else names_of(word, (*among, *"xyzt")) for word in words)
+    return [name for run in runs for name in run if name in among and name != question.wrt]
+
+
 def _number(written: str) -> str:
     return re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell(written))
 
@@ -176,14 +194,9 @@ def _with_columns(
         numbers[identifier(header)] = headers[header]
         return f"{{{identifier(header)}}}"
 
-    texts = {
-        name: re.sub(_PLACEHOLDER, named, getattr(question, name))
-        for name in ("formula", "at", "direction")
+    texts: dict[str, Any] = {
+        n: re.sub(_PLACEHOLDER, named, getattr(question, n)) for n in _NUMBERED
     }
+    question = question._replace(**texts)
     places = {identifier(header): k for header, k in headers.items() if header.isidentifier()}
-    for word in re.findall(r"[^\W\d]\w*", " ".join(texts.values())):
-        letters = (*places, *"xyzt")
-        for name in (word,) if word in places else names_of(word, letters):
-            if name in places and name != question.wrt:
-                numbers[name] = places[name]
-    return question._replace(**texts), numbers  # type: ignore[arg-type]
+    return question, numbers | {name: places[name] for name in _names(question, places)}

@@ -1,5 +1,6 @@
 """Marking in other processes, so that all cores work and no answer can stall the rest."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -79,6 +80,8 @@ class _Worker:
 
 def _serve(pipe: Connection, marker: Marker) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops it.
+    gc.freeze()
+    gc.set_threshold(50_000)  # Graphs have no cycles, and looking for some is a tenth of the time.
     parent = multiprocessing.parent_process()
     while parent and pipe in wait([pipe, parent.sentinel]):
         for task in pipe.recv():

@@ -19,13 +19,18 @@ _COMMON = CONSEQUENCES | word_set(
     substituting implicit implicitly otherwise else equivalently alternatively also now first next
     step value right correct wrong should would will here there respect thanks done qed ie
     undefined dne does doesn't exist real constant except everywhere valid provided approximately
-    about ok okay sorry please""",
+    actually wait see page question about ok okay sorry please""",
 )
 _SPOKEN = {
     r"plus": "+",
     r"minus|negative": "-",
     r"times|multiplied by": "*",
-    r"divided by": "/",
+    r"one over": "1/",
+    r"divided by|over": "/",
+    r"(?:raised )?to the power(?: of)?": "^",
+    r"(?<=[fy] )double prime(?: of [a-z])?": "''",
+    r"(?<=[fy] )prime(?: of [a-z])?": "'",
+    r"in(?= [(\[]-?[\d.π]| R\b)": "∈",
     r"squared": "^2",
     r"cubed": "^3",
     r"(?:is )?equal to|equals": "=",
@@ -51,7 +56,8 @@ class Island(NamedTuple):
 
 
 def islands(line: str, letters: tuple[str, ...]) -> list[Island]:
-    line = re.sub(r"(?:#|\s//).*|[:;]-?[)D]\s*$|[✓✔□∎]", "", line)
+    line = re.sub(r"#.*|[:;]-?[)D]\s*$|[✓✔□∎]", "", line)
+    line = re.sub(r" -+ (?=(?:by|using|chain|product|quotient|power|this|see|I) )", ", ", line)
     line = _SPEECH.sub(lambda found: list(_SPOKEN.values())[(found.lastindex or 1) - 1], line)
     line = _without_asides(line, letters)
     found: list[Island] = []
@@ -77,7 +83,7 @@ def is_condition(text: str) -> bool:
 
 
 def _without_asides(line: str, letters: tuple[str, ...]) -> str:
-    """(product rule) is dropped, and (x > 0) or (using u = x^2) loses its brackets."""
+    """(product rule) is dropped, (x > 0) loses its brackets, and a remark goes to the end."""
     depth = depths(line)
     for opening in reversed(list(outside(line, r"(?<![^\s.,])[(\[]"))):
         start = opening.start()
@@ -85,8 +91,11 @@ def _without_asides(line: str, letters: tuple[str, ...]) -> str:
         inside = line[start + 1 : end - 1]
         if not end or re.search(r"where\s*$", line[:start]):
             continue
-        if any(_runs(inside, letters)):
-            kept = f" {inside} " if islands(inside, letters) else " "
+        if re.match(r"\s*(?:or\b|so\b|=)", inside):
+            kept = f" {inside} "
+        elif any(_runs(inside, letters)):
+            kept, alone = " ", not line[:start].strip() and not line[end:].strip()
+            line += f" {'' if alone else 'because'} {inside}" if islands(inside, letters) else ""
         elif start and (is_condition(inside) or any(outside(inside, "="))):
             kept = f" where {inside} "
         else:

@@ -12,11 +12,11 @@ _LONGEST = 40
 @lru_cache(4096)
 def names_of(run: str, letters: tuple[str, ...]) -> tuple[str, ...]:
     """The fewest known names that spell it, in their own letter case. None may do."""
-    if run in letters or run in GREEK_NAMES:
+    spelt = {name.lower(): name for name in ("e", "pi", *letters)}
+    if run in letters or (run in GREEK_NAMES and run.lower() not in spelt):
         return (run,)
     if len(run) > _LONGEST:
         return ()
-    spelt = {name.lower(): name for name in ("e", "pi", *letters)}
     best: list[tuple[str, ...] | None] = [()]
     for end in range(1, len(run) + 1):
         options = []

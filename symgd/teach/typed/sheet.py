@@ -21,6 +21,8 @@ _LEADING = CONSEQUENCES | word_set(
     "is it's be get got gets gives giving becomes obtain find have simplify simplifies simplified "
     "simplifying factored expanded"
 )
+_TURNS = CONSEQUENCES | word_set("or otherwise simplifies becomes")  # back from a reason
+_HEDGES = word_set("or and maybe perhaps actually wait otherwise else")
 _REASONS = word_set("because since")
 _ASIDES = word_set(
     "as using use with where by from of for if when at on let all except differentiate "
@@ -31,6 +33,7 @@ _ALTERING = word_set(
     "half twice double triple over root square cube inverse reciprocal opposite than raised "
     "one two three four five six seven eight nine ten third thirds quarter integral"
 )
+_AMOUNTS = word_set("value answer result slope gradient rate")  # "a slope of 6" is 6
 _DENIALS = word_set("not isn't don't never cannot can't doesn't wrong")
 _KINDS = word_set("real positive any values")  # of number, in "for all real x"
 _DENIED = r"(?i)\b(?:undefined|dne|not (?:defined|differentiable)|(?:not|doesn't) exist)\b"
@@ -73,9 +76,11 @@ class _Reader:
             first, waiting = len(self.statements), ""  # a condition that comes before its case
             for before, text, after in self._pieces(clause):
                 here = self.statements[first:]
-                if CONSEQUENCES.intersection(before) or (not before and here and here[0].aside):
+                if _TURNS.intersection(before) or (not before and here and here[0].aside):
                     reasoning = False
                 reasoning = reasoning or not _REASONS.isdisjoint(before)
+                if here and before and text[0] in "^*/+":
+                    here[-1].altered = before[-1]
                 if condition := self._condition(before, text):
                     if here:
                         self._restrict(here[-1], condition, before)
@@ -84,8 +89,12 @@ class _Reader:
                 made = self._statement(text, number)
                 if not made:
                     continue
-                made.aside = reasoning or (_is_mentioned(before) and not made.derivative)
-                made.altered, made.condition = _altering(before, after), waiting
+                answered = any(not (each.aside or each.defines) for each in here)
+                counted = before and text.isdigit() and (_LEADING | _HEDGES).isdisjoint(before)
+                mentioned = not made.derivative and (_is_mentioned(before) or bool(counted))
+                made.aside = reasoning or mentioned
+                reasoning = reasoning or (answered and mentioned and not made.defines)
+                made.altered, made.condition = made.altered or _altering(before, after), waiting
                 if "otherwise" in (*before[-1:], *after[:2]):
                     made.condition = "otherwise"
                 follows = len(self.statements) > start and _LEADING.isdisjoint(before)
@@ -102,6 +111,8 @@ class _Reader:
             return f" ; d/d{found[1]} =" if canonical(found[1]) in self.letters else found[0]
 
         line = re.sub(rf"(?i)\b({'|'.join(_ORDINALS)}) derivative{_TOLD}", ordinal, line)
+        line = re.sub(r"(?:^|[,.] )(\w+) ?:(?!=)", partial, line)
+        line = re.sub(r"(?<=[\w)]) (?=[a-z] ?[<>≠≥≤] ?-?[\d.]+$)(?<![a-z]{2} )", ", ", line)
         return re.sub(rf"(?i)\b(?:with respect to|wrt|w\.r\.t\.?) (\w+){_TOLD}", partial, line)
 
     def _pieces(self, clause: str) -> Iterator[Island]:
@@ -112,7 +123,7 @@ class _Reader:
             for start, end in pairwise([0, *sorted({*cuts, *self._new_labels(text)}), None]):
                 body = text[start:end].lstrip(",. ")
                 states = any(outside(body, f"{_EQUALS}|:")) or is_condition(body)
-                if states or is_condition(parts[-1]):
+                if states or self._condition((), parts[-1]):
                     parts.append(body)
                 else:
                     parts[-1] += text[start:end]
@@ -150,14 +161,25 @@ class _Reader:
             texts, signs = [part.strip() for part in parts], ["="]
         sides = [Side(t, number, s == "≈") for t, s in zip(texts, ["=", *signs], strict=True) if t]
         if not texts[0] and self.statements:
-            self.statements[-1].sides += sides
+            chains = [each for each in self.statements if not each.aside] or self.statements
+            chains[-1].sides += sides
             return None
         label = self._label(sides[0].text)
+        if not label and len(sides) == 2 and (end := self._label(sides[1].text)) and end.by:
+            label, sides = (None, sides) if end.operand else (end, sides[::-1])
         if label and (signs or label.by or label.kind):
-            return Statement(sides, label)
+            return Statement(sides, label, altered=self._other_order(label, sides[1:-1]))
         name = canonical(re.sub(r"\([a-z](?:, ?[a-z])*\)$", "", texts[0]))
         new = name.isidentifier() and len(names_of(name, self.letters)) < 2
         return Statement(sides, defines=name if signs and new else "")
+
+    def _other_order(self, label: Label, sides: list[Side]) -> str:
+        """The f'' of f' = f'' = 2x."""
+        others = ((side.text, self._label(side.text)) for side in sides)
+        named = (
+            (text, other) for text, other in others if other and other.by and not other.operand
+        )
+        return next((text for text, other in named if 0 < len(label.by) != len(other.by)), "")
 
     def _label(self, text: str) -> Label | None:
         return read_label(text, self.letters, self.functions)
@@ -182,6 +204,8 @@ def _is_mentioned(before: tuple[str, ...]) -> bool:
 def _altering(before: tuple[str, ...], after: tuple[str, ...]) -> str:
     clause = list(takewhile(lambda word: word not in ("but", "so", "sure"), reversed(before)))
     near = [word for word in (*before[-3:], *after[:1]) if word in _ALTERING]
+    if before[-1:] == ("of",) and _AMOUNTS.isdisjoint(before[-2:]):
+        near.append("of")
     denied = [*clause, *after[1:3]] if after[:1] == ("is",) else [*clause, *after[:1]]
     denied = [word for word in denied if word in _DENIALS and after[1:2] != ("sure",)]
     return next(iter([*near, *denied]), "")

@@ -19,7 +19,9 @@ _DOT = (  # for times: before a letter or a bracket, or after one and before a d
     r"(?<!\bnp)(?<!numpy)(?<!math)(?<=[\w)\]}])\s*\.\s*(?=[^\W\d]|[(\[\\√])(?!T\b|dot\()"
     r"|(?<=[^\W\d]|[)\]])\s*\.\s*(?=\d)"
 )
-_NOT_FOR_STUDENTS = r"--|range\(|np\.|Python|[Dd]eclare|header|minimis|param|step"
+_NOT_FOR_STUDENTS = (
+    r"--|range\(|np\.|Python|[Dd]eclare|header|minimis|param|step|functions are|slice|cells"
+)
 _OFFERED = r"is ambiguous|element or a product|run together|product needs|a sign is missing"
 
 
@@ -42,6 +44,11 @@ def respelled(text: str, letters: tuple[str, ...]) -> str:
         )
 
     text = re.sub(r"(?<![\\A-Za-z_])(?!(?<=\d)E[-+]?\d)[A-Za-z]+", folded, text)
+    numbered = {name.upper(): name for name in letters if name[-1].isdigit()}
+    text = re.sub(
+        r"[A-Z]\d+", lambda f: f[0] if f[0] in letters else numbered.get(f[0], f[0]), text
+    )
+    text = re.sub(r"(?<![a-z])root(?= ?\()", "sqrt", text)
     if "x" not in letters:
         text = re.sub(r"(?<=[\w)]) x (?=[\w(])", " * ", text)
     return re.sub(_DOT, "*", text) if "." in text else text
@@ -130,12 +137,14 @@ def _apart(text: str, strangers: list[str], letters: tuple[str, ...]) -> list[tu
 
 
 def _regrouped(text: str) -> Iterator[str]:
-    """x^1/2 and e^x/2 may have the fraction as their power, and x^2.3 may be a product."""
+    """x^1/2 may have the fraction as its power, x^2.3 be a product, and secx^2 a square."""
     for found in re.finditer(
         r"(?<=\^)(-?(\d+)/(\d+))(?![\d.^])|(?<=e\^)(-?\d*[a-z](?:\^\d)?/\d+)", text
     ):
         if found[4] or (int(found[3]) > 1 and math.gcd(int(found[2]), int(found[3])) == 1):
             yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
+    for found in re.finditer(r"(?<!a)(?:sin|cos|tan|sec|csc|cosec|cot)h? ?[a-z](?=\^2|²)", text):
+        yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
     for found in re.finditer(r"(?<=\^[1-9])\.(?=[1-9]\d*[a-z(])", text):
         yield f"{text[: found.start()]}*{text[found.end() :]}"
 

@@ -1,6 +1,7 @@
 """The parts of an answer that is a vector or a matrix, row by row."""
 
 import re
+from functools import lru_cache
 
 from symgd.teach.working.brackets import outside, split, unwrapped
 
@@ -9,6 +10,7 @@ _TRANSPOSE = r"(?<=[)\]>⟩])\s*(?:\^\s*[{(]?\s*(?:T|t|\\top)\s*[})]?|[ᵀ']|\.T
 _SEPARATORS = (r";|(?<!\d),|,(?!\d)", r"[;,]", r"[;,]|(?<=[\w)\]])\s+(?=[\w(\[]|-\S)")
 
 
+@lru_cache(16)
 def parts_of(text: str, count: int, letters: tuple[str, ...]) -> list[str]:
     """`count` parts if it can be cut into so many, and otherwise its likeliest parts."""
     if count > 1 and (parts := _along_axes(text, count, letters)):

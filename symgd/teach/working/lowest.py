@@ -6,6 +6,7 @@ sympy does the work. It is slow to import, so a quick test first says whether th
 import random
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -27,6 +28,7 @@ _HIGHEST = 40  # degree
 Polynomial = list[int]  # its coefficients modulo _PRIME, highest first
 
 
+@lru_cache(256)
 def exact_form(graph: Node) -> Node | None:
     """A constant as a textbook leaves it, if that is short."""
     with suppress(NoValue):
@@ -73,7 +75,8 @@ def with_known_values(graph: Node) -> Node:
             return known if plain else made
         return made
 
-    return fold([graph], rebuild)[graph]
+    angular = any(each.op.removeprefix("a") in _ANGLES for each in walk([graph]))
+    return fold([graph], rebuild)[graph] if angular else graph
 
 
 def lowest(graph: Node, tidier: Tidier, together: bool = False) -> Node:
@@ -86,6 +89,8 @@ def lowest(graph: Node, tidier: Tidier, together: bool = False) -> Node:
         return graph
     if (known := with_known_values(graph)) is not graph:
         graph = tidier.tidy(known)
+    if not any(each.op == "div" for each in walk([graph])):
+        return graph
     with suppress(TooLarge):
         form = tidier.form(graph)
         if form and (together or _is_stacked(graph)):

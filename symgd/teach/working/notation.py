@@ -71,8 +71,14 @@ def read_label(text: str, letters: Collection[str], names: Collection[str] = ())
     `letters` are the question's variables and constants, and `names` those of its functions.
     """
     text = flattened(text).strip()
+    if text[:1].isdigit() or text[:1] in "+-":
+        return None
     if applied := re.fullmatch(_OPERATOR, text):
         label, operand = read_label(applied[1], letters), applied[2]
+    elif within := re.fullmatch(rf"(d{_ORDER}) ?(\(.+\)) ?(/ ?d[^()]+)", text):  # d(x^2)/dx
+        label, operand = read_label(within[1] + within[3], letters), within[2]
+    elif called := re.fullmatch(r"(\w)(\([\w, ]+\))('+)", text):
+        return read_label(called[1] + called[3] + called[2], letters, names)
     elif (primed := re.fullmatch(r"(.+)(?<=[)\]])('+)", text)) and "," not in unwrapped(primed[1]):
         whole = unwrapped(primed[1]) != primed[1]
         label, operand = Label("", ("",) * len(primed[2])) if whole else None, primed[1]

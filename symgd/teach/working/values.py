@@ -37,9 +37,14 @@ Slope = Interval | NoValue
 
 class Value(NamedTuple):
     interval: Slope
-    exact: Node | None = None  # a short closed form
+    graph: Node | None = None  # a constant that it equals
     kink: bool = False  # the slope jumps, or f does, or this is the edge of its domain
     midpoint: bool = False  # there is no derivative, and this is the mean of the two sides
+
+    @property
+    def exact(self) -> Node | None:
+        """A short closed form."""
+        return self.graph and exact_form(self.graph)
 
     @property
     def number(self) -> Any:
@@ -106,7 +111,7 @@ class Evaluator:
         plain = type(self.exercise) is Exercise and not target.kind
         if not target.by or (self.is_smooth(target) and not (plain and isinstance(found, NoValue))):
             fits = isinstance(found, tuple) and len(walk([graph])) < 2000
-            return Value(found, exact_form(substitute(graph, self.point)) if fits else None)
+            return Value(found, substitute(graph, self.point) if fits else None)
         if not plain:
             return Value(Inexact("the point is on a kink."), kink=True)
         left, right = self._sides(target, self.point)
@@ -115,9 +120,7 @@ class Evaluator:
             found = _APPLY("div", _APPLY("add", left, right), intervals(_FINEST).leaf(Fraction(2)))
             midpoint = len(target.by) == 1
             found = found if midpoint else _NONE
-        kink = midpoint or not (
-            isinstance(left, tuple) and isinstance(right, tuple) and isinstance(found, tuple)
-        )
+        kink = midpoint or not all(isinstance(each, tuple) for each in (left, right, found))
         return Value(_settled(found), _fraction(found), kink, midpoint)
 
     def _slope(self, target: Target, point: Point) -> Slope:
