@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from symgd.teach.working.exercise import MOST_OPERATIONS
-from symgd.teach.working.given import read_exercise
+from symgd.teach.working.setting import read_exercise
 
 if TYPE_CHECKING:
     from symgd.teach.judging.examiner import Examiner

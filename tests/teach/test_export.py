@@ -2,7 +2,10 @@
 
 import csv
 import os
+import re
+import shlex
 import time
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -116,6 +119,18 @@ def test_each_student_has_their_own_numbers(cli, tmp_path):
     assert load(tmp_path / "e-marks.csv", delimiter=";")[1][-2] == "2,5"
 
 
+def test_canvas_gives_the_numbers_of_a_formula_question(cli, tmp_path):
+    rows = [
+        ["name", "7: Slope?"],
+        ["s1", "a=>3,p=>2,12"],
+        ["s2", "a=>1.5,p=>2,12"],
+        ["s3", "a=>1,p=>2,"],
+    ]
+    key = write(tmp_path / "key.csv", [["question", "formula", "at"], ["7", "a*x^2", "p"]])
+    report = cli("mark", write(tmp_path / "e.csv", rows), "--key", key, "--json").json
+    assert (report["totals"], report["wrong"], report["blank"]) == ([1, 0, 0], 1, 1)
+
+
 @pytest.mark.parametrize("answer", ["f''(x) = 6x", "f'(1) = 3", "f^(9)(x) = 0"])
 def test_a_label_cannot_choose_an_easier_question(answer):
     assert KeyQuestion("Q", "x^3").check(answer).correct is None
@@ -173,3 +188,14 @@ def test_no_answer_stalls_the_rest():
     tasks = [Task(KeyQuestion("Q", "x"), answer) for answer in ("1", "stalls", "2", "dies", "3")]
     marks = dict(marked(tasks, unruly, patience=3))
     assert [marks[task].verdict for task in tasks] == ["correct", "undecided"] * 2 + ["correct"]
+
+
+def test_the_manual_shows_what_is_printed(cli, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", manual, re.MULTILINE):
+        program, *words = shlex.split(command)
+        if program == "cat":
+            (tmp_path / words[0]).write_text(shown, encoding="utf-8")
+        else:
+            assert cli(*words).out == shown
+    assert load(tmp_path / "quiz-marks.csv")[1][-2] == "8"

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from symgd.errors import SymgdError
 from symgd.formula.graph import node
 from symgd.read.declared import name_of
-from symgd.teach.typed.statements import Sheet, Statement
+from symgd.teach.typed.statements import UNDEFINED, Sheet, Statement
 from symgd.teach.typed.vectors import parts_of
 from symgd.teach.working.exercise import Curve, Exercise, Target
-from symgd.teach.working.given import arguments, placed, turned
 from symgd.teach.working.notation import Label
+from symgd.teach.working.setting import arguments, placed, turned
 
 Covers = list[list[Target] | None]  # what each statement's label stands for, if it has one
 
@@ -140,6 +140,11 @@ def _wanted(exercise: Exercise, answers: list[Statement], covers: Covers) -> lis
         for each, own in zip(answers, covers, strict=True)
         if own is not None
     ]
+    if (
+        not said
+        and len(parts_of(answers[-1].result.text, 1, exercise.letters)) == len(answers) == 1
+    ):
+        return exercise.usual
     if exercise.ask or exercise.direction or not said or not said[-1][1]:
         return exercise.targets()
     line, [final, *_] = said[-1]
@@ -170,8 +175,12 @@ def _parts(
         raise SymgdError(
             f'"{last.altered}" changes the formula beside it. Write the answer in symbols.'
         )
+    if re.fullmatch(r"[fy]\w{1,2}", last.defines):
+        raise SymgdError(f"it is not clear which derivative {last.sides[0].text} is.")
     if not last.is_named and len(last.sides) > 1 and _is_unsolved(last.sides[0].text, exercise):
         raise SymgdError(f"the last line is an equation. Solve it for {own[0].label}.")
+    if last.result.text == UNDEFINED:
+        return [UNDEFINED] * len(own), True
     parts = parts_of(last.result.text, len(own), exercise.letters)
     if len(parts) != len(own) > 1:
         bare = list(takewhile(lambda each: not each.is_named, reversed(answers)))

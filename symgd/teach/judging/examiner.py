@@ -13,8 +13,9 @@ from symgd.teach.judging.part import part
 from symgd.teach.judging.scope import Scope
 from symgd.teach.judging.verdict import Verdict, joined
 from symgd.teach.typed.sheet import read_sheet
-from symgd.teach.typed.statements import Sheet
+from symgd.teach.typed.statements import UNDEFINED, Sheet
 from symgd.teach.working.exercise import Exercise
+from symgd.teach.working.setting import arguments
 from symgd.teach.working.values import point_of
 
 
@@ -45,34 +46,34 @@ class Examiner:
             return self._code(answer, hint)
         if not isinstance(answer, str):
             return _judged(listed(self.exercise, answer), Sheet(), hint, strict)
-        exercise = self.exercise
-        sheet = self._sheet(answer)
-        if sheet.denies and exercise.point and not sheet.answers:
-            return joined([part(exercise, target).denied(hint) for target in exercise.targets()])
+        exercise, sheet = self.exercise, self._sheet(answer)
         found = claims(exercise, sheet)
         verdict = _judged(found, sheet, hint, strict)
-        return self._held_to_question(found, sheet, verdict, hint, strict) if fixed else verdict
+        if verdict.correct and found.exercise.point != exercise.point:  # f'(x) = 2x, so f'(3) = 6
+            general = [s for s in sheet.statements if not (s.label and arguments(s.label))]
+            rest = replace(sheet, statements=general)
+            if any(each.derivative for each in rest.answers):
+                found = claims(exercise, rest)
+                verdict = _judged(found, rest, hint, strict)
+        return self._held_to_question(found, verdict) if fixed else verdict
 
     def read(self, answer: str) -> list[Node]:
         """The likeliest reading of each part of an answer, without judging it."""
         sheet = self._sheet(answer)
-        if sheet.denies and self.exercise.point and not sheet.answers:
-            return []
         found = claims(self.exercise, sheet)
         read = Scope(found.exercise, sheet.definitions).readings
-        return [read(texts[0], below=len(t.by))[0].graph for t, texts in found.given.items()]
+        given = ((t, texts[0]) for t, texts in found.given.items() if texts[0] != UNDEFINED)
+        return [read(text, below=len(target.by))[0].graph for target, text in given]
 
     def _sheet(self, answer: str) -> Sheet:
         exercise = self.exercise
         names = dict.fromkeys([exercise.name if exercise.ask else "f", *exercise.outputs])
         return read_sheet(answer, self.letters, names)
 
-    def _held_to_question(
-        self, found: Claims, sheet: Sheet, verdict: Verdict, hint: bool, strict: bool
-    ) -> Verdict:
+    def _held_to_question(self, found: Claims, verdict: Verdict) -> Verdict:
         """What is true, but is not plainly what was asked for, is left to the teacher."""
         exercise = self.exercise
-        asked = exercise.targets()
+        asked = exercise.usual
         if found.exercise is exercise and set(asked) <= set(found.targets):
             return verdict
         if not verdict.correct or exercise.ask:
@@ -108,7 +109,9 @@ def _judged(found: Claims, sheet: Sheet, hint: bool, strict: bool) -> Verdict:
     verdicts = []
     for each in parts:
         offered = [
-            each.judge(typed, scope.readings(typed, strict, len(each.target.by)), hint)
+            each.denied(hint)
+            if typed == UNDEFINED
+            else each.judge(typed, scope.readings(typed, strict, len(each.target.by)), hint)
             for typed in found.given.get(each.target, ())
         ]
         if len({verdict.correct for verdict in offered}) > 1:

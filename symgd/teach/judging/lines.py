@@ -10,7 +10,7 @@ from symgd.teach.arithmetic.evaluate import NoValue
 from symgd.teach.arithmetic.intervals import Sample, apart
 from symgd.teach.judging.scope import Scope
 from symgd.teach.typed.statements import Sheet, Side, Statement
-from symgd.teach.working.given import arguments
+from symgd.teach.working.setting import arguments
 from symgd.teach.working.textbook import names_in
 
 _MOST_SIDES = 40

@@ -60,10 +60,9 @@ def _of_another_order(exercise: Exercise, target: Target) -> Wrong:
         says = "The first derivatives were multiplied. Differentiate one of them again."
         yield Finding("wrong-order", says), mul(*firsts)
     if type(exercise) is Exercise and len(by) <= 3:
-        yield (
-            Finding("wrong-variable", f"That is {Target(name, by[-1:]).label}."),
-            exercise.tidied(Target(name, by[-1:])),
-        )
+        last = Target(name, by[-1:])
+        says = f"That is {last.label}. Differentiate further."
+        yield Finding("wrong-order", says), exercise.tidied(last)
         for others in islice(combinations_with_replacement(exercise.letters, len(by)), 12):
             other = Target(name, others)
             if other.unordered != target.unordered:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache, partial, reduce
 from itertools import islice
 from typing import Any
 
+from symgd.errors import SymgdError
 from symgd.formula.graph import Node, node, substitute, variable
 from symgd.read.source import clip
 from symgd.teach.arithmetic.evaluate import NoValue, Undefined
@@ -165,6 +166,8 @@ class Part:
     def denied(self, hint: bool) -> Verdict:
         """On the answer that there is no derivative at the point."""
         wrt = self.target.by[-1]
+        if not self.exercise.point:
+            raise SymgdError("no formula was found in the answer.")
         if self.free:
             verdict = Verdict(
                 wrt, None, "It cannot be judged: that may depend on the other letters."

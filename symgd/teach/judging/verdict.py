@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-MOST_OPERATIONS = 5000
 WORDS = {True: "correct", False: "wrong", None: "undecided"}
 
 

@@ -110,7 +110,8 @@ def _runs(line: str, letters: tuple[str, ...]) -> Iterator[list[re.Match[str]]]:
     runs: list[list[re.Match[str]]] = []
     for word in outside(line, _WORD):
         lower = word[0].lower()
-        spelt = len(lower) == 1 or names_of(word[0], letters)
+        partial = len(lower) < 5 and set(word[0][1:]) <= set(letters)  # as fx is, or one letter
+        spelt = partial or names_of(word[0], letters)
         if (spelt and lower not in _COMMON) or (coded and lower in ("if", "else", "and", "or")):
             continue
         if runs and _BETWEEN.fullmatch(line, runs[-1][-1].end(), word.start()):

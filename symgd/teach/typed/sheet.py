@@ -4,19 +4,22 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise, takewhile
 
+from symgd.errors import SymgdError
 from symgd.read import canonical
 from symgd.read.names import word_set
+from symgd.read.source import clip
 from symgd.teach.typed.markup import lines_of
 from symgd.teach.typed.prose import CONSEQUENCES, Island, is_condition, islands
 from symgd.teach.typed.runs import names_of
-from symgd.teach.typed.statements import Sheet, Side, Statement
-from symgd.teach.working.brackets import depths, outside, split
+from symgd.teach.typed.statements import UNDEFINED, Sheet, Side, Statement
+from symgd.teach.typed.vectors import parts_of
+from symgd.teach.working.brackets import depths, outside, split, unwrapped
 from symgd.teach.working.notation import Label, read_label
 
 _EQUALS = r"(?<![<>=!/])(?::=|==?|≡)(?![=/])|≈"
 _NUMBERED = r"(?i:(?:step|question|part|line|q) ?\w{1,2}[.:)]|\d{1,2}[.)](?=\s)|[a-h]\)|\(i+\))\s*"
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4}
-_TOLD = r"(?: of [^=:]{1,80}?)?\s*(?:\bis\b:?|:|=)"
+_TOLD = r"(?: of [^=:]{1,80}?)?\s*(?:\b(?:is|equals)\b:?|:|=)"
 _LEADING = CONSEQUENCES | word_set(
     "is it's be get got gets gives giving becomes obtain find have simplify simplifies simplified "
     "simplifying factored expanded"
@@ -31,7 +34,7 @@ _ASIDES = word_set(
 # Beside a formula, these change what it says.
 _ALTERING = word_set(
     "half twice double triple over root square cube inverse reciprocal opposite than raised "
-    "one two three four five six seven eight nine ten third thirds quarter integral"
+    "one two three four five six seven eight nine ten third thirds quarter integral antiderivative"
 )
 _AMOUNTS = word_set("value answer result slope gradient rate")  # "a slope of 6" is 6
 _DENIALS = word_set("not isn't don't never cannot can't doesn't wrong")
@@ -45,8 +48,12 @@ def read_sheet(text: str, letters: Iterable[str], functions: Iterable[str] = ("f
     lines = lines_of(text)
     for number, line in _joined(lines, reader.letters):
         reader.read(line, number)
-    statements = _with_cases(reader.statements)
-    return Sheet(statements, reader.functions, bool(re.search(_DENIED, " ".join(lines))))
+    sheet = Sheet(_with_cases(reader.statements), reader.functions)
+    if not sheet.answers and re.search(_DENIED, " ".join(lines)):
+        sheet.statements.append(Statement([Side(UNDEFINED, len(lines))]))
+    if reader.unfinished and len(reader.unfinished.sides) == 1:
+        raise SymgdError(f"no formula follows {clip(reader.unfinished.sides[0].text)}.")
+    return sheet
 
 
 def _joined(lines: list[str], letters: tuple[str, ...]) -> list[tuple[int, str]]:
@@ -69,37 +76,40 @@ class _Reader:
     def __init__(self, letters: tuple[str, ...], functions: tuple[str, ...]) -> None:
         self.letters, self.functions = letters, functions
         self.statements: list[Statement] = []
+        self.unfinished: Statement | None = None  # the last label that has only = after it
 
     def read(self, line: str, number: int) -> None:
-        start, reasoning = len(self.statements), False
+        start = len(self.statements)
         for clause in split(self._with_labels(line), ";"):
-            first, waiting = len(self.statements), ""  # a condition that comes before its case
-            for before, text, after in self._pieces(clause):
-                here = self.statements[first:]
-                if _TURNS.intersection(before) or (not before and here and here[0].aside):
-                    reasoning = False
-                reasoning = reasoning or not _REASONS.isdisjoint(before)
-                if here and before and text[0] in "^*/+":
-                    here[-1].altered = before[-1]
-                if condition := self._condition(before, text):
-                    if here:
-                        self._restrict(here[-1], condition, before)
-                    waiting = "" if here else condition
-                    continue
-                made = self._statement(text, number)
-                if not made:
-                    continue
-                answered = any(not (each.aside or each.defines) for each in here)
-                counted = before and text.isdigit() and (_LEADING | _HEDGES).isdisjoint(before)
-                mentioned = not made.derivative and (_is_mentioned(before) or bool(counted))
-                made.aside = reasoning or mentioned
-                reasoning = reasoning or (answered and mentioned and not made.defines)
-                made.altered, made.condition = made.altered or _altering(before, after), waiting
-                if "otherwise" in (*before[-1:], *after[:2]):
-                    made.condition = "otherwise"
+            self._read_clause(clause, number, start)
+
+    def _read_clause(self, clause: str, number: int, start: int) -> None:
+        """`start` is how many statements there were before this line."""
+        first, reasoning, waiting = len(self.statements), False, ""  # for a case still to come
+        for before, text, after in self._pieces(clause):
+            here = self.statements[first:]
+            if here and before and text[0] in "^*/+":
+                here[-1].altered = before[-1]
+            reason = not _REASONS.isdisjoint(before)
+            if _TURNS.intersection(before) or (not before and here and here[0].aside):
+                reasoning = False
+            reasoning = reasoning or reason
+            if condition := self._condition(before, text):
+                if here:
+                    self._restrict(here[-1], condition, before)
+                waiting = "" if here else condition
+            elif made := self._statement(text, number):
+                mentioned = not made.derivative and _is_mentioned(before, text)
+                made.aside = reason if made.derivative else reasoning or mentioned
+                if mentioned and not made.defines:  # What follows an answer is about it.
+                    reasoning = reasoning or any(not (e.aside or e.defines) for e in here)
+                made.altered = made.altered or _altering(before, after)
+                made.condition = (
+                    "otherwise" if "otherwise" in (*before[-1:], *after[:2]) else waiting
+                )
                 follows = len(self.statements) > start and _LEADING.isdisjoint(before)
                 made.rival = "or" in before or (follows and not made.is_named)
-                self._add(made)
+                self._add(made, text, after)
 
     def _with_labels(self, line: str) -> str:
         """With a label in the place of words that name a derivative."""
@@ -110,10 +120,16 @@ class _Reader:
         def partial(found: re.Match[str]) -> str:
             return f" ; d/d{found[1]} =" if canonical(found[1]) in self.letters else found[0]
 
-        line = re.sub(rf"(?i)\b({'|'.join(_ORDINALS)}) derivative{_TOLD}", ordinal, line)
-        line = re.sub(r"(?:^|[,.] )(\w+) ?:(?!=)", partial, line)
+        named = rf"({'|'.join(_ORDINALS)}) deriv(?:ative)?"
+        line = re.sub(rf"(?i)\b{named}{_TOLD}", ordinal, line)
+        line = re.sub(rf"(?i)^(?:the )?{named}$", ordinal, line)
+        line = re.sub(r"(?:^|[,.] )(?:in |for )?(\w+)(?: partial)? ?:(?!=)", partial, line)
         line = re.sub(r"(?<=[\w)]) (?=[a-z] ?[<>≠≥≤] ?-?[\d.]+$)(?<![a-z]{2} )", ", ", line)
-        return re.sub(rf"(?i)\b(?:with respect to|wrt|w\.r\.t\.?) (\w+){_TOLD}", partial, line)
+        return re.sub(
+            rf"(?i)\b(?:with respect to|wrt|w\.r\.t\.?|partial(?: in| by)?) (\w+){_TOLD}",
+            partial,
+            line,
+        )
 
     def _pieces(self, clause: str) -> Iterator[Island]:
         """A comma or a full stop ends a statement where another plainly follows."""
@@ -127,9 +143,19 @@ class _Reader:
                     parts.append(body)
                 else:
                     parts[-1] += text[start:end]
-            parts = [part.strip() for part in parts if part.strip()]
+            parts = [each for part in parts if part.strip() for each in self._paired(part.strip())]
             for k, part in enumerate(parts, 1):
                 yield Island(before * (k == 1), part, after * (k == len(parts)))
+
+    def _paired(self, text: str) -> list[str]:
+        """(f_y, f_x) = (a, b) as f_y = a and f_x = b."""
+        first, *rest = split(text, _EQUALS)
+        labels = split(unwrapped(first), ",")
+        if rest and len(labels) > 1 and all(map(self._label, labels)):
+            values = parts_of(rest[-1], len(labels), self.letters)
+            if len(values) == len(labels):
+                return [f"{label} = {value}" for label, value in zip(labels, values, strict=True)]
+        return [text]
 
     def _new_labels(self, text: str) -> list[int]:
         """Where f_y begins in "f_x = 2x f_y = 2y"."""
@@ -184,8 +210,12 @@ class _Reader:
     def _label(self, text: str) -> Label | None:
         return read_label(text, self.letters, self.functions)
 
-    def _add(self, made: Statement) -> None:
+    def _add(self, made: Statement, text: str, after: tuple[str, ...]) -> None:
         """A label on its own, as in "f'(x) is 2x", belongs to the formula that follows."""
+        if made.derivative and len(made.sides) == 1:
+            if re.search(_DENIED, " ".join(after)):
+                made.sides, made.altered = [*made.sides, Side(UNDEFINED, made.sides[0].line)], ""
+            self.unfinished = made if text.endswith("=") else self.unfinished
         previous = self.statements[-1] if self.statements else None
         if previous and previous.derivative and len(previous.sides) == 1 and not made.is_named:
             previous.sides += made.sides
@@ -195,8 +225,10 @@ class _Reader:
             self.statements.append(made)
 
 
-def _is_mentioned(before: tuple[str, ...]) -> bool:
+def _is_mentioned(before: tuple[str, ...], text: str) -> bool:
     """Do these words lead to something that is spoken of, as in "the derivative of x^2"?"""
+    if before and text.isdigit() and (_LEADING | _HEDGES).isdisjoint(before):  # "by rule 3"
+        return True
     words = [word for word in before if word not in _KINDS]
     return not _ASIDES.isdisjoint(words[-1:]) and (words[-1] != "to" or "respect" in words)
 

@@ -8,6 +8,7 @@ from symgd.read.names import word_set
 from symgd.teach.working.notation import Label
 
 _RESULTS = word_set("m a ans answer result slope rate d dy df grad")  # names for the answer
+UNDEFINED = "undefined"  # the text of a side that says that there is no derivative
 
 
 class Side(NamedTuple):
@@ -47,7 +48,6 @@ class Statement:
 class Sheet:
     statements: list[Statement] = field(default_factory=list)
     functions: tuple[str, ...] = ()  # what the question calls its own
-    denies: bool = False  # it says that there is no derivative
 
     @property
     def definitions(self) -> dict[str, str]:

@@ -16,6 +16,7 @@ from symgd.teach.working.textbook import derivative, derivatives, over, total
 from symgd.teach.working.tidy import Tidier
 
 MOST_OPERATIONS = 5000  # in a formula or an answer that is judged, and in each derivative of one
+_SELDOM_CONSTANT = {"r", "s", "t", "u", "v", "theta"}
 
 
 class Target(NamedTuple):
@@ -141,6 +142,21 @@ class Exercise:
                 )
                 raise SymgdError(f"{lacking}. The variables are {_listed(variables)}.")
         return [Target(name, by) for name in names]
+
+    @property
+    def usual(self) -> list[Target]:
+        """What one formula is taken for: in a*x^2 + b, the letters but x look like constants."""
+        x = self._prime(self.variables)
+        others = set(self.variables) - {x}
+        if (
+            self.ask
+            or self.direction
+            or len(self.outputs) > 1
+            or not x
+            or others & _SELDOM_CONSTANT
+        ):
+            return self.targets()
+        return [Target(self.name, (x,))]
 
     def second_derivatives(self) -> list[Target]:
         pairs = combinations_with_replacement(self.variables, 2)

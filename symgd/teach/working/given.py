@@ -1,4 +1,4 @@
-"""Reading a question."""
+"""Reading what a question gives: a function, an equation, a curve or several functions."""
 
 import re
 from collections.abc import Mapping
@@ -6,18 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from symgd.derive.algebra import mul
 from symgd.errors import SymgdError
-from symgd.formula.graph import Formula, Node, node, substitute, variable, walk
+from symgd.formula.graph import Formula, Node, substitute, variable, walk
 from symgd.formula.greek import GREEK_NAMES
 from symgd.formula.text import text
 from symgd.read import canonical, read, read_expressions
-from symgd.read.declared import name_of, variables_of
+from symgd.read.declared import variables_of
 from symgd.read.vocabulary import function
 from symgd.teach.working.brackets import split, unwrapped
-from symgd.teach.working.conditions import read_assumptions, read_constant, read_point, read_vector
 from symgd.teach.working.exercise import Curve, Equation, Exercise
-from symgd.teach.working.notation import Label, read_label
 from symgd.teach.working.textbook import names_in, total
 
 _EQUALS = r"(?<![<>=!])(?::=|==?)(?![>=])"
@@ -26,117 +23,9 @@ _ALSO_NAMES = ("total", "length", "power", "gamma")  # of functions, which a hea
 _PARAMETERS = ("t", "theta", "s", "u", "phi")  # of a curve, likeliest first
 
 
-def read_exercise(
-    source: Any,
-    wrt: Any = None,
-    *,
-    ask: str | None = None,
-    at: Any = None,
-    direction: Any = None,
-    assume: Any = None,
-    variables: Any = None,
-    params: Mapping[str, Any] | None = None,
-    most: int,
+def read_shape(
+    source: Any, wrt: Any, variables: Any, params: dict[str, float], most: int
 ) -> Exercise:
-    """The keywords are those of `check`. `most` limits the formula's operations."""
-    if params is not None and not isinstance(params, Mapping):
-        raise SymgdError("params maps names to numbers, as in params={'a': 1}.")
-    values = {name_of(n): read_constant(x, f"the param {n}") for n, x in (params or {}).items()}
-    if isinstance(source, str) and values and not variables:  # With a param a, ax is a product.
-        known = "".join(name for name in values if len(name) == 1)
-        run = rf"(?<![^\W\d])(?<!\\)[{known}]+[xyzt]{{1,2}}(?![\w(])" if known else "$^"
-        source = re.sub(
-            run, lambda f: f[0] if function(f[0]) or f[0] in values else " ".join(f[0]), source
-        )
-    beside = re.findall(r"\w+", f"{at} {direction}")  # A param may serve only these.
-    inner = [name for name in values if name not in beside or _uses(name, str(source))]
-    exercise = _shaped(source, wrt, variables, dict.fromkeys(inner, 1.0), most)
-    exercise = replace(exercise, values=values)
-    if ask or len(exercise.outputs) > 1:  # No variable was named, which would show the slip.
-        for name in exercise.formula.variables:
-            if {"x", "y", "t"}.intersection(run_of_letters(name)) and not (variables or wrt):
-                raise run_together(name)
-    if ask:
-        label = read_label(ask, exercise.letters, exercise.outputs)
-        if not label or label.operand or not (label.by or label.kind):
-            raise SymgdError(
-                f"cannot tell which derivative {ask!r} is. Write it like f'', f_xy, dy/dx or "
-                "d^4y/dx^4, or as gradient, hessian, jacobian or det J."
-            )
-        exercise = replace(turned(exercise, label), ask=label)
-        at = arguments(label) if at is None else at
-    if direction is not None:
-        exercise = replace(exercise, direction=read_vector(direction, "the direction", values))
-        if not any(map(exercise.tidier.form, exercise.direction)):
-            raise SymgdError("the direction is a vector that is not 0, such as 3,4.")
-        if exercise.ask and exercise.ask.kind != "directional":
-            raise SymgdError(f"a direction does not go with {ask}. Leave one of them out.")
-    assumed = read_assumptions(assume, source, exercise.letters)
-    return placed(replace(exercise, assumed=assumed), at)
-
-
-def arguments(label: Label) -> tuple[str, ...] | None:
-    """The point that a label such as f'(2) names."""
-    general = all(each.isidentifier() and each not in ("pi", "e") for each in label.at)
-    return None if general else label.at
-
-
-def placed(exercise: Exercise, at: Any) -> Exercise:
-    """The same question, asked at a point. Values in a row are for its likeliest letters."""
-    if at is None:
-        return exercise
-    order = exercise.formula.variables
-    count = len(split(unwrapped(at), "[,;]")) if isinstance(at, str) else _count(at)
-    for usual in (exercise.wrt, [x for x in order if x in ("x", "y", "z")], _among(order)):
-        if len(order) > count == len(usual):
-            order = tuple(usual)
-    return replace(exercise, point=read_point(at, order, exercise.letters))
-
-
-def _count(given: Any) -> int:
-    return len(given) if hasattr(given, "__len__") else 1
-
-
-def _among(variables: tuple[str, ...]) -> list[str]:
-    return [name for name in _PARAMETERS if name in variables][:1]
-
-
-def turned(exercise: Exercise, label: Label) -> Exercise:
-    """dx/dy makes y = x^3 an equation, and dy/dx makes r = cos(theta) a curve."""
-    if type(exercise) is not Exercise or len(exercise.outputs) > 1:
-        return exercise
-    formula, name = exercise.formula, exercise.name
-    if label.name in formula.variables and name in label.by:
-        whole = node("sub", variable(name), formula.root)
-        formula = replace(formula, root=whole, variables=(*formula.variables, name))
-        return _recast(Equation, exercise, formula, _own(formula))
-    polar = name == "r" and {label.name, *label.by} == {"x", "y"}
-    if polar and _among(formula.variables) and not {"x", "y"} & set(formula.variables):
-        angle = variable(*_among(formula.variables))
-        sides = {n: mul(formula.root, node(op, angle)) for n, op in (("x", "cos"), ("y", "sin"))}
-        return _recast(Curve, exercise, _led(formula), sides)
-    return exercise
-
-
-def _recast(
-    kind: type[Exercise], old: Exercise, formula: Formula, outputs: dict[str, Node]
-) -> Exercise:
-    return kind(
-        formula, outputs, old.wrt, old.ask, old.values, old.point, old.direction, old.assumed
-    )
-
-
-def _own(formula: Formula) -> dict[str, Node]:
-    return {name: variable(name) for name in formula.variables}
-
-
-def _led(formula: Formula) -> Formula:
-    """With a curve's parameter as the first variable."""
-    variables = dict.fromkeys([*_among(formula.variables), *formula.variables])
-    return replace(formula, variables=tuple(variables))
-
-
-def _shaped(source: Any, wrt: Any, variables: Any, params: dict[str, float], most: int) -> Exercise:
     """A function, an equation, a curve or several functions, by how the question is written."""
     chosen = tuple(variables_of(wrt))
 
@@ -164,7 +53,7 @@ def _shaped(source: Any, wrt: Any, variables: Any, params: dict[str, float], mos
         formula = formula_of("; ".join([*steps, "({})-({})".format(*sides[-1])]))
         if len(formula.variables) < 2:
             raise SymgdError("an equation needs two variables, as in x^2 + y^2 = 25.")
-        return Equation(formula, _own(formula), chosen)
+        return Equation(formula, each_itself(formula), chosen)
     formula = formula_of(source)
     taken = {*formula.variables, *formula.params, *formula.steps.values()}
     names = (*(head or ())[:1], "f", "g", "F", "h", "objective")
@@ -194,7 +83,7 @@ def _head(written: str) -> tuple[str, str] | None:
     return None if applied else (name, found[2] or "")
 
 
-def _uses(name: str, written: str) -> bool:
+def uses(name: str, written: str) -> bool:
     if written.isascii() and name[0] not in written:
         return False
     with suppress(SymgdError):
@@ -211,8 +100,7 @@ def _are_apart(heads: list[Any], sides: list[list[str]]) -> bool:
         return False
     later = [" ".join(side[1] for side in sides[k + 1 :]) for k in range(len(sides) - 1)]
     return len(names) <= 9 and not any(
-        re.search(rf"(?<![^\W\d]){re.escape(name)}\b", rest)
-        or any(_uses(name, s[1]) for s in sides)
+        re.search(rf"(?<![^\W\d]){re.escape(name)}\b", rest) or any(uses(name, s[1]) for s in sides)
         for name, rest in zip(names, later, strict=False)
     )
 
@@ -227,7 +115,7 @@ def _is_equation(head: tuple[str, str] | None, sides: list[str], variables: Any)
     if arguments:
         return name in "xy" and name in re.findall(r"\w+", sides[1])
     run = len(name) > 1 and (set(name) <= set("xyz") or re.fullmatch(r"(sin|cos|tan|ln)\w+", name))
-    return bool(run) or _uses(name, sides[1]) or (name == "x" and _uses("y", sides[1]))
+    return bool(run) or uses(name, sides[1]) or (name == "x" and uses("y", sides[1]))
 
 
 def _system(parts: dict[str, str], head: Any, chosen: tuple[str, ...], formula_of: Any) -> Exercise:
@@ -250,8 +138,22 @@ def _system(parts: dict[str, str], head: Any, chosen: tuple[str, ...], formula_o
     moving = set(variables) & {*_PARAMETERS, "r", "v", "rho"}
     one = len(variables) == 1 or len(moving) == 1 or (head and head[1].strip() in variables)
     if set(outputs) == {"x", "y"} and one:
-        return Curve(_led(formula), outputs, chosen)
+        return Curve(parameter_first(formula), outputs, chosen)
     return Exercise(formula, outputs, chosen)
+
+
+def parameter_among(variables: tuple[str, ...]) -> list[str]:
+    return [name for name in _PARAMETERS if name in variables][:1]
+
+
+def each_itself(formula: Formula) -> dict[str, Node]:
+    return {name: variable(name) for name in formula.variables}
+
+
+def parameter_first(formula: Formula) -> Formula:
+    """With a curve's parameter as the first variable."""
+    variables = dict.fromkeys([*parameter_among(formula.variables), *formula.variables])
+    return replace(formula, variables=tuple(variables))
 
 
 def read_question(
@@ -319,7 +221,3 @@ def run_together(name: str) -> SymgdError:
         f"in the formula, {name} is read as one name. For a product, write {'*'.join(name)}, "
         f"or begin with a header such as f({', '.join(dict.fromkeys(name))}) ="
     )
-
-
-def read_answer(answer: str, formula: Formula, wrt: list[str], most: int) -> list[Node]:
-    return read_expressions(answer, [*formula.variables, *wrt])

@@ -39,9 +39,16 @@ def flattened(text: str) -> str:
     text = plain(re.sub("[″‴⁗]", lambda found: "'" * ("″‴⁗".index(found[0]) + 2), text))
     text = re.sub(r"(?<=[^\W\d])\"|´´", "''", text).replace("´", "'").replace("‘", "'")
     text = re.sub(r"\^\{((?:\s*\\prime)+)\s*\}|\^?(\\prime)", _primes, text)
+    text = re.sub(r"δ(?=[\w^²]+ ?/ ?δ)|(?<=/)δ(?=\w)", "d", text)
     text = re.sub(r"\\partial\s*|∂|\\(?:mathrm|text|operatorname)\{d\}\s*", "d", text)
     text = re.sub(r"\\(d?)dot\s*\{?(\w)\}?", lambda f: f[2] + "'" * len(f[1] + "d") + "(t)", text)
-    text = text.replace("ẋ", "x'(t)").replace("ẏ", "y'(t)").replace("\\nabla", "∇")
+    text = (
+        text.replace("ÿ", "y''")
+        .replace("ẍ", "x''")
+        .replace("ẋ", "x'(t)")
+        .replace("ẏ", "y'(t)")
+        .replace("\\nabla", "∇")
+    )
     inner = r"\{\s*(d(?:[^{}]|\{[^{}]*\}){0,40})\}"
     return re.sub(rf"\\[dt]?frac\s*{inner}\s*{inner}", _quotient, text)
 
@@ -124,11 +131,14 @@ def _bare(written: str, letters: Collection[str], names: Collection[str]) -> Lab
     ):
         by = _below(found[3].replace("*", ""), name, letters)
         return Label(found[2] or "", by) if by and len(by) == int(found[1] or 1) else None
+    found = re.fullmatch(rf"d(?:({name})_?d)?(\w+)", written)  # as code names it: dfdx, or dx
+    if found and found[2] in letters:
+        return Label(found[1] or "", (found[2],))
     found = re.fullmatch(rf"[dD]_(\w+?)\(?({name})\)?", written)
     if found and (by := _run(found[1], letters)):
         return Label(found[2], by)
     if found := re.fullmatch(rf"({name})('*)(_?)(\w+)", written):
-        marked = found[2] or found[3] or found[1] in {*names, "f", "z"} - set(letters)
+        marked = found[2] or found[3] or found[1] in {*names, "f", "F", "z"} - set(letters)
         if marked and found[1] != "D" and (by := _run(found[4], letters)):
             return Label(found[1], by)
     for kind, pattern in _WHOLE.items():
