@@ -122,6 +122,10 @@ def test_at_a_patch_or_a_jump_the_definition_decides(formula, ask, at, value):
     assert symgd.diff(formula, ask=ask, at=at).values == [value]
 
 
+def test_where_an_equation_settles_no_slope_the_verdict_is_undecided():
+    assert symgd.check("y^3 = x^3", "1", at=(0, 0)).correct is None
+
+
 def test_long_latex_is_broken():
     source = symgd.diff("x^2 sin(3x) exp(x^2) log(x + 1)/(x^3 + cos(x))", steps=True).latex()
     rows = source.splitlines()[1:-1]

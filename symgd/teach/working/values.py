@@ -24,7 +24,7 @@ from symgd.teach.arithmetic.intervals import (
 from symgd.teach.working.exercise import Equation, Exercise, Target
 from symgd.teach.working.guards import guards
 from symgd.teach.working.lowest import exact_form
-from symgd.teach.working.textbook import names_in
+from symgd.teach.working.textbook import derivative, names_in
 
 _FINEST = 16 * BITS
 _CLOSE = -36  # in bits: two quotients that are this near have the same limit
@@ -108,6 +108,8 @@ class Evaluator:
     def value(self, target: Target, graph: Node) -> Value:
         """`graph` is the derivative wherever the formula is smooth."""
         found = _precisely(self.sample, graph)
+        if isinstance(found, Undefined) and self._is_singular():
+            return Value(Inexact("the equation does not settle the slope at this point."))
         plain = type(self.exercise) is Exercise and not target.kind
         if not target.by or (self.is_smooth(target) and not (plain and isinstance(found, NoValue))):
             fits = isinstance(found, tuple) and len(walk([graph])) < 2000
@@ -122,6 +124,15 @@ class Evaluator:
             found = found if midpoint else _NONE
         kink = midpoint or not all(isinstance(each, tuple) for each in (left, right, found))
         return Value(_settled(found), _fraction(found), kink, midpoint)
+
+    def _is_singular(self) -> bool:
+        """Is an equation flat in every direction here, as where its curve crosses itself?"""
+        formula = self.exercise.formula
+        slopes = (
+            self.sample.value(derivative(formula.root, variable(x))) for x in formula.variables
+        )
+        flat = (isinstance(slope, NoValue) or holds_zero(slope) for slope in slopes)
+        return isinstance(self.exercise, Equation) and all(flat)
 
     def _slope(self, target: Target, point: Point) -> Slope:
         sample = Sample({}, fixed=point)
