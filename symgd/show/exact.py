@@ -49,7 +49,7 @@ def sheet(problem: Problem, start: Array, typeset: bool = False) -> Sheet:
     labels, derived = problem.labels(len(start)), _scalar(problem, len(start))
     slopes = [derived.gradient.get(variable(name), ZERO) for name in labels]
     given = {**problem.formula.params, **problem.inputs.get("params", {})}
-    params = {name: typed(value) for name, value in given.items()}
+    params = {name: typed(value) for name, value in given.items() if not np.ndim(value)}
     rate = typed(plan.settings["lr"]) * (1 if plan.maximize else -1)
     low, high = problem.box(len(start))
     box = [[s if abs(s) == float("inf") else typed(s) for s in side] for side in (low, high)]

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from .. import formula
-from ..choices import COMPILED, MAXIMIZE, Inputs, Vector
+from ..choices import COMPILED, MAXIMIZE, SUMS, Inputs, Vector
 from ..formula import evaluate
 from ..searches import Found
 
@@ -41,7 +41,7 @@ def search(
         place, rest = rest % counts[axis], rest // counts[axis]
         spacing = (high[axis] - low[axis]) / (points - 1)
         grid[axis] = np.where(place == points - 1, high[axis], low[axis] + place * spacing)
-    if COMPILED:
+    if COMPILED or SUMS:
         heights = np.array([evaluate(row, *inputs)[0] for row in grid.T.copy()])
     else:
         heights = (

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .. import formula
-from ..choices import BOUNDED, COMPILED, FLOATS, MAXIMIZE, VARIABLES, Inputs, Vector
+from ..choices import BOUNDED, COMPILED, FLOATS, HAS_VECTORS, MAXIMIZE, VARIABLES, Inputs, Vector
 from ..formula import evaluate
 from ..searches import Found
 from ..vectors import norm
@@ -24,6 +24,19 @@ WAYS = (
     else np.array([*filter(any, itertools.product(SIGNS, repeat=len(VARIABLES)))])
 )
 MOVES: Any = WAYS.tolist() if FLOATS and not COMPILED else WAYS
+MOST_MOVES = 2**20
+
+
+def moves_of(size: int) -> Any:
+    """MOVES, for a point of any length."""
+    if (size * size if AXES_ONLY else float(len(SIGNS)) ** min(size, 99)) > MOST_MOVES:
+        raise ValueError("This point has too many neighbours to try. Use another method.")
+    if AXES_ONLY:
+        ways = np.vstack((-np.eye(size), np.eye(size)))
+    else:
+        digits = np.arange(len(SIGNS) ** size).reshape(-1, 1) // len(SIGNS) ** np.arange(size)[::-1]
+        ways = digits % len(SIGNS) * (SIGNS[1] - SIGNS[0]) - 1.0
+    return ways
 
 
 def search(
@@ -32,8 +45,10 @@ def search(
     move: Vector
     trial = x
     value, slope = f, g
-    if FLOATS or COMPILED:
-        for move in MOVES:
+    if HAS_VECTORS:
+        moves = moves_of(len(x))
+    if FLOATS or COMPILED or HAS_VECTORS:
+        for move in moves if HAS_VECTORS else MOVES:
             near = np.clip(x + lr * move, low, high) if BOUNDED else x + lr * move
             height, tilt = evaluate(near, *inputs)
             if -math.inf < height < value:
@@ -49,7 +64,7 @@ def search(
             trial, value = around[best], heights[best]
             slope = evaluate(trial, *inputs)[1]
     step = trial - x
-    moved, nfev = norm(step), nfev + len(MOVES)
+    moved, nfev = norm(step), nfev + len(moves if HAS_VECTORS else MOVES)
     return trial, value, slope, step, moved, nfev
 
 
