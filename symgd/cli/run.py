@@ -229,10 +229,12 @@ def _many(problem: "Problem", found: "Sweep", box: tuple["Array", "Array"], aske
 
 
 def _report(problem: "Problem", result: Any, start: "Array", verdict: Any) -> dict[str, Any]:
+    labels = {name: problem.layout.names[axis] for name, axis in problem.formula.labels.items()}
     return describe(problem) | {
         "start": start,
         **{name: getattr(result, name) for name in FIELDS},
         "point": problem.by_name(result.x),
+        **({"labels": labels} if labels else {}),
         "trace": result.trace and vars(result.trace),
         "verdict": verdict.kind,
         "distance": verdict.distance,

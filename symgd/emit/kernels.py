@@ -4,23 +4,18 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from symgd.derive.algebra import mul, neg
+from symgd.derive.algebra import neg
 from symgd.derive.derivatives import Derivatives, tangent
+from symgd.emit.batches import PICKS, estimate
 from symgd.emit.code import Code, Form, Printer, multiply_out
 from symgd.emit.heads import ALL_ROWS, Heads, assignment, joined, needed
-from symgd.emit.loops import LoopPrinter
 from symgd.emit.names import RESERVED, Names, identifiers
-from symgd.emit.slices import Scatter, SlicePrinter
 from symgd.errors import SymgdError
 from symgd.formula.graph import (
     ELEMENTS,
-    REDUCTIONS,
-    ROW,
-    ROWS,
     ZERO,
     Node,
     extent,
-    fold,
     node,
     walk,
 )
@@ -52,7 +47,6 @@ OWN_IN_SUMS += (
     "inner",
     "compiled_softplus",
 )
-PICKS = "picks'"  # the rows of a batch, as a column that picks from what is not data
 
 
 class Body(NamedTuple):
@@ -171,37 +165,7 @@ class Kernels:
 
     @cached_property
     def _estimate(self) -> dict[Node, Node]:
-        """The gradient from a batch of rows. Sums are weighted up, so that it is unbiased."""
-        sums = [each for each in walk([self.derived.value]) if each.op == "sum"]
-        if any(
-            each.op in REDUCTIONS and ROW in each.args for each in walk(s.args[0] for s in sums)
-        ):
-            raise SymgdError(
-                "--batch-size cannot estimate a sum over the rows inside another sum. "
-                "Give that inner value with --param."
-            )
-
-        every = node("size", value=ALL_ROWS)
-        weight, pick = node("div", every, ROWS), node("label", ROW, value=PICKS)
-
-        def weigh(old: Node, args: list[Node]) -> Node:
-            if old.op in ("cell", "label") and old.args[0] is not ROW:
-                raise SymgdError("--batch-size shuffles the rows, so columns cannot take an index.")
-            if old is ROW or old is ROWS:
-                return ROW if old is ROW else every
-            if old.op in ("element", "entry"):
-                args = [pick if arg is ROW else arg for arg in args]
-            elif ROW in args and old.op not in (*ELEMENTS, *REDUCTIONS):
-                raise SymgdError("--batch-size shuffles the rows, so their index is no number.")
-            new = node(old.op, *args, value=old.value)
-            return mul(weight, new) if old.op == "sum" and args[1] is ROW else new
-
-        gradient = self.derived.gradient
-        weighed = fold([*gradient, *gradient.values()], weigh)
-        return {
-            weighed[leaf]: mul(weight, weighed[slope]) if ROW in leaf.indices else weighed[slope]
-            for leaf, slope in gradient.items()
-        }
+        return estimate(self.derived)
 
     def _signed(self, each: Node) -> Node:
         return neg(each) if self.maximize else each
@@ -242,6 +206,9 @@ class Kernels:
             elements = dict(zip(elements, rest, strict=False))
         if not self.derived.has_sums:
             return Printer(outputs, names, form, steps, book).code(outputs)
+        from symgd.emit.loops import LoopPrinter
+        from symgd.emit.slices import Scatter, SlicePrinter
+
         arrays = {name: self.names[name] for name in formula.shapes} | {PICKS: "picks"}
         arrays |= {f"{name}'": heads.view("along", name) for name in formula.vectors}
         scatters = [Scatter(heads.view("grad", e.value), e, slope) for e, slope in elements.items()]

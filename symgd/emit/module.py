@@ -145,8 +145,6 @@ def _refuse_misfits(derived: Derivatives, plan: Plan) -> None:
         raise SymgdError("--batch-size takes batches of rows, so it needs --data.")
     if plan.name == "newton" and count > MOST_NEWTON:
         raise SymgdError(f"newton takes {MOST_NEWTON:,} variables, not {count:,}. Use lbfgs.")
-    if plan.name in ("grid", "neighbors") and formula.vectors:
-        raise SymgdError(f"{plan.name} needs a fixed number of variables, not a vector.")
     if plan.name == "neighbors" and plan.neighbor_count(count) * count > 20 * MOST_NEIGHBORS:
         raise SymgdError(
             f"{count} variables have {_large(plan.neighbor_count(count))} neighbours "

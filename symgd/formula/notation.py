@@ -12,13 +12,16 @@ _UNTYPED = ("positions", "einsum", "count")
 
 
 def typed(
-    arrays: Sequence[Array], shapes: Mapping[str, Shape], steps: Mapping[Node, str]
+    arrays: Sequence[Array],
+    shapes: Mapping[str, Shape],
+    steps: Mapping[Node, str],
+    as_read: bool = False,
 ) -> tuple[list[Node], dict[Node, str]] | None:
     """Each array as a whole, and the steps that are in them, unless indices are needed.
 
     Beside the operations of whole.py there are `norm`, `logsumexp` and `softmax`, with an axis.
     """
-    plain, wholes = factored(each.node for each in arrays), Wholes(shapes, spelled=True)
+    plain, wholes = factored(each.node for each in arrays), Wholes(shapes, True, as_read)
     try:
         roots = [wholes.array(plain[each.node], each.axes) for each in arrays]
     except Irregular:

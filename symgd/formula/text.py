@@ -73,7 +73,7 @@ def readings(formula: Formula) -> tuple[str, list[str]]:
     roots = [formula.root, *(side for each in constraints for side in (each.left, each.right))]
     order, steps = walk([formula.root, *formula.constraints]), formula.steps
     axes = [(), *(each.indices for each in constraints for _ in range(2))]
-    whole = in_matrices(formula, [*map(Array, roots, axes)], steps)
+    whole = in_matrices(formula, [*map(Array, roots, axes)], steps, as_read=True)
     if whole := whole if all(map(_is_whole, constraints)) else None:
         roots, steps = whole
         order, constraints = walk(roots), [each._replace(indices=()) for each in constraints]
@@ -91,14 +91,14 @@ def readings(formula: Formula) -> tuple[str, list[str]]:
 
 
 def in_matrices(
-    formula: Formula, arrays: Sequence[Array], steps: Mapping[Node, str]
+    formula: Formula, arrays: Sequence[Array], steps: Mapping[Node, str], as_read: bool = False
 ) -> tuple[list[Node], dict[Node, str]] | None:
     """As `notation.typed`, for a formula that has matrices, labels or params that are arrays."""
     if not (formula.arrays or formula.labels or any(s[1:] for s in formula.shapes.values())):
         return None
     from symgd.formula.notation import typed
 
-    return typed(arrays, formula.shapes, steps)
+    return typed(arrays, formula.shapes, steps, as_read)
 
 
 def _is_whole(constraint: Sides) -> bool:

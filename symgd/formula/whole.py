@@ -48,9 +48,14 @@ class Subscript(NamedTuple):
 class Wholes:
     """Gives each node its form. Pass the graph through `products.factored` first."""
 
-    def __init__(self, shapes: Mapping[str, Shape], spelled: bool = False) -> None:
-        """If `spelled`, a vector that multiplies each row of a matrix says so: v[None, :]."""
-        self.shapes, self.spelled = shapes, spelled
+    def __init__(
+        self, shapes: Mapping[str, Shape], spelled: bool = False, as_read: bool = False
+    ) -> None:
+        """What is `spelled` is to be read back: a vector that scales each row is v[None, :].
+
+        `as_read` keeps a vector before a matrix, where it would otherwise be A.T@v.
+        """
+        self.shapes, self.spelled, self.as_read = shapes, spelled, as_read
         self.forms: dict[Node, Form] = {}
         self.upright: set[Axes] = set()  # the orders of axes that matrices are known to have
 
@@ -212,8 +217,8 @@ class Wholes:
         if rows and columns:
             fits = left.axes[0] is index and right.axes[1] is index
             turned = columns + rows in self.upright or (fits and rows + columns not in self.upright)
-        else:  # As A@x, unless it stands as x@A.
-            turned = bool(columns) and right.axes[1] is index
+        else:
+            turned = bool(columns) and (right.axes[1] is index or not self.as_read)
         if turned:
             left, right, rows, columns = right, left, columns, rows
         sides = aligned(left, (*rows, index)), aligned(right, (index, *columns))

@@ -14,7 +14,7 @@ from symgd.read.source import Piece, Source
 from symgd.read.tokens import tokenize
 from symgd.read.vectors import inner
 
-_WORDS = r"(?:subject(?:ed)?[ \\~]+to|such[ \\~]+that|s\.[ \\,]*t\.?)(?![\w.])"
+_WORDS = r"(?:subject(?:ed)?[ \\~]+to|such[ \\~]+that|s\.[ \\,]*(?:t\.|(?-i:t)))(?![\w.])"
 _SUBJECT_TO = rf"(?i)\\(?:text\w*|mathrm|mbox)\{{\s*{_WORDS}[\s:]*\}}|(?<![\w.]){_WORDS}:?"
 _KINDS = {"define": "eq", "break": ",", "line": ","}
 _RELATIONS = {"eq": "eq", "le": "le", "lt": "le", "ge": "ge", "gt": "ge"}

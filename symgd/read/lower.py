@@ -42,6 +42,7 @@ class Lowering:
         self.unknown = [name for name in self.shapes if name not in self.leaves]
         self.made: dict[Piece, Node] = {}
         self.first_use: dict[str, Piece] = {}  # of each variable
+        self.numbered: dict[str, Piece] = {}  # an array: where x0 first stands for x[0]
         self.positions: list[Node] = []
         self.ranges: dict[Piece, list[tuple[Node, Length]]] = {}  # as `note_ranges` finds them
         self._wholes: dict[Piece, Value] = {}  # the pieces that have axes
@@ -113,6 +114,9 @@ class Lowering:
     def either(self, piece: Piece) -> Node:
         if piece not in self.made:
             piece = inner(piece)
+            if piece.kind == "list" and piece.value == "[" and self.shapes:
+                cause = "a list is no vector here. Give it a name, as in --param b=[1,2]."
+                self.source.refuse(cause, piece)
             if piece.kind == "list":
                 ambiguity.refuse_list(self.source, list(piece.args))
             if is_listed_softmax(piece):
@@ -186,6 +190,7 @@ class Lowering:
             if len(self.shapes.get(numbered[1], ())) == len(places):
                 op = self.leaves.get(numbered[1], "element")
                 if op != "cell":
+                    self.numbered.setdefault(numbered[1], piece)
                     return Value(node(op, *map(self.counted, places), value=numbered[1]))
         self.note("name", name, piece)
         return self.whole(name) if name in self.shapes else Value(node("variable", value=name))

@@ -114,7 +114,7 @@ class Reader:
             self.size_names.clear()
         for name in ranks.doubtful() if not variables else ():
             self.source.refuse(
-                f"{name.value} may be one number, or a vector that is added to each row. "
+                f"{name.value} may be one number, or a vector for each row. "
                 f"Declare it as {name.value} or {name.value}[k], in --vars or a header.",
                 name,
             )
@@ -125,6 +125,7 @@ class Reader:
             mentioned = {piece.value: piece for piece in names if piece.value in self.size_names}
             shaping.check_counts(lowering, mentioned, {*self.parser.counting, *scope.known})
             shaping.settle(lowering, scope.taken - {"n"} - self.size_names, mentioned)
+            shaping.check_numbered(lowering, pieces)
             shaping.check_unknowns(lowering, variables, self.columns.headers)
         if given.origin or (scope.indices and reductions.counts_from_one(lowering, pieces)):
             self.source.hint(
@@ -163,25 +164,27 @@ class Reader:
         for name in sorted(scope.indices & declared):
             raise SymgdError(f"{clip(name)} is an index, and also declared. Rename one.")
         for name in sorted(given.size_names() & {*self.variables, *self.params} - {"n"}):
-            raise SymgdError(f"{clip(name)} is a size, and also declared. Rename one.")
+            raise SymgdError(
+                f"{clip(name)} is a size. Give it with --size, or rename one of the two."
+            )
         return trees
 
     def _lower_likeliest(self, ranks: Ranks, last: Piece) -> None:
         """With the first ranks that give the formula one value, or else the likeliest."""
-        failure, likeliest = None, None
-        for attempt, guess in enumerate(ranks.guesses()):
+        outcomes: list[Lowering | SymgdError] = []
+        for guess in ranks.guesses():
             try:
-                self.lowering = self._lowering(guess, strict=attempt > 0)
-                self.lowering.run(self.parser.pieces)
+                self.lowering = lowering = self._lowering(guess, strict=bool(outcomes))
+                lowering.run(self.parser.pieces)
             except SymgdError as error:
-                failure = failure or error
+                outcomes.append(error)
                 continue
-            if last not in self.lowering.made or not self.lowering.either_value(last).shape:
+            if last not in lowering.made or not lowering.either_value(last).shape:
                 return
-            likeliest = likeliest or self.lowering
-        if failure and not likeliest:
-            raise failure
-        self.lowering = likeliest or self.lowering
+            outcomes.append(lowering)
+        if isinstance(outcomes[0], SymgdError):
+            raise outcomes[0]
+        self.lowering = outcomes[0]
 
     def _lowering(self, ranks: Mapping[str, int], strict: bool) -> Lowering:
         scope, sizes, columns = self.words.scope, Sizes(), self.columns.used.values()

@@ -134,6 +134,16 @@ def check_counts(lowering: Lowering, sizes: Mapping[str, Piece], known: Collecti
             )
 
 
+def check_numbered(lowering: Lowering, pieces: list[Piece]) -> None:
+    """In X@w + w0, the w0 is more likely an intercept than the first element of w."""
+    if any(shape[1:] for shape in lowering.shapes.values()):
+        indexed = {piece.value.value for piece in pieces if piece.kind == "item"}
+        for name, use in (pair for pair in lowering.numbered.items() if pair[0] not in indexed):
+            element = f"{name}[{use.value.removeprefix(name).replace('_', ', ')}]"
+            cause = f"{use.value} may be an element of {name}, or an unknown of its own. For that, "
+            lowering.source.refuse(cause + "rename it, or list it in --vars.", use, element)
+
+
 def check_unknowns(lowering: Lowering, declared: Collection[str], headers: list[str]) -> None:
     """Refuse a variable that was surely meant to be data, or may be meant as an array."""
     source, sizes = lowering.source, lowering.sizes

@@ -52,6 +52,7 @@ _RARE = rf"""(?x)
     | (?P<library>(?:np|numpy|math|jnp|torch|sympy|sp|scipy|Math|special)
         (?:\.(?:linalg|special))?\.(?P<member>[A-Za-z]\w*+))
     | (?P<method>\.(?:T|transpose\(\)|(?:dot|sum|mean|trace)(?=\())(?!\w)|\.')
+    | (?P<shape>\.shape\[[01]\])
     | (?P<fro>'fro'|"fro")
     | (?P<frac>\\[dtc]?frac(?![A-Za-z])(?:\ *+[0-9]){{0,2}})
     | (?P<sized>\\(?:left|right)\s*+(?:\\[A-Za-z]++|\\?[^\w\s])|\\(?:begin|end)\{{\w++\}}
@@ -154,6 +155,9 @@ def _rare(source: Source, found: re.Match[str], at: Piece) -> list[Piece]:
             if transposes
             else at.beside(".", word[1:])
         ]
+    if kind == "shape":  # as .T.len()
+        turned = [at.beside("T", ".T")] * ("1" in word)
+        return [*turned, at.beside(".", "len"), at.beside("("), at.beside(")")]
     if kind == "fro":
         return [at.beside("option", ("order", "fro"))]
     if kind == "sum":

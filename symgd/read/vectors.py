@@ -170,8 +170,10 @@ class Ranks:
         return False
 
     def doubtful(self) -> Iterator[Piece]:
-        """The single numbers that are added to a matrix, as a vector of biases would be."""
-        for piece in (piece for piece in self.pieces if piece.kind in ("add", "sub")):
+        """The single numbers that stand beside a matrix as a vector of biases would."""
+        for piece in (
+            piece for piece in self.pieces if piece.kind in ("add", "sub") or piece.value == ".*"
+        ):
             for name, other in (piece.args, piece.args[::-1]):
                 bare = (
                     name.kind == "name" and name not in self.steps and name.value not in self.fixed
@@ -203,8 +205,9 @@ class Ranks:
             self.found[name] = 2 if matrix or user.value == "trace" else 1
             self._guessed += [name] * ((factor or along) and not typed)
         elif _PARAM in self._names[term] and self._is_beside(name, term):
+            capital = name[0].isupper() and self._rank[term] == 2
             # In norm(x - b), x is like b. In sum((y - mu)^2), mu is one number.
-            if factor or user.value == "norm" or name in ("x", "X"):
+            if factor or user.value == "norm" or name == "x" or capital:
                 self.found[name] = abs(self._rank[term])
             else:
                 self.source.hint(

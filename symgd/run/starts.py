@@ -26,7 +26,7 @@ def start_point(problem: Problem, start: Any = None, size: Size = None) -> Array
     if problem.plan.name == "grid":
         if start is not None:
             raise SymgdError("grid searches the whole of the bounds, and has no use for --start.")
-        return problem.box(len(variables))[0]
+        return problem.box(point_length(problem, size))[0]
     if start is None:
         return next(default_starts(problem, size))
     if isinstance(start, Mapping):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -99,9 +99,7 @@ def gradient_lines(derived: Derivatives) -> list[str]:
 
 def _in_matrices(derived: Derivatives, leaves: list[Node], slopes: list[Node]) -> list[str]:
     """The same for whole arrays, if it needs no indices."""
-    axes = [tuple(index for place in leaf.args for index in place.indices) for leaf in leaves]
-    if any(leaf.args != own for leaf, own in zip(leaves, axes, strict=True)):
-        return []
+    axes = [leaf.indices for leaf in leaves]
     whole = in_matrices(derived.formula, [*map(Whole, leaves + slopes, axes * 2)], derived.steps)
     if not whole:
         return []
@@ -121,6 +119,8 @@ def _loop(index: Node) -> str:
 
 
 def point_text(problem: Problem, point: Array, digits: int = 10) -> str:
+    if _is_shaped(problem.formula):
+        return ", ".join(_parts(problem, point, digits, MOST_ROWS // 2))
     if len(point) > 2 * MOST_ROWS:
         values = [f"{value:.{digits}g}" for value in (*point[:3], *point[-2:])]
         return f"[{', '.join([*values[:3], '...', *values[3:]])}]  ({len(point):,} values)"
@@ -128,6 +128,48 @@ def point_text(problem: Problem, point: Array, digits: int = 10) -> str:
     return ", ".join(
         f"{name} = {value:.{digits}g}" for name, value in zip(labels, point, strict=True)
     )
+
+
+def _is_shaped(formula: Formula) -> bool:
+    """Whether a list of all its elements would hide which array each belongs to."""
+    return bool(formula.vectors) and (
+        len(formula.variables) > 1 or formula.shapes[formula.vectors[0]][1:] != ()
+    )
+
+
+def _parts(problem: Problem, point: Array, digits: int, most: int) -> Iterator[str]:
+    """Each variable by name, with no more than `most` numbers along an axis."""
+
+    def listed(part: Any, labels: Sequence[Sequence[str] | None]) -> str:
+        if not labels:
+            return f"{part:.{digits}g}"
+        places = range(len(part)) if len(part) <= most else (0, 1, None, len(part) - 1)
+        items = (
+            "..."
+            if k is None
+            else (f"{labels[0][k]}: " if labels[0] else "") + listed(part[k], labels[1:])
+            for k in places
+        )
+        return f"[{', '.join(items)}]"
+
+    for name, part in problem.by_name(point).items():
+        axes = problem.formula.shapes.get(name, ())
+        size = f"  ({' by '.join(map(str, part.shape))}{' values' * (len(axes) == 1)})"
+        cut = max(part.shape, default=0) > most
+        yield f"{name} = {listed(part, [*map(problem.layout.names.get, axes)])}{size * cut}"
+
+
+def _point_lines(problem: Problem, point: Array, digits: int) -> str | list[str]:
+    """A line for each variable, and for each row of a matrix if there is room."""
+    if not _is_shaped(problem.formula):
+        return point_text(problem, point, digits)
+    parts = [*_parts(problem, point, digits, MOST_ROWS)]
+    rows = [
+        row
+        for part in parts
+        for row in part.replace("], ", "],\n" + " " * (part.index("=") + 3)).splitlines()
+    ]
+    return rows if len(rows) <= MOST_ROWS else [*_parts(problem, point, digits, 4)]
 
 
 def show_result(problem: Problem, result: Any, verdict: Verdict, rate: float | None) -> None:
@@ -141,7 +183,7 @@ def result_fields(
     """What the terminal and the page say of a run: each field's label, lines and colour."""
     sought = "maximum" if problem.plan.maximize else "minimum"
     digits = 15 if problem.plan.name == "neighbors" else 9
-    yield "Point", point_text(problem, result.x, digits), None
+    yield "Point", _point_lines(problem, result.x, digits), None
     yield "Value", f"f = {result.fun:.12g}", None
     evaluations = f", {counted(result.nfev, 'evaluation')}" if result.nfev else ""
     yield "Work", counted(result.nit, "iteration") + evaluations, None

@@ -57,6 +57,8 @@ def matrices_of(table: Data, given: Mapping[str, Any]) -> dict[str, tuple[str, .
         raise SymgdError('matrix maps names to columns, as in matrix={"X": "c0:c7"}.')
     found = {}
     for name, listed in given.items():
+        if table.widths([name]):  # It was put together already.
+            continue
         if name in table.headers:
             raise SymgdError(f"--matrix: {name} is already a column. Give the matrix another name.")
         parts = listed.split(",") if isinstance(listed, str) else [*map(str, listed)]

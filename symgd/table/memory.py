@@ -17,9 +17,14 @@ class InMemory(Data):
         self.matrices: dict[str, int] = {}
 
     def widths(self, words: Collection[str]) -> dict[str, int]:
-        arrays = {header: self._array(header) for header in self.headers if header in words}
-        self.matrices = {h: a.shape[1] for h, a in arrays.items() if a.ndim == 2 and a.size}
-        return self.matrices
+        text = " ".join(words)  # Xw and X_i name X too.
+        entries = zip(self.headers, self.keys, strict=True)
+        arrays = {
+            h: self._array(h) for h, key in entries if h in text and _is_nested(self.source[key])
+        }
+        found = {h: a.shape[1] for h, a in arrays.items() if a.ndim == 2 and a.size}
+        self.matrices |= found
+        return found
 
     def _array(self, header: str) -> Any:
         given = self.source[self.keys[self.headers.index(header)]]
@@ -77,6 +82,11 @@ class InMemory(Data):
 
     def _cell(self, at: int, header: str) -> str:
         return str(self._array(header)[at])
+
+
+def _is_nested(entry: Any) -> bool:
+    listed = isinstance(entry, list | tuple) and len(entry) > 0 and np.ndim(entry[0]) == 1
+    return listed or len(getattr(entry, "shape", ())) == 2
 
 
 def _not_flat(header: str) -> SymgdError:
