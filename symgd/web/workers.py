@@ -29,21 +29,30 @@ PRELOADED = "symgd.web.warm"
 ENVIRONMENT = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "PYTHONSAFEPATH"), "1"
 )
-OVERDUE = 6  # A job that waits for the processor is given this many times its seconds by the clock.
+# A worker counts its own time on the processor, where it can. The clock then only backs that up.
+OVERDUE = 6 if POSIX else 1
+_SLOW, _DEAD = b"slow", b""
+_BUSY = "This is slow work, and the server is busy with more of it. Try again soon."
 
 
 class Limits(NamedTuple):
     seconds: float = 5.0  # of processor time, for one job
     memory: int = 2**30  # bytes, for one process
-    turn: float = 0.4  # seconds, after which a job counts as slow
-    slow: int = 8  # jobs at one time. One more ends the oldest.
+    turn: float = 0.5  # of them, after which a job counts as slow
+    slow: int = 16  # jobs at one time. One more ends the oldest.
 
 
 @dataclass(eq=False)
 class _Worker:
     process: Any
     pipe: Any
-    evicted: bool = False
+
+    def heard(self, seconds: float) -> bytes | None:
+        """Its next message, unless these seconds of the processor are long overdue."""
+        try:
+            return self.pipe.recv_bytes() if self.pipe.poll(seconds * OVERDUE) else None
+        except (EOFError, OSError):
+            return _DEAD
 
     def end(self) -> None:
         self.process.kill()
@@ -54,10 +63,11 @@ class _Worker:
 class Workers:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.context: Any = multiprocessing.get_context("forkserver" if POSIX else "spawn")
+        forks = sys.platform == "linux"  # On macOS, numpy's libraries may not survive a fork.
+        self.context: Any = multiprocessing.get_context("forkserver" if forks else "spawn")
         self.context.set_forkserver_preload([PRELOADED])
         self.cores = min(os.cpu_count() or 1, 8)
-        self.turns, self.lock = threading.Semaphore(self.cores), threading.RLock()
+        self.turns, self.lock = threading.Semaphore(self.cores), threading.Lock()
         self.idle = [self._started() for _ in range(self.cores)]
         self.slow: list[_Worker] = []
 
@@ -66,7 +76,7 @@ class Workers:
         process = self.context.Process(target=_deaf, args=(_work, theirs, self.limits), daemon=True)
         process.start()
         theirs.close()
-        ours.recv_bytes()  # It is ready.
+        ours.recv_bytes()
         return _Worker(process, ours)
 
     def run(self, job: Job, *arguments: Any) -> bytes:
@@ -75,19 +85,27 @@ class Workers:
             worker = self._free()
             with suppress(OSError):
                 worker.pipe.send((job, arguments))
-            quick = worker.pipe.poll(self.limits.turn)
-        if not quick:
-            self._demote(worker)
-        reply, timely = b"", quick or worker.pipe.poll(self.limits.seconds * OVERDUE**POSIX)
-        with suppress(EOFError, OSError):
-            reply = worker.pipe.recv_bytes() if timely else b""
+            reply = worker.heard(self.limits.turn)
+        if reply and reply != _SLOW:
+            self.idle.append(worker)
+            return reply
+        try:
+            if reply == _DEAD:
+                return _failure("The process that was working on this has stopped. Try again.")
+            return self._wait_for(worker)
+        finally:
+            worker.end()
+
+    def _wait_for(self, worker: _Worker) -> bytes:
+        self._demote(worker)
+        while (reply := worker.heard(self.limits.seconds)) == _SLOW:
+            pass
         with self.lock:
-            if quick and reply:
-                self.idle.append(worker)
-                return reply
+            evicted = worker not in self.slow
             self.slow = [each for each in self.slow if each is not worker]
-        worker.end()
-        return reply or _failure(self._cause(worker, timely))
+        return reply or _failure(
+            _BUSY if evicted else _too_heavy(f"{self.limits.seconds:g} s of work")
+        )
 
     def in_spare_time(self, task: Callable[[], None]) -> None:
         process = self.context.Process(target=_deaf, args=(task,), daemon=True)
@@ -107,16 +125,9 @@ class Workers:
         with self.lock:
             self.slow.append(worker)
             if len(self.slow) > self.limits.slow:
-                oldest = self.slow.pop(0)
-                oldest.evicted = True
-                oldest.process.kill()
-
-    def _cause(self, worker: _Worker, timely: bool) -> str:
-        if worker.evicted:
-            return "This is slow work, and the server is busy with more of it. Try again soon."
-        if not timely or (POSIX and worker.process.exitcode == -signal.SIGPROF):
-            return _too_heavy(f"{self.limits.seconds:g} s of work")
-        return "The process that was working on this has stopped. Try again."
+                self.slow.pop(0).process.kill()
+        if len(self.idle) < self.cores:  # Its stand-in is made now, and not while someone waits.
+            self.idle.append(self._started())
 
     def close(self) -> None:
         with self.lock:
@@ -155,15 +166,24 @@ def _work(pipe: Connection, limits: Limits) -> None:
 
         with suppress(ValueError, OSError):  # macOS has no such limit.
             resource.setrlimit(resource.RLIMIT_AS, (limits.memory, limits.memory))
+        signal.signal(signal.SIGVTALRM, lambda *_: pipe.send_bytes(_SLOW))
     with suppress(EOFError, OSError):
-        pipe.send_bytes(b"")
+        pipe.send_bytes(b"ready")
         while True:
             job, arguments = pipe.recv()
-            if POSIX:  # Its signal ends the process, even in the middle of a call into C.
-                signal.setitimer(signal.ITIMER_PROF, limits.seconds)
-            pipe.send_bytes(_answer(job, arguments, limits))
+            _set_alarms(limits.turn, limits.seconds)
+            reply = _answer(job, arguments, limits)
+            _set_alarms(0, 0)
+            pipe.send_bytes(reply)
             for name in [name for name in sys.modules if name.startswith("symgd_")]:
                 del sys.modules[name]  # the modules that were generated for it
+
+
+def _set_alarms(slow: float, fatal: float) -> None:
+    """The second has no handler, so it ends the process even in the middle of a call into C."""
+    if POSIX:
+        signal.setitimer(signal.ITIMER_VIRTUAL, slow)
+        signal.setitimer(signal.ITIMER_PROF, fatal)
 
 
 def _answer(job: Job, arguments: tuple[Any, ...], limits: Limits) -> bytes:

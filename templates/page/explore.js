@@ -78,7 +78,7 @@ function answered({ reading, scene, error, start, command }) {
     $("zoom-fit").disabled = !Object.keys(state).some((name) => /^(from|to)\./.test(name));
     $("status").textContent = scene.paths.map((path) => `${path.label}: ${path.ending}, ${path.report[0].lines}.`).join(" ");
   }
-  if (!dragging) view.moved();
+  view.settle();
   document.body.dataset.ready = "true";
 }
 
@@ -177,7 +177,6 @@ $("map").addEventListener("pointermove", (event) => dragging && startUnder(event
 $("map").addEventListener("pointerup", (event) => {
   if (event.pointerType !== "mouse") startUnder(event, false);
   dragging = false;
-  view.moved();
 });
 $("map").addEventListener("keydown", (event) => {
   const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];

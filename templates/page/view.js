@@ -77,7 +77,12 @@ class View {
     if (kept || !this.chosen) this.go(k);
     this.chosen?.(k, kept);
     $("thinned").textContent = kept || this.chosen ? "" : `Late iterations are thinned: this is ${counted(this.k)}.`;
-    clearTimeout(this.settling);  // Browsers limit how often an address may change.
+    this.settle();
+  }
+
+  // Browsers limit how often an address may change.
+  settle() {
+    clearTimeout(this.settling);
     this.settling = setTimeout(this.moved, 150);
   }
 

@@ -7,6 +7,7 @@ import signal
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -36,7 +37,9 @@ WAIT = """async (formula) => {
 @contextmanager
 def served():
     words = [sys.executable, "-m", "symgd", "serve", "--port", "0", "--no-open", "--json"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, start_new_session=True) as server:
+    cache = tempfile.TemporaryDirectory()  # as after installing
+    options = {"env": os.environ | {"XDG_CACHE_HOME": cache.name}, "start_new_session": True}
+    with cache, subprocess.Popen(words, stdout=subprocess.PIPE, **options) as server:
         try:
             yield server.pid, json.loads(server.stdout.readline())["port"]
         finally:
@@ -72,7 +75,9 @@ def together(name, session, port, job, forms):
     with ThreadPoolExecutor(len(forms)) as pool:
         waits, replies = zip(*pool.map(lambda form: asked(port, job, form), forms), strict=True)
     spent = processor_seconds(session) - before
-    assert not any("error" in json.loads(reply) for reply in replies)
+    assert not (
+        errors := [each["error"] for each in map(json.loads, replies) if "error" in each]
+    ), errors
     print(
         f"  {name:36} longest wait {duration(max(waits)):>8}"
         f"   median {duration(statistics.median(waits)):>8}   processor {duration(spent):>8}"
@@ -97,6 +102,7 @@ if __name__ == "__main__":
     print(__doc__)
     with served() as (session, port), ThreadPoolExecutor(2) as beside:
         until_idle(session)
+        print(f"  starting and rehearsing: processor {duration(processor_seconds(session))}")
         in_chromium(port)
         forms = [
             EXAMPLES[n % len(EXAMPLES)].form | {"start.x": str(1 + n / 50)} for n in range(STUDENTS)
@@ -104,6 +110,8 @@ if __name__ == "__main__":
         answers = [{"f": f"sin({n + 2}x^2)", "answer": "2x cos(x^2)"} for n in range(STUDENTS)]
         together("forty explore", session, port, "explore", forms)
         together("forty check a wrong answer", session, port, "check", answers)
+        new = [{"f": f"tan(x/{n + 2})^2 + y^2", "low.y": "1"} for n in range(STUDENTS)]
+        together("forty explore a new kind of formula", session, port, "explore", new)
         heavy = [beside.submit(asked, port, "explore", HEAVY) for _ in range(2)]
         time.sleep(0.5)
         together("forty explore, beside two heavy ones", session, port, "explore", forms)

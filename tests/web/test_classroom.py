@@ -85,15 +85,15 @@ def told(reply):
 
 @posix
 def test_heavy_jobs_get_a_message_and_hold_nobody_up(limited):
-    with limited(seconds=0.5, turn=0.05) as workers, ThreadPoolExecutor(8) as pool:
+    with limited(seconds=1, turn=0.05) as workers, ThreadPoolExecutor(8) as pool:
         sleepers = [pool.submit(workers.run, signal.pause) for _ in range(workers.cores)]
         while len(workers.slow) < workers.cores:
             time.sleep(0.01)
         assert {os.getpriority(os.PRIO_PROCESS, w.process.pid) for w in workers.slow} == {15}
         assert json.loads(workers.run(dict, BOWL)) == BOWL
         assert not any(each.done() for each in sleepers)
-        assert "limit of 0.5 s of work" in told(workers.run(explore, HEAVY))
-        assert all("limit of 0.5 s" in told(each.result()) for each in sleepers)
+        assert "limit of 1 s of work" in told(workers.run(explore, HEAVY))
+        assert all("limit of 1 s" in told(each.result()) for each in sleepers)
 
 
 @posix
