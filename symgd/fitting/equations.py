@@ -147,7 +147,7 @@ def _read(text: str, headers: Sequence[str], params: Mapping[str, float]) -> Rea
     parts = statements(text)
     found = [each for k, each in enumerate(parts) if _is_equation(each, parts[k + 1 :], headers)]
     families = [family_in(each) for each in found]
-    if len(found) < 2 and not any(families):
+    if len(found) < 2 and not any(families) and not (groups and found[0].left.strip()):
         left, formula = _as_params(text, headers, params)
         return Reading([Equation(left, None, (formula.root,))], formula, groups)
     if any(families) and not all(families):
@@ -226,6 +226,8 @@ def for_fit(error: SymgdError, text: str = "") -> SymgdError:
         )
     advice = r"declare it (\(--vars.*\) or rename it|with --vars)"
     words = re.sub(advice, "give it another name", str(error))
+    if re.search(r"[=!]=\s*\"", text):
+        words += "\nA model takes labels as in a[batch], and --where chooses rows by them."
     call = re.search(r"~\s*(\w+)\s*\(_*\)\s*$", outermost(text[-10_000:]))
     if call and call[1].lower() not in FAMILIES:
         words += f"\nThe families are {', '.join(map(signature, FAMILIES))}."

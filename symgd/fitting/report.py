@@ -54,9 +54,10 @@ def _reading(fit: Any) -> str:
         f"{name} for each {fit.labelled[name]} ({len(each):,})" if name in fit.labelled else name
         for name, each in names.items()
     )
+    labels = dict.fromkeys(h for h in fit.labelled.values() if h not in fit.columns.values())
     lines = [
         ("Model", fit.model),
-        ("Columns", columns_text(fit.columns)),
+        ("Columns", ", ".join([columns_text(fit.columns), *labels])),
         ("Parameters", ", ".join(listed)),
         ("Rows", f"{fit.rows:,}{chosen}{dropped}"),
         *(("Left out", part) for part in fit.left_out),
@@ -98,7 +99,7 @@ def _correlations(fit: Any) -> str:
         lines = [[f"{names[j]}, {names[k]}", f"{matrix[j, k]:.4f}"] for j, k in pairs]
         return "Strongest correlations\n" + _aligned(lines, "<>")
     lines = [["Correlations", *(names[k] for k in known[:-1])]]
-    lines += [[names[j], *(f"{matrix[j, k]:.4f}" for k in known if k < j)] for j in known[1:]]
+    lines += [[names[j], *(f"{matrix[j, k]:z.4f}" for k in known if k < j)] for j in known[1:]]
     return _aligned(lines, "<" + ">" * len(known))
 
 

@@ -19,6 +19,7 @@ from symgd.table.labels import Part, with_gaps
 
 _COLUMN, _TEXT = rf"`[^`]*`|{NAME}", r"\"[^\"]*\"|'[^']*'|“[^”]*”"
 _MATCH = re.compile(rf"({_COLUMN})\s*(==?|!=|≠)\s*({_TEXT})|({_TEXT})\s*(==?|!=|≠)\s*({_COLUMN})")
+_AMONG = re.compile(rf"({_COLUMN})\s+(not\s+)?in\s*[(\[]((?:{_TEXT}|[^()\[\]\"'])*)[)\]]")
 
 
 class Rows(NamedTuple):
@@ -84,7 +85,11 @@ def _condition(text: str, headers: Sequence[str]) -> Condition:
         matches[name] = one_header(column, headers, "--where"), label[1:-1].strip()
         return f"({name} == {int(sign[0] == '=')})"
 
-    plain = _MATCH.sub(numeric, str(text))
+    def spelled_out(found: re.Match[str]) -> str:
+        options = re.findall(rf"{_TEXT}|[^,\s]+", found[3])
+        return f"({found[2] or ''}({' or '.join(f'{found[1]} == {each}' for each in options)}))"
+
+    plain = _MATCH.sub(numeric, _AMONG.sub(spelled_out, str(text)))
     for sign in [*re.finditer(r"(?<![<>=!~])=(?!=)", unquoted(plain))][::-1]:
         plain = f"{plain[: sign.start()]}={plain[sign.start() :]}"
     try:
@@ -92,7 +97,7 @@ def _condition(text: str, headers: Sequence[str]) -> Condition:
     except SymgdError as error:
         cause = re.sub(r", match\d+_of_where|^Column \d+: ", "", str(error).splitlines()[0])
         raise SymgdError(
-            f'--where: {cause} A condition is such as t >= 2 and batch == "A".'
+            f'--where: {cause}\nA condition is such as t >= 2 and batch == "A".'
         ) from None
     for name in formula.variables:
         known = f"The columns are: {', '.join(headers[:20])}."

@@ -98,5 +98,5 @@ def without_picks(text: str, plain: Callable[[str, str], str | None]) -> str:
 
 def listed(texts: str | Sequence[str] | None) -> list[str]:
     """One text or several, each of which may hold more after a semicolon."""
-    given = [texts] if isinstance(texts, str) else texts or []
+    given = texts if isinstance(texts, list | tuple) else [] if texts is None else [texts]
     return [part.strip() for text in given for part in split(str(text), ";") if part.strip()]

@@ -21,7 +21,9 @@ def labels(table: Data, header: str) -> Labels:
         cells: list[Any] = [*table._texts(header)]
     else:
         column = np.asarray(table.source[table.keys[table.headers.index(header)]])
-        cells = (column.astype(str) if column.dtype.kind in "SmM" else column).ravel().tolist()
+        if column.dtype.kind == "M":
+            column = np.where(np.isnat(column), "", np.datetime_as_string(column, "auto"))
+        cells = (column.astype(str) if column.dtype.kind in "Sm" else column).ravel().tolist()
     known: dict[Any, str] = {}
     return np.array([known.get(c) or known.setdefault(c, _text(c)) for c in cells], object)
 

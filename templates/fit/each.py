@@ -53,7 +53,7 @@ def fit_many(data: Any, start: Any = None, **keywords: Any) -> Result:
         for column in table.values():
             sound &= np.isfinite(np.vecdot(column, column))
         if WEIGHTED:
-            sound &= whole.sigma.min(axis=-1) > 0
+            sound &= ((whole.sigma > 0) & (whole.sigma < np.inf)).all(axis=-1)
     else:
         many, sound = refused(whole, found, ""), np.zeros(len(found), bool)
     for k in np.union1d(np.flatnonzero(~sound), np.array([*results], int)).tolist():

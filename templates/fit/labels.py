@@ -19,7 +19,9 @@ def labels_of(data: Any, header: str) -> tuple[list[str], Any]:
     except (LookupError, TypeError, ValueError):
         raise ValueError(f"data must map {header!r} to a label for each row.") from None
     codes: dict[str, int] = {}
-    cells = column.astype(str) if column.dtype.kind in "SmM" else column
+    if column.dtype.kind == "M":
+        column = np.where(np.isnat(column), "", np.datetime_as_string(column, "auto"))
+    cells = column.astype(str) if column.dtype.kind in "Sm" else column
     found = [codes.setdefault(label_of(cell), len(codes)) for cell in cells.ravel().tolist()]
     if "" in codes:
         raise ValueError(f"{header} has no label at index {found.index(codes[''])}.")

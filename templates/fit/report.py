@@ -130,6 +130,8 @@ def report(problem: Any, end: Any) -> Result:
     else:
         errors = errors_of(np.where(known & known[:, None], root.T @ root, np.nan), variance)
     fields = summary(problem, end.p, errors, float(variance), dof, rank, loglik)
+    if reason not in ("converged", "undetermined"):  # The criteria compare optima.
+        fields["aic"] = fields["bic"] = math.nan
     return Result(
         success=reason == "converged",
         reason=reason,

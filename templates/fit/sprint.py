@@ -27,7 +27,9 @@ SHALLOW = 100.0  # JᵀJ may be at most this many times the curvature.
 
 def sprinted(problem: Problem, start: Array, max_iter: int) -> Any:
     """The parameters, the inverse of JᵀJ, the residuals and their sum of squares, or None."""
-    if not len(start) < len(problem.y) <= BLOCK or (WEIGHTED and not problem.sigma.min() > 0):
+    if not len(start) < len(problem.y) <= BLOCK:
+        return None
+    if WEIGHTED and not (problem.sigma.min() > 0 and problem.sigma.max() < math.inf):
         return None
     start = start if NONLINEAR else np.nan_to_num(start)
     data = np.array(problem.data) if JITTED else problem.data

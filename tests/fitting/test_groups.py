@@ -187,3 +187,10 @@ def test_several_equations_share_their_parameters():
 def test_refusals(model, options, words):
     with pytest.raises(symgd.SymgdError, match=words):
         symgd.fit(model, decays(3)[0], **options)
+
+
+def test_dates_serve_as_labels_and_a_model_needs_no_other_column():
+    days = np.array(["2024-01-01", "2024-01-02"] * 2, "M8[ns]")
+    result = symgd.fit("y = a[day]", {"day": days, "y": [1, 5, 3, 9]})
+    assert result.params == pytest.approx({"a[2024-01-01]": 2, "a[2024-01-02]": 7})
+    assert result.predict({"day": days}) == pytest.approx([2, 7, 2, 7]) and result.plot().axes

@@ -73,6 +73,7 @@ TABLE = "Lab name,t (s),y\nA,1,3\nA,2,5\nA,3,7\nA,9,n/a\nB b,,1\nB b,1,0\nB b,2,
         "not (t > 3 or lab_name != 'A')",
         '"A" = Lab_name and 0 < sqrt(t) <= 2',
         "y > 2 and t < 5",
+        't in (1, 2, 3) and Lab_name not in ["B b"]',
     ],
 )
 def test_only_the_chosen_rows_need_their_numbers(cli, where):
@@ -99,6 +100,7 @@ def test_a_gap_that_leaves_the_condition_undecided_is_refused_or_counted(cli):
         (["--derive", "h = 1/q"], "q is not a parameter"),
         (["--derive", "a = 2*b"], "a is taken"),
         (["--sigma", "a*t"], "write y ~ normal"),
+        (["--where", "y > 2 and t < 5", "--sigma", "1/abs(t - 2)"], "sigma is not finite"),
         (["-o", "fits.csv"], "Give --by"),
     ],
 )
