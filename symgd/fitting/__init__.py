@@ -13,7 +13,7 @@ from symgd.fitting.apart import GroupFits
 from symgd.fitting.prepared import Prepared, known, prepare
 from symgd.fitting.recipe import MAX_ITER, Options
 from symgd.fitting.result import FitResult
-from symgd.fitting.rows import Rows, one_header, read_rows
+from symgd.fitting.rows import Rows, one_header, read_condition, read_rows
 from symgd.table import Data, load
 
 __all__ = ["FitResult", "GroupFits", "fit", "fit_many"]
@@ -66,7 +66,8 @@ def fit(
     given = recipe.columns[str(recipe.sigma)] if typed is True else None
     numbers = [header for header in recipe.columns.values() if header != given]
     texts = [*dict.fromkeys(filter(None, [*recipe.groups.values(), by]))]
-    rows = read_rows(table, numbers, texts, where, drop_missing)
+    condition = None if where is None else read_condition(where, table.headers, recipe.columns)
+    rows = read_rows(table, numbers, texts, condition, drop_missing)
     values = rows.labels | rows.values | ({given: _sigmas(sigma, rows)} if given else {})
     file = os.path.abspath(data) if isinstance(data, str | os.PathLike) else None
     about = {

@@ -95,6 +95,17 @@ def read_parts(
     return roots, replace(formula, variables=variables, columns=columns)
 
 
+def read_beside(
+    text: str, headers: Sequence[str], columns: Mapping[str, str]
+) -> tuple[Node, Formula]:
+    """A formula in an option. Where the model's x is the column X, so is this one's."""
+    words = re.findall(r"\w+", text)
+    letters = {h: name for name, h in columns.items() if name in words and name.swapcase() == h[0]}
+    originals = {letters[h] + h[1:] if h in letters else h: h for h in headers}
+    [root], formula = read_parts([text], [*originals], {})
+    return root, replace(formula, columns={n: originals[h] for n, h in formula.columns.items()})
+
+
 def header_for(name: str, headers: Sequence[str]) -> list[str]:
     """The headers that a name may mean, perhaps without their unit or in another letter case."""
     wanted = name.strip("`\"'")

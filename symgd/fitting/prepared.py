@@ -1,6 +1,8 @@
 """A recipe with its module, kept from one call to the next."""
 
-from collections.abc import Mapping, Sequence
+import pickle
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -14,7 +16,7 @@ NOT_COMPILED = (
     "parameters, and no groups or robust loss."
 )
 
-_kept: dict[tuple[Any, ...], "Prepared"] = {}
+_kept: dict[Any, "Prepared"] = {}
 
 
 class Prepared(NamedTuple):
@@ -37,17 +39,26 @@ class Prepared(NamedTuple):
         )
 
 
-def known(model: Any, headers: Sequence[Any], options: Options) -> Prepared | None:
+def known(model: Any, headers: Iterable[Any], options: Options) -> Prepared | None:
     """What `prepare` gave for these before, if anything."""
+    return _kept.get(_key(model, headers, options))
+
+
+def _key(model: Any, headers: Iterable[Any], options: Options) -> Any:
+    """None where they cannot be told apart exactly."""
     try:
-        return _kept.get((model, *headers, options))
+        hash(key := (model, *headers, options))
     except TypeError:  # Some option is a dict or a list.
-        return _kept.get((repr(model), *headers, repr(options)))
+        with suppress(Exception):
+            return pickle.dumps((model, *headers, options))
+        return None
+    return key
 
 
 def prepare(model: str, headers: Sequence[str], options: Options) -> Prepared:
-    aliased = any(type(header) is not str for header in headers)
-    if not aliased and (found := known(model, headers, options)):
+    aliased = any(type(header) is not str for header in headers)  # as in a table with no header
+    key = None if aliased else _key(model, headers, options)
+    if found := _kept.get(key):
         return found
     recipe = read_recipe(model, headers, options)
     module = loaded(text := source(recipe))
@@ -67,9 +78,6 @@ def prepare(model: str, headers: Sequence[str], options: Options) -> Prepared:
     found = Prepared(recipe, module, facts)
     if len(_kept) >= MOST_KEPT:
         _kept.clear()
-    if not aliased:
-        try:
-            _kept[model, *headers, options] = found
-        except TypeError:
-            _kept[repr(model), *headers, repr(options)] = found
+    if key:
+        _kept[key] = found
     return found

@@ -10,18 +10,19 @@ from typing import Any, NamedTuple, TypeVar
 
 from symgd.emit.options import Box, check_box, choose, flag
 from symgd.errors import SymgdError
+from symgd.fitting.derived import read_derived, with_fixed
 from symgd.fitting.equations import (
     Equation,
     for_fit,
     header_for,
     leaves,
+    read_beside,
     read_equations,
-    read_parts,
 )
-from symgd.fitting.statements import NAME, listed, without_picks
-from symgd.formula.graph import Node, node, substitute, variable, walk
+from symgd.fitting.statements import listed
+from symgd.formula.graph import Node, node, substitute, walk
 from symgd.formula.text import text_of_many
-from symgd.read import canonical, read_expressions
+from symgd.read import canonical
 from symgd.read.names import identifier, unused
 
 T = TypeVar("T")
@@ -109,7 +110,7 @@ def read_recipe(text: str, headers: Sequence[str], options: Options) -> Recipe:
     if options.sigma is True:
         errors = [column(unused("sigma", set(headers)))]
     for each in listed(None if options.sigma is True else options.sigma):
-        root, used = _sigma(each, headers, formula.params)
+        root, used = _sigma(each, headers, formula.columns, formula.params)
         errors.append(
             substitute(root, {node("param", value=n): column(h) for n, h in used.items()})
         )
@@ -141,7 +142,7 @@ def read_recipe(text: str, headers: Sequence[str], options: Options) -> Recipe:
         absolute_sigma=bool(options.absolute_sigma),
         loss=None if loss == "linear" else loss,
         loss_scale=options.loss_scale and float(options.loss_scale),
-        derived=_derived(options.derive, parameters, groups, formula.params),
+        derived=read_derived(options.derive, parameters, groups, formula.params),
         numba=choose("backend", options.backend or "auto", ["auto", "numpy", "numba"]) == "numba",
         max_iter=int(options.max_iter),
         apart=options.apart,
@@ -217,7 +218,7 @@ def _written(
 
 
 def _sigma(
-    text: str, headers: Sequence[str], fixed: Mapping[str, float]
+    text: str, headers: Sequence[str], columns: Mapping[str, str], fixed: Mapping[str, float]
 ) -> tuple[Node, Mapping[str, str]]:
     """A column, or a formula of columns. With it come their headers."""
     found = header_for(text, headers)
@@ -226,63 +227,13 @@ def _sigma(
     if re.fullmatch(r"[^\W\d][\w ]*", text):
         raise SymgdError(f"--sigma: {text!r} must be one of the columns: {', '.join(headers)}.")
     try:
-        [root], formula = read_parts([text], headers, {})
+        root, formula = read_beside(text, headers, columns)
     except SymgdError as error:
         raise SymgdError(f"--sigma: {for_fit(error)}") from None
     for name in (name for name in formula.variables if name not in fixed):
         cause = f"--sigma: {name!r} must be one of the columns: {', '.join(headers)}."
         raise SymgdError(f"{cause} To fit the errors too, write y ~ normal(mean, sd).")
-    return _with_fixed(root, fixed), formula.columns
-
-
-def _with_fixed(root: Node, fixed: Mapping[str, float]) -> Node:
-    return substitute(root, {variable(name): node("param", value=name) for name in fixed})
-
-
-def _derived(
-    given: Any, parameters: Sequence[str], groups: Mapping[str, str], fixed: Mapping[str, float]
-) -> dict[str, Node]:
-    """Each quantity as a graph of the parameters, or of single labels' values such as a[A]."""
-    found: dict[str, Node] = {}
-    picks: dict[str, Node] = {}
-
-    def plain(name: str, label: str) -> str | None:
-        if (name := canonical(name)) not in groups:
-            return None
-        if header_for(label, [groups[name]]):
-            return name
-        picks[stand_in := f"label{len(picks)}_of_{name}"] = variable(
-            f"{name}[{label.strip(_QUOTES)}]"
-        )
-        return stand_in
-
-    texts = [f"{n} = {t}" for n, t in given.items()] if isinstance(given, Mapping) else given
-    for text in listed(texts):
-        named = re.fullmatch(rf"(?s)({NAME})\s*=(?!=)(.*)", text)
-        name, body = (canonical(named[1]), named[2].strip()) if named else (text, text)
-        if named and name in (*parameters, *fixed, *found):
-            raise SymgdError(f"--derive: {name} is taken. Give this quantity another name.")
-        try:
-            body = without_picks(body, plain)
-            known = [*parameters, *fixed, *picks, *filter(str.isidentifier, found)]
-            root, *more = read_expressions(body, known)
-        except SymgdError as error:
-            raise SymgdError(f"--derive: {error}") from None
-        root = substitute(root, {variable(n): made for n, made in (picks | found).items()})
-        used = leaves([root := _with_fixed(root, fixed)], "variable")
-        stray = [each for each in used if each not in parameters and "[" not in each]
-        if stray or more or not used or any(e.op in ("element", "index") for e in walk([root])):
-            what = f"{stray[0]} is not a parameter" if stray else f"{text} is no formula of them"
-            raise SymgdError(f"--derive: the parameters are {', '.join(parameters)}, and {what}.")
-        if len({groups[each] for each in used if each in groups}) > 1:
-            raise SymgdError(
-                f"--derive: {name} mixes the labels of two columns. Pick one, as a[A]."
-            )
-        found[name] = root
-    return found
-
-
-_QUOTES = "\"'`"
+    return with_fixed(root, fixed), formula.columns
 
 
 def _near_misses(parameters: Sequence[str], headers: Sequence[str], used: set[str]) -> list[str]:

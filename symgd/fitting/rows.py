@@ -11,7 +11,7 @@ from symgd.emit.code import straight
 from symgd.emit.kept import linked
 from symgd.emit.load import from_source
 from symgd.errors import SymgdError
-from symgd.fitting.equations import header_for, read_parts
+from symgd.fitting.equations import header_for, read_beside
 from symgd.fitting.statements import NAME, unquoted
 from symgd.formula.graph import COMPARISONS, Node, fold, node
 from symgd.table import Data
@@ -32,6 +32,7 @@ class Rows(NamedTuple):
 
 
 class Condition(NamedTuple):
+    text: str
     test: Node
     columns: Mapping[str, str]  # name in the graph: header
     matches: Mapping[str, tuple[str, str]]  # name in the graph: a header, and the label it must be
@@ -44,13 +45,16 @@ def one_header(name: Any, headers: Sequence[str], option: str) -> str:
 
 
 def read_rows(
-    table: Data, numbers: Sequence[str], texts: Sequence[str], where: str | None, drop_missing: bool
+    table: Data,
+    numbers: Sequence[str],
+    texts: Sequence[str],
+    condition: Condition | None,
+    drop_missing: bool,
 ) -> Rows:
-    if not texts and where is None:
+    if not texts and not condition:
         read = table.columns(numbers, drop_missing)
         count = len(read.row_numbers)
         return Rows(read.values, {}, read.row_numbers, read.dropped, slice(None), count)
-    condition = None if where is None else _condition(where, table.headers)
     asked = [*condition.columns.values()] if condition else []
     matched = [header for header, _ in condition.matches.values()] if condition else []
     values, labels, rows = with_gaps(table, [*numbers, *asked], [*texts, *matched], drop_missing)
@@ -59,7 +63,7 @@ def read_rows(
     if condition:
         may, must = _truth(condition, values, labels, len(rows))
         if not may.any():
-            raise SymgdError(f"--where: no row of {table.name} has {where}.")
+            raise SymgdError(f"--where: no row of {table.name} has {condition.text}.")
     # A gap in a column of the condition matters only where it leaves that undecided.
     checked = {
         header: np.where(must, 0.0, (gaps | values)[header]) for header in (*asked, *matched)
@@ -75,7 +79,7 @@ def read_rows(
     return Rows(found, chosen, read.row_numbers, read.dropped, kept, len(rows))
 
 
-def _condition(text: str, headers: Sequence[str]) -> Condition:
+def read_condition(text: str, headers: Sequence[str], names: Mapping[str, str]) -> Condition:
     """The reader compares only numbers, so each match of a label becomes a column of 0 and 1."""
     matches: dict[str, tuple[str, str]] = {}
 
@@ -93,7 +97,7 @@ def _condition(text: str, headers: Sequence[str]) -> Condition:
     for sign in [*re.finditer(r"(?<![<>=!~])=(?!=)", unquoted(plain))][::-1]:
         plain = f"{plain[: sign.start()]}={plain[sign.start() :]}"
     try:
-        [root], formula = read_parts([f"where({plain}, 1, 0)"], [*headers, *matches], {})
+        root, formula = read_beside(f"where({plain}, 1, 0)", [*headers, *matches], names)
     except SymgdError as error:
         cause = re.sub(r", match\d+_of_where|^Column \d+: ", "", str(error).splitlines()[0])
         raise SymgdError(
@@ -105,7 +109,7 @@ def _condition(text: str, headers: Sequence[str]) -> Condition:
             f'--where: {name} is no column. Write a label in quotes, as "{name}". {known}'
         )
     columns = {name: header for name, header in formula.columns.items() if header not in matches}
-    return Condition(root.args[0], columns, matches)
+    return Condition(text, root.args[0], columns, matches)
 
 
 def _truth(

@@ -54,6 +54,9 @@ def source(recipe: Recipe) -> str:
     code = linked("fitter", flags, recipe.loss, tuple(calls), tuple(compiled))["definitions"]
 
     keywords = vars(recipe) | {"params": None, "bounds": None, "search": True}
+    files: dict[str, list[tuple[str, str, str]]] = {}
+    for name, file, text, _ in sorted(code, key=lambda each: "/fit/" not in each[1]):
+        files.setdefault(file, []).append((name, file, Template(text).safe_substitute(keywords)))
     imports = {line for *_, lines in code for line in lines}
     text = fill(
         "fit.py.jinja",
@@ -66,10 +69,10 @@ def source(recipe: Recipe) -> str:
             name for name in leaves(recipe.errors, "param") if name in recipe.columns
         ),
         linear=[*map(graphs.parameters.index, graphs.linear)],
-        files=sorted(dict.fromkeys(file for _, file, *_ in code), key=lambda f: "/fit/" not in f),
+        files=files,
         tuning=LOSSES.get(recipe.loss or ""),
         imports=import_lines(imports | {"import numba"} if "JITTED" in flags else imports),
-        code=[(name, file, Template(t).safe_substitute(keywords)) for name, file, t, _ in code],
+        code=files["templates/inputs.py"],
     )
     options = ("sigma", "absolute_sigma", "bounds", "loss", "loss_scale")
     chosen = {name: getattr(recipe, name) for name in options} | {"params": recipe.fixed}

@@ -108,3 +108,13 @@ def test_refusals(cli, option, words):
     Path("d.csv").write_text(TABLE)
     done = cli("fit", "y = a + b*t", "d.csv", *option)
     assert done.status == 2 and words in done.err
+
+
+def test_options_name_a_column_as_the_model_does():
+    result = symgd.fit("y = a*x", {"X": X, "Y": Y}, sigma="sqrt(y)", where="x > 2")
+    assert result.params["a"] == pytest.approx(X[2:].sum() / (X[2:] ** 2 / Y[2:]).sum())
+
+
+def test_options_that_print_alike_do_not_share_a_module():
+    for low in (2.0, 2 + 1e-11):
+        assert symgd.fit("y = a*x", DATA, bounds={"a": np.array([low, 9])}).params["a"] == low
