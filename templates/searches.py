@@ -14,6 +14,7 @@ from .vectors import norm
 FIRST_STEP = 0.01  # as a share of the start's size
 ENOUGH = 1e-4  # of the fall that the slope promises (Armijo's condition)
 LEVELLED = 0.9  # A search goes on while the slope is still this share of what it was (Wolfe's).
+LEVEL = 1e-13  # An exact search goes on until it is this share.
 SURPRISE = 0.05  # Steps grow until f strays from a parabola by this share of its change.
 GROWTH = 8.0  # The most that a step may outgrow the last one, lest it leap over a hill.
 
@@ -96,6 +97,54 @@ def wolfe(
             short = t
             t = min(t * min(4.0, reach / moved) if WAVY else 4.0 * t, (t + long) / 2.0)
     return trial, value, slope, step, moved, nfev, reach
+
+
+def lowest_along(
+    d: Vector,
+    x: Vector,
+    f: float,
+    g: Vector,
+    nfev: int,
+    home: float,
+    low: Vector,
+    high: Vector,
+    inputs: Inputs,
+) -> Found:
+    # The exact search: find the first t at which f stops falling, between `short` and `long`.
+    fall = g @ d
+    t = min(first_step(x) / (norm(d) or 1.0), 1.0 / TINY) if -math.inf < fall < 0.0 else 0.0
+    short, long, least, last, last_end, tries = 0.0, math.inf, f, 0.0, fall, 0
+    while t:
+        trial, value, slope, step, moved, nfev = attempt(
+            x + t * d, x, nfev, home, low, high, inputs
+        )
+        end = slope @ np.where(trial == x + t * d, d, 0.0) if BOUNDED else slope @ d
+        lower = -math.inf < value <= least + ROUNDING * abs(least)
+        if t == short or (lower and (abs(end) <= -LEVEL * fall or moved > FAR or value < DEEP)):
+            break
+        if lower and end < 0.0:
+            short, least = t, value
+        else:
+            long = t
+        # A secant through the last two slopes. On a parabola, it is the answer.
+        guess = t - end / (end - last_end) * (t - last) if end != last_end else math.nan
+        if lower and abs(guess - t) * moved < ROUNDING * t * norm(x):  # It would move no further.
+            break
+        last, last_end, tries = t, end, tries + 1
+        if long == math.inf:
+            t = guess if t < guess < (2.0 * t if WAVY else math.inf) else 2.0 * t
+        elif not moved or long - short <= ROUNDING * long + TINY:
+            t = short
+        elif short < guess < long and (tries < 20 or tries % 2):
+            t = guess
+        else:
+            t = (short + long) / 2.0 if short else long / 10.0
+    if not t:
+        trial = x
+        value, slope = f, g
+        step = np.zeros_like(x)
+        moved = 0.0
+    return trial, value, slope, step, moved, nfev
 
 
 def change_of_slope(step: Vector, slope: Vector, g: Vector) -> tuple[Vector, Any, float]:
