@@ -67,10 +67,15 @@ METHODS = {
     "neighbors": Method({"lr": 0.01}, searches=True, descends=False),
     "grid": Method({"points": 101}, searches=True, descends=False, unrolls=False),
 }
-# What `gd` becomes without a fixed rate.
-LINE_SEARCHES = {
+# The line searches that a method takes, with its default first. For gd with a rate, that is none.
+SEARCHES_OF = {"gd": ("adaptive", "armijo", "none")}
+LINE_SEARCHES = ("adaptive", "armijo")
+# What gd becomes with each line search, and newton with none.
+VARIANTS = {
     "adaptive": Method({}, searches=True),
     "armijo": Method({"lr": 1.0, "shrink": 0.5, "armijo": 1e-4}, searches=True),
+    "exact": Method({}, searches=True),
+    "pure_newton": Method({"lr": 1.0}, unrolls=False),
 }
 SCHEDULES: dict[str, dict[str, float]] = {
     "inverse-time": {"decay": 0.01},
@@ -123,10 +128,23 @@ class Plan:
     hessian: bool
     inline: bool = False
     plain: bool = False
+    family: str = ""  # the method as the user names it
+    line_search: str = ""  # where that has a choice of them
+
+    @property
+    def title(self) -> str:
+        """The method, with its line search unless that is the usual one."""
+        usual = self.name == "gd" or self.line_search in SEARCHES_OF.get(self.family, ("",))[:1]
+        return self.family if usual else f"{self.family} ({self.line_search})"
 
     @property
     def rules(self) -> list[str]:
         return [rule for clause in self.clauses for rule in clause]
+
+    @property
+    def is_counted(self) -> bool:
+        """Is a number of iterations all that was asked for?"""
+        return self.rules == ["auto"] and self.settings["max_iter"] < MAX_ITER
 
     def neighbor_count(self, count: int) -> int:
         return int({"corners": 2**count, "axes": 2 * count, "all": 3**count - 1}[self.neighborhood])
@@ -161,13 +179,12 @@ def plan(
     """
     if isinstance(maximize, str):
         raise SymgdError(f"maximize is True or False, not {maximize!r}.")
-    name, stop = choose("method", method, METHODS), stop or (PLAIN_STOP if plain else "auto")
-    if line_search and name != "gd":
-        raise SymgdError(f"{flag('line_search')} is for gd, not {name}. Leave it out.")
-    if name == "gd" and (line_search or not ("lr" in numbers or plain)):
-        name = choose("line_search", line_search or "adaptive", LINE_SEARCHES)
-    row = (METHODS | LINE_SEARCHES)[name]
-    title = f"gd with the {name} line search" if line_search else method
+    family, stop = choose("method", method, METHODS), stop or (PLAIN_STOP if plain else "auto")
+    search = _line_search(family, line_search, "lr" in numbers or plain)
+    name = search if family == "gd" and search != "none" else family
+    name = "pure_newton" if (family, search) == ("newton", "none") else name
+    row = (METHODS | VARIANTS)[name]
+    title = f"{family} with the {search} line search" if line_search and row.searches else family
     title = "gd without a fixed rate (--lr)" if name == "adaptive" else title
     defaults = dict(row.settings)
     if name == "lbfgs" and 0 < count < 100:  # Steps beyond twice the dimension add only work.
@@ -177,7 +194,7 @@ def plan(
     if schedule:
         defaults |= SCHEDULES[schedule := choose("schedule", schedule, SCHEDULES)]
         title += f" with the {schedule} schedule"
-    if "batch_size" in numbers and not row.searches:
+    if "batch_size" in numbers and not row.searches and family != "newton":
         defaults |= {"batch_size": 1, "seed": 0}
     if neighborhood and name != "neighbors":
         raise SymgdError(f"{title} has no use for {flag('neighborhood')}. Leave it out.")
@@ -201,10 +218,14 @@ def plan(
         check_box(bounds or {}),
         bool(maximize),
         choose("backend", "numpy" if plain and backend == "auto" else backend, BACKENDS),
-        bool(hessian) or name == "newton",
+        bool(hessian) or family == "newton",
         bool(inline),
         bool(plain),
+        family,
+        search,
     )
+    if name == "pure_newton" and chosen.bounds:
+        raise SymgdError("newton's full step knows nothing of bounds. Give it a line search.")
     if plain:
         _refuse_unless_plain(chosen, title)
     for keyword, value in chosen.settings.items():
@@ -212,9 +233,22 @@ def plan(
     return chosen
 
 
+def _line_search(family: str, asked: str | None, has_rate: bool) -> str:
+    choices = SEARCHES_OF.get(family, ())
+    if not asked:
+        return "none" if family == "gd" and has_rate else next(iter(choices), "wolfe")
+    if (search := choose("line_search", asked, LINE_SEARCHES)) not in choices:
+        takers = ", ".join(name for name in SEARCHES_OF if search in SEARCHES_OF[name])
+        mend = f"It takes {', '.join(choices)}." if choices else "Leave it out."
+        raise SymgdError(f"--line-search {search} is for {takers}, not {family}. {mend}")
+    if (family, search) == ("gd", "none") and not has_rate:
+        raise SymgdError("gd with no line search needs a fixed rate, such as --lr 0.1.")
+    return search
+
+
 def _refuse_unless_plain(chosen: Plan, title: str) -> None:
     misfits = {
-        title: chosen.method.searches,
+        title: chosen.method.searches or chosen.family == "newton",
         "--stop auto": "auto" in chosen.rules,
         "--stop time": "time" in chosen.rules,
         "--batch-size": "batch_size" in chosen.settings,
@@ -229,7 +263,7 @@ def _refuse_unless_plain(chosen: Plan, title: str) -> None:
 NUMBERS = {
     keyword
     for settings in (
-        *(row.settings for row in (METHODS | LINE_SEARCHES).values()),
+        *(row.settings for row in (METHODS | VARIANTS).values()),
         *SCHEDULES.values(),
     )
     for keyword in settings

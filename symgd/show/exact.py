@@ -1,5 +1,6 @@
-"""The first steps of fixed-rate gradient descent in fractions, as an answer key has them."""
+"""The first steps of a descent in fractions, as an answer key has them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -21,68 +22,101 @@ from symgd.formula.graph import (
     walk,
 )
 from symgd.run.problem import Array, Problem
-from symgd.show.iterations import headings, typeset_headings
+from symgd.show.iterations import has_sizes, headings, typeset_headings
 from symgd.show.sheet import Cell, Sheet
 from symgd.teach.arithmetic.evaluate import NoValue, bit_length, exactly
+from symgd.teach.iterates.rules import Ground, Rule, is_by_hand, typed
 
 MOST_STEPS = 20
 MOST_VARIABLES = 12
 MOST_NODES = 50_000  # in sums that are written out
 READABLE = 44  # bits above or below the line: 13 digits
 BEARABLE = 130  # the same for the first step, which is always shown
-
-
-def typed(value: float) -> Fraction:
-    """The decimal that was typed: the shortest that gives this float."""
-    return Fraction(repr(float(value)))
+_RATIONAL = ("gd", "momentum", "nesterov", "cg", "bfgs", "newton")  # These take no square roots.
 
 
 def sheet(problem: Problem, start: Array, typeset: bool = False) -> Sheet:
     """As many steps as stay readable."""
     plan = problem.plan
-    if plan.name != "gd" or plan.schedule or "batch_size" in plan.settings:
+    if not is_by_hand(plan) or plan.family not in _RATIONAL or plan.schedule:
         raise SymgdError(
-            "--exact is for gd at one fixed rate, such as --lr 0.1. For other runs use --table."
+            "--exact is for gd, momentum or nesterov at one fixed rate, such as --lr 0.1, for cg, "
+            "and for --line-search exact, armijo or none. For other runs use --table."
         )
+    if problem.formula.constraints or (plan.bounds and plan.method.searches):
+        raise SymgdError("--exact takes bounds only at a fixed rate, and no constraints.")
     if len(start) > MOST_VARIABLES:
         raise SymgdError(f"--exact takes up to {MOST_VARIABLES} variables. Use --table.")
-    labels, derived = problem.labels(len(start)), _scalar(problem, len(start))
-    slopes = [derived.gradient.get(variable(name), ZERO) for name in labels]
-    given = {**problem.formula.params, **problem.inputs.get("params", {})}
-    params = {name: typed(value) for name, value in given.items() if not np.ndim(value)}
-    rate = typed(plan.settings["lr"]) * (1 if plan.maximize else -1)
-    low, high = problem.box(len(start))
-    box = [[s if abs(s) == float("inf") else typed(s) for s in side] for side in (low, high)]
-    x = [typed(value) for value in start.clip(low, high)]
     rows: list[list[Cell]] = []
     why = f"--exact shows up to {MOST_STEPS} steps."
-    for k in range(MOST_STEPS + 1):
-        point = params | dict(zip(labels, x, strict=True))
+    try:
+        for k, cells in zip(range(MOST_STEPS + 1), _steps(problem, start), strict=False):
+            longest = max(bit_length(cell) for cell in cells if isinstance(cell, Fraction))
+            if longest > (READABLE if k > 1 else BEARABLE):
+                if not rows:
+                    raise SymgdError("--exact: the first fractions are too long. Use --table.")
+                why = "After this the fractions grow too long to read."
+                break
+            rows.append([k, *cells])
+        why = why if rows[-1][-1] is not None else ""
+    except NoValue as reason:
+        if len(rows) < 1 or rows[0][-1] is None:
+            raise SymgdError(f"--exact cannot work the first step: {reason} Use --table.") from None
+        why = f"The fractions end at k = {len(rows) - (rows[-1][-1] is None)}: {reason}"
+    labels, sized = problem.labels(len(start)), has_sizes(plan)
+    typeset_columns = typeset_headings(labels, sized=sized) if typeset else []
+    return Sheet(headings(labels, sized=sized), rows, why, typeset_columns, True)
+
+
+def _steps(problem: Problem, start: Array) -> Iterator[list[Cell]]:
+    """Each iterate's point, f, gradient, step and step size. The last may have no step."""
+    plan, labels = problem.plan, problem.labels(len(start))
+    derived = _scalar(problem, len(start))
+    given = {**problem.formula.params, **problem.inputs.get("params", {})}
+    params = {name: typed(value) for name, value in given.items() if np.ndim(value) == 0}
+
+    def at(x: Array) -> dict[str, Fraction]:
+        return params | dict(zip(labels, x, strict=True))
+
+    def slopes(of: Derivatives) -> list[Node]:
+        return [of.gradient.get(variable(name), ZERO) for name in labels]
+
+    first = slopes(derived)
+    second = [
+        slopes(Derivatives(replace(derived.formula, root=each)))
+        for each in first * (plan.family == "newton")
+    ]
+    ground = Ground(
+        lambda x: _value(problem, derived, at(x), x),
+        lambda x: np.array(exactly(first, at(x))),
+        lambda x: np.array([exactly(row, at(x)) for row in second]),
+    )
+    rule = Rule(plan, Ground.of(problem.module, problem.inputs), ground)
+    box = problem.box(len(start))
+    low, high = (
+        np.array([typed(s) if np.isfinite(s) else s for s in side], object) for side in box
+    )
+    x = np.array([typed(value) for value in start.clip(*box)])
+    kept, sized = rule.begin(x), has_sizes(plan)
+    while True:
+        cells = [*x, ground.f(x), *(g := ground.gradient(x))]
+        untaken = [*cells, *[None] * (len(x) + sized)]
+        if plan.method.searches and not any(g):
+            yield untaken
+            return
         try:
-            f, gradient = _value(problem, derived, point, x), exactly(slopes, point)
-        except NoValue as reason:
-            if not rows:
-                raise SymgdError(
-                    f"--exact cannot work the first step: {reason} Use --table."
-                ) from None
-            why = f"The fractions end at k = {k}: {reason}"
-            break
-        sides = zip(x, gradient, *box, strict=True)
-        ahead = [Fraction(min(max(v + rate * g, least), most)) for v, g, least, most in sides]
-        cells = [*x, f, *gradient, *(b - a for a, b in zip(x, ahead, strict=True))]
-        longest = max(bit_length(cell) for cell in cells if isinstance(cell, Fraction))
-        if longest > (READABLE if k > 1 else BEARABLE):
-            if not rows:
-                raise SymgdError("--exact: the first fractions are too long to read. Use --table.")
-            why = "After this the fractions grow too long to read."
-            break
-        rows.append([k, *cells])
+            d, kept = rule.direction(kept, x, rule.sign * g)
+            size = Fraction(rule.size(x, d, 0))
+        except NoValue:
+            yield untaken
+            raise
+        ahead = (x + size * d).clip(low, high)
+        yield [*cells, *(ahead - x), *[size] * sized]
         x = ahead
-    return Sheet(headings(labels), rows, why, typeset_headings(labels) if typeset else [], True)
 
 
 def _value(
-    problem: Problem, derived: Derivatives, point: dict[str, Fraction], x: list[Fraction]
+    problem: Problem, derived: Derivatives, point: dict[str, Fraction], x: Array
 ) -> Fraction | float:
     """The steps need only the gradient, so f may be a decimal, as for x - log(x)."""
     try:
