@@ -54,6 +54,7 @@ MAXIMIZE = False
 SEARCHES = False  # The method only moves to points that it has tried. Otherwise its rate is fixed.
 QUASI = False  # It is lbfgs, whose search needs no finite slope to end.
 SUPERLINEAR = False  # Near a minimum, each of its steps is a small part of the last.
+EXACT = False  # Its line search is exact.
 GRID = False
 SCHEDULED = False
 BATCHES = False

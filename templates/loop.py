@@ -117,7 +117,9 @@ def descend(
                 g = slope_at(x, *inputs, batch=batch)
             if SCHEDULED:
                 rate = schedule(k=nit - 1, **locals(), **settings)
-            step, *kept = update(*kept, x=x, g=g, nit=nit, lr=rate if SCHEDULED else lr, **settings)
+            step, *kept = update(
+                *kept, x=x, g=g, nit=nit, lr=rate if SCHEDULED else lr, inputs=inputs, **settings
+            )
             if BOUNDED:
                 trial = np.clip(x - step, low, high)
                 step = x - trial

@@ -15,6 +15,7 @@ from symgd.cli.common import (
     print_json,
 )
 from symgd.cli.diff import AskOption, DirectionOption
+from symgd.cli.iterates import descent_options, with_descent_flags
 from symgd.errors import SymgdError
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ StrictFlag = Annotated[
 ]
 
 
+@with_descent_flags
 def check(
     formula: FormulaArgument,
     answer: Annotated[
@@ -55,8 +57,9 @@ def check(
     variables: VarsOption = None,
     param: ParamOption = None,
     json: JsonFlag = False,
+    **descent: Any,
 ) -> None:
-    """Say whether a derivative is right and, if not, what went wrong.
+    """Say whether a derivative, or a descent worked by hand, is right and, if not, what went wrong.
 
     Example:  symgd check "sin(x^2)" "cos(x^2)"
     """
@@ -75,7 +78,7 @@ def check(
         direction=direction,
         assume=assume,
         variables=variables,
-        params=parse_pairs(param, "--param", "a=1.5"),
+        **descent_options(descent, param) or {"params": parse_pairs(param, "--param", "a=1.5")},
     )
     if answer is None:
         from symgd.teach.judging.code import load_function
@@ -104,7 +107,7 @@ def check(
             if code or part.answer:
                 field("Yours", f"{part.label} = {code or part.answer}")
             _show(part)
-        if verdict.parts:
+        if len(verdict.parts) > 1:
             right = sum(part.correct is True for part in parts)
             print(
                 f"\nThe answer is {verdict.verdict}: {right} of {len(parts)} parts are correct.",

@@ -63,7 +63,9 @@ FLAGS = {
     "schedule": _flag(
         str, "--schedule", "NAME", "Method", f"Decay of a fixed rate: {', '.join(SCHEDULES)}."
     ),
-    "line_search": _flag(str, "--line-search", "armijo", "Method", "Backtracking search for gd."),
+    "line_search": _flag(
+        str, "--line-search", "NAME", "Method", "exact, armijo (gd), or none (newton's full step)."
+    ),
     "batch_size": _flag(
         int, "--batch-size", "N", "Method", "Rows of --data for each fixed-rate step."
     ),
@@ -91,13 +93,13 @@ FLAGS = {
 }
 
 
-def with_build_flags(command: Command) -> Command:
-    """Give a command's **flags every one of FLAGS that it does not declare itself."""
+def with_build_flags(command: Command, flags: dict[str, Any] = FLAGS) -> Command:
+    """Give a command's **flags every one of these that it does not declare itself."""
     signature = inspect.signature(command)
     own = {name: p for name, p in signature.parameters.items() if p.kind is not p.VAR_KEYWORD}
     shared = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-        for name, annotation in FLAGS.items()
+        for name, annotation in flags.items()
         if name not in own
     ]
     command.__signature__ = signature.replace(parameters=[*own.values(), *shared])  # type: ignore[attr-defined]

@@ -104,7 +104,7 @@ def _bodies(
     quick: Form = "numba" if "COMPILED" in flags else "floats" if "ON_FLOATS" in flags else "arrays"
     public: Form = "arrays" if inline else "shared" if quick == "floats" else quick
     second: Form = (
-        "numba" if quick == "numba" and (plan.name == "newton" or not inline) else "arrays"
+        "numba" if quick == "numba" and (plan.family == "newton" or not inline) else "arrays"
     )
     found: dict[str, tuple[Form, Body | None]] = {
         "objective": (public, kernels.objective(public)),
@@ -143,7 +143,7 @@ def _refuse_misfits(derived: Derivatives, plan: Plan) -> None:
         raise SymgdError(f"{name} is used both to pick and as a number. Give each its own column.")
     if "batch_size" in plan.settings and not formula.columns:
         raise SymgdError("--batch-size takes batches of rows, so it needs --data.")
-    if plan.name == "newton" and count > MOST_NEWTON:
+    if plan.family == "newton" and count > MOST_NEWTON:
         raise SymgdError(f"newton takes {MOST_NEWTON:,} variables, not {count:,}. Use lbfgs.")
     if plan.name == "neighbors" and plan.neighbor_count(count) * count > 20 * MOST_NEIGHBORS:
         raise SymgdError(

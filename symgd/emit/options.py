@@ -62,14 +62,21 @@ METHODS = {
     "adagrad": Method({"lr": 0.01, "eps": 1e-10}),
     "rmsprop": Method({"lr": 0.01, "alpha": 0.99, "eps": 1e-8}),
     "adam": Method({"lr": 1e-3, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8}),
+    "cg": Method({}, searches=True),
+    "bfgs": Method({}, searches=True, unrolls=False),
     "lbfgs": Method({"memory": 10}, searches=True),
     "newton": Method({}, searches=True, unrolls=False),
     "neighbors": Method({"lr": 0.01}, searches=True, descends=False),
     "grid": Method({"points": 101}, searches=True, descends=False, unrolls=False),
 }
 # The line searches that a method takes, with its default first. For gd with a rate, that is none.
-SEARCHES_OF = {"gd": ("adaptive", "armijo", "none")}
-LINE_SEARCHES = ("adaptive", "armijo")
+SEARCHES_OF = {
+    "gd": ("adaptive", "armijo", "exact", "none"),
+    "cg": ("exact",),
+    "bfgs": ("wolfe", "exact"),
+    "newton": ("wolfe", "exact", "none"),
+}
+LINE_SEARCHES = ("adaptive", "armijo", "exact", "wolfe", "none")
 # What gd becomes with each line search, and newton with none.
 VARIANTS = {
     "adaptive": Method({}, searches=True),
@@ -236,7 +243,7 @@ def plan(
 def _line_search(family: str, asked: str | None, has_rate: bool) -> str:
     choices = SEARCHES_OF.get(family, ())
     if not asked:
-        return "none" if family == "gd" and has_rate else next(iter(choices), "wolfe")
+        return "none" if family == "gd" and has_rate else next(iter(choices), "")
     if (search := choose("line_search", asked, LINE_SEARCHES)) not in choices:
         takers = ", ".join(name for name in SEARCHES_OF if search in SEARCHES_OF[name])
         mend = f"It takes {', '.join(choices)}." if choices else "Leave it out."

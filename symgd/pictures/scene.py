@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symgd.emit.options import LINE_SEARCHES, Box
+from symgd.emit.options import Box
 from symgd.errors import SymgdError
 from symgd.pictures.extra import COLOURS
 from symgd.pictures.plane import Ground, Plane, affordable, nearest_defined, window
@@ -311,8 +311,9 @@ def _dash(turn: int) -> tuple[float, ...]:
 
 
 def _label(entry: Entry, entries: list[Entry]) -> str:
-    name = entry.problem.plan.name
-    search = f", {name} line search" * (name in LINE_SEARCHES)
+    plan = entry.problem.plan
+    named = plan.name == "adaptive" or plan.title != plan.family
+    search = f", {plan.line_search.replace('none', 'no')} line search" * named
     rate = "" if entry.lr is None else f", lr {number(entry.lr)}"
     stops = {each.stop for each in entries if each.method != "grid"}
     stop = f", {entry.stop}" * (len(stops) > 1 and entry.method != "grid")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from symgd.emit.options import LINE_SEARCHES, RULES
+from symgd.emit.options import RULES
 from symgd.run.problem import Array, Problem
 from symgd.wording import number
 
@@ -24,7 +24,7 @@ class Entry:
 
     @property
     def method(self) -> str:
-        return "gd" if self.problem.plan.name in LINE_SEARCHES else self.problem.plan.name
+        return self.problem.plan.family
 
     @property
     def lr(self) -> float | None:

@@ -166,7 +166,7 @@ def _stored(module: ModuleType, options: dict[str, Any], decimal: str | None) ->
         raise SymgdError("--vars cannot change a module. Generate it again with that option.")
     before, after = plan(**recipe), plan(**recipe | options)
     fixed = {
-        "method": before.name == after.name,
+        "method": (before.name, before.line_search) == (after.name, after.line_search),
         "stop": before.clauses == after.clauses,
         "bounds": bool(before.bounds) == bool(after.bounds)
         and ("[" in "".join(before.bounds)) >= ("[" in "".join(after.bounds)),

@@ -98,7 +98,7 @@ def sheet(comparison: Comparison) -> Sheet:
 def _row(entry: Entry) -> list[Cell]:
     result = entry.result
     return [
-        entry.method + " (armijo)" * (entry.problem.plan.name == "armijo"),
+        entry.problem.plan.title,
         "auto" if entry.problem.plan.name == "adaptive" else entry.lr and number(entry.lr, 12),
         entry.stop,
         int(result.nit),

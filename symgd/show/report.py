@@ -187,7 +187,14 @@ def result_fields(
     yield "Value", f"f = {result.fun:.12g}", None
     evaluations = f", {counted(result.nfev, 'evaluation')}" if result.nfev else ""
     yield "Work", counted(result.nit, "iteration") + evaluations, None
-    yield ("Stopped", result.message, None) if result.success else ("Failed", result.message, "red")
+    if result.reason == "max-iter" and problem.plan.is_counted:
+        yield "Stopped", f"After {counted(result.nit, 'iteration')}, as --max-iter asked.", None
+    else:
+        yield (
+            ("Stopped", result.message, None)
+            if result.success
+            else ("Failed", result.message, "red")
+        )
     words = VERDICTS[verdict.kind]
     if verdict.kind != sought:
         words = (

@@ -7,7 +7,6 @@ from symgd.teach.working.exercise import MOST_OPERATIONS
 from symgd.teach.working.setting import read_exercise
 
 if TYPE_CHECKING:
-    from symgd.teach.judging.examiner import Examiner
     from symgd.teach.judging.verdict import Verdict
     from symgd.teach.working.gradient import Gradient
 
@@ -41,8 +40,12 @@ def diff(
     return gradient
 
 
-def examiner(formula: Any, wrt: Any = None, **setting: Any) -> "Examiner":
+def examiner(formula: Any, wrt: Any = None, **setting: Any) -> Any:
     """What judges the answers to one question. It takes the keywords that set one in `check`."""
+    if setting.keys() - {"ask", "at", "direction", "assume", "variables", "params"}:
+        from symgd.teach.iterates import examine
+
+        return examine(formula, wrt=wrt, **setting)
     from symgd.teach.judging.examiner import Examiner
 
     return Examiner(read_exercise(formula, wrt, **setting, most=MOST_OPERATIONS))
@@ -61,6 +64,7 @@ def check(
     params: Mapping[str, Any] | None = None,
     hint: bool = False,
     strict: bool = False,
+    **descent: Any,
 ) -> "Verdict":
     """Is `answer` the derivative of `formula`, wherever that is real and differentiable?
 
@@ -69,7 +73,9 @@ def check(
     answer's label does, and otherwise it has a part for each variable, or for those in `wrt`.
     With `hint`, the feedback points at the mistake and keeps the solution back.
     With `strict`, an ambiguous answer is refused.
+    With `start`, and the keywords of `build` that choose a method, the answer is its iterates.
     """
-    setting = {"ask": ask, "at": at, "direction": direction, "assume": assume}
+    setting = {"ask": ask, "at": at, "direction": direction, "assume": assume, **descent}
     judge = examiner(formula, wrt, **setting, variables=variables, params=params).judge
-    return judge(answer, hint, strict)
+    verdict: Verdict = judge(answer, hint, strict)
+    return verdict

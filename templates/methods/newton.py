@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOUNDED, MAXIMIZE, WAVY, Inputs, Vector
+from ..choices import BOUNDED, EXACT, MAXIMIZE, WAVY, Inputs, Vector
 from ..formula import curvature_at
 from ..limits import FAR, TINY
-from ..searches import first_step, wolfe
+from ..searches import first_step, lowest_along, wolfe
 from ..vectors import norm
 
 NO_BEND = 1e-13  # An eigenvalue below this share of the largest is only rounding.
@@ -46,14 +46,21 @@ def search(
     curvatures, axes = np.linalg.eigh(hess / unit / unit.reshape(-1, 1))
     bends = np.maximum(np.abs(curvatures), NO_BEND)
     d = -(axes @ ((push / unit) @ axes / bends)) / unit
-    if WAVY and norm(d) > reach:  # Where the model is not trusted so far, keep nearer the slope.
+    if (
+        WAVY and not EXACT and norm(d) > reach
+    ):  # Where the model is not trusted so far, keep nearer the slope.
         damping = np.diag(np.minimum(steepness / (reach + TINY) / unit / unit, FAR))
         d = -np.linalg.solve((axes * bends) @ axes.T + damping, push / unit) / unit
     elif not WAVY and curvatures[0] < NO_BEND and norm(x) + 1.0 < norm(d) < math.inf:
         d = d * ((norm(x) + 1.0) / norm(d))  # The model has no minimum to leap to.
     if BOUNDED:
         d = np.where(free, d, 0.0)
-    trial, value, slope, step, moved, nfev, reach = wolfe(
-        d, reach, x, f, g, push, nfev, home, low, high, inputs
-    )
+    if EXACT:
+        trial, value, slope, step, moved, nfev = lowest_along(
+            d, x, f, g, nfev, home, low, high, inputs
+        )
+    else:
+        trial, value, slope, step, moved, nfev, reach = wolfe(
+            d, reach, x, f, g, push, nfev, home, low, high, inputs
+        )
     return trial, value, slope, step, moved, nfev, reach

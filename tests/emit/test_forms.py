@@ -115,6 +115,10 @@ CASES = [
     (WAVY, {"method": "lbfgs", "stop": "gradient=1e-4", "memory": 2}),
     (f"{WAVY} + 1/(x + 2.5)", {"method": "lbfgs", "stop": "gradient=1e-4", "bounds": BOX}),
     (WAVY, {"method": "newton", "stop": "gradient=1e-4", "bounds": BOX}),
+    (WAVY, {"line_search": "exact", "stop": "none", "max_iter": 3, "bounds": BOX}),
+    (WAVY, {"method": "cg", "stop": "gradient=1e-2"}),
+    (WAVY, {"method": "bfgs", "stop": "gradient=1e-4", "bounds": BOX}),
+    (WAVY, {"method": "newton", "line_search": "none", "stop": "none", "max_iter": 3}),
     (WAVY, {"method": "neighbors", "lr": 0.3, "neighborhood": "all"}),
     (WAVY, {"method": "grid", "points": 9, "bounds": BOX}),
 ]
@@ -122,7 +126,7 @@ CASES = [
 
 def test_the_cases_cover_every_method_rule_and_schedule():
     plans = [options.plan(**chosen) for _, chosen in CASES]
-    assert {each.name for each in plans} == {*options.METHODS, *options.LINE_SEARCHES}
+    assert {each.name for each in plans} == {*options.METHODS, *options.VARIANTS}
     assert {rule for each in plans for rule in each.rules} == {*options.RULES}
     assert {each.schedule for each in plans} == {None, *options.SCHEDULES}
 

@@ -11,7 +11,15 @@ from symgd.table import Table, read_table
 from symgd.teach.judging.verdict import Verdict
 from symgd.teach.kinds import examiner
 
-SETTINGS = ("ask", "wrt", "at", "direction", "assume")  # a column each, beside `formula`
+_DESCENT = (
+    "start",
+    "steps",
+    "lr",
+    "method",
+    "line_search",
+    "momentum",
+)  # where the answer is iterates
+SETTINGS = ("ask", "wrt", "at", "direction", "assume", *_DESCENT)  # a column each, beside `formula`
 
 
 class KeyQuestion(NamedTuple):
@@ -24,6 +32,12 @@ class KeyQuestion(NamedTuple):
     assume: str = ""
     points: float = 1
     params: tuple[tuple[str, str], ...] = ()  # one student's own numbers
+    start: str = ""
+    steps: str = ""
+    lr: str = ""
+    method: str = ""
+    line_search: str = ""
+    momentum: str = ""
 
     def examiner(self) -> Any:
         """Raises SymgdError if the question cannot be read."""
