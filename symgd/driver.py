@@ -95,7 +95,12 @@ def make(
     matrices = {name: matrices[h] for name, h in parsed.columns.items() if h in matrices}
     parsed = with_sizes(replace(parsed, matrices=matrices, hints=(*parsed.hints, *notes)), size)
     if isinstance(bounds := options.get("bounds"), Mapping):
-        options["bounds"] = {place_of(parsed, str(name)): sides for name, sides in bounds.items()}
+        labels = None
+        if parsed.labels and data is not None and not {*bounds} <= {*parsed.variables}:
+            from symgd.table.arrays import gather, labels_of
+
+            labels = labels_of(parsed, gather(table, parsed, drop_missing=True)[0])
+        options["bounds"] = {place_of(parsed, str(k), labels): each for k, each in bounds.items()}
     if parsed.assumed:
         options["bounds"] = within_assumptions(parsed, check_box(options.get("bounds", {})))
     chosen = plan(0 if parsed.vectors else len(parsed.variables), **options)

@@ -20,6 +20,7 @@ from symgd.formula.graph import (
     walk,
 )
 from symgd.formula.positions import Linear, linear, run
+from symgd.formula.products import factored
 from symgd.formula.shapes import COLUMN
 from symgd.formula.text import text
 
@@ -198,16 +199,17 @@ class Kernels:
             names[tangent(leaf)] = heads.part("along", leaf.value)
         book, scalar = Names([*self.own, *self.names.values()]), form in ("floats", "numba")
         if scalar or self.derived.has_sums:
-            quick = multiply_out(
-                [*outputs, *elements.values(), *steps], lambda e: scalar or e.indices
-            )
+            roots = [*outputs, *elements.values(), *steps]
+            quick = multiply_out(roots, lambda each: scalar or each.indices)
+            quick = [*map(factored(quick).__getitem__, quick)] if self.derived.has_sums else quick
             outputs, rest = quick[: len(outputs)], quick[len(outputs) :]
             steps = dict(zip(rest[len(elements) :], steps.values(), strict=True))
             elements = dict(zip(elements, rest, strict=False))
         if not self.derived.has_sums:
             return Printer(outputs, names, form, steps, book).code(outputs)
+        from symgd.emit.blocks import Scatter
         from symgd.emit.loops import LoopPrinter
-        from symgd.emit.slices import Scatter, SlicePrinter
+        from symgd.emit.slices import SlicePrinter
 
         arrays = {name: self.names[name] for name in formula.shapes} | {PICKS: "picks"}
         arrays |= {f"{name}'": heads.view("along", name) for name in formula.vectors}

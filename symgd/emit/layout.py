@@ -17,6 +17,7 @@ from symgd.formula.shapes import Length
 from symgd.read import canonical
 
 Array = NDArray[np.float64]
+Labels = Mapping[Length, Sequence[str]]
 MOST_SIZE = 10**8
 
 
@@ -71,19 +72,27 @@ def with_sizes(formula: Formula, size: Any) -> Formula:
     return replace(formula, params={**formula.params, **{n: sizes[n] for n in names if n in sizes}})
 
 
-def place_of(formula: Formula, typed: str) -> str:
-    """The one spelling of what a bound names: a variable, or an element such as W[0, 1]."""
+def place_of(formula: Formula, typed: str, labels: Labels | None = None) -> str:
+    """The one spelling of what a bound names: a variable, or an element such as W[0, 1].
+
+    Along an axis that a column picks from, it is typed as one of the `labels`.
+    """
     name = canonical(typed)
-    found = re.fullmatch(r"(.+?)\s*\[(.*)\]", typed.strip()) or re.fullmatch(
-        r"(.*?\D)([\d_]+)", name
-    )
+    found = re.fullmatch(r"(.+?)\s*\[(.*)\]", typed.strip().replace("][", ","))
+    found = found or re.fullmatch(r"(.*?\D)([\d,]+)", name.replace("_", ","))
     if name in formula.variables or not found or canonical(found[1]) not in formula.vectors:
         return name
-    name, places = canonical(found[1]), re.split(r",|_|\]\[", found[2].replace(" ", ""))
+    name, places = canonical(found[1]), [each.strip() for each in found[2].split(",")]
     shape = formula.shapes[name]
-    places = [
-        p.removeprefix(str(s)) if "-" in p else p for p, s in zip(places, shape * 9, strict=False)
-    ]
+    for k, (place, axis) in enumerate(zip(places, shape, strict=False)):
+        if axis not in formula.labels.values():
+            places[k] = place.replace(" ", "").removeprefix(str(axis)) if "-" in place else place
+        elif labels is None:
+            raise SymgdError(f"{typed} names a label. Generate the module again with that bound.")
+        elif place in labels[axis]:
+            places[k] = str(labels[axis].index(place))
+        else:
+            raise SymgdError(f"{typed} names none of the labels: {', '.join(labels[axis][:20])}.")
     if len(places) != len(shape) or not all(re.fullmatch(r"-?[0-9]{1,9}", each) for each in places):
         example = ", ".join("0" * len(shape))
         raise SymgdError(f"{typed} is no element. Write one as {name}[{example}]; -1 is the last.")
@@ -94,7 +103,7 @@ def place_of(formula: Formula, typed: str) -> str:
 class Layout:
     formula: Formula
     given: Mapping[str, int]  # the sizes that the params and the data show
-    names: Mapping[Length, Sequence[str]]  # the labels along an axis
+    names: Labels  # the labels along an axis
 
     @classmethod
     def of(
@@ -102,7 +111,7 @@ class Layout:
         formula: Formula,
         rows: int | None = None,
         widths: Mapping[str, int] | None = None,
-        labels: Mapping[Length, Sequence[str]] | None = None,
+        labels: Labels | None = None,
     ) -> "Layout":
         """`widths` are those of the data's matrices."""
         sizes = {name: int(value) for name, value in formula.params.items()}

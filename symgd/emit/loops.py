@@ -9,14 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from symgd.emit.blocks import Scatter
 from symgd.emit.code import Printer, Text
 from symgd.emit.names import Names
-from symgd.emit.slices import Scatter
 from symgd.errors import SymgdError
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import ELEMENTS, ONE, REDUCTIONS, Node, along, extent, walk
 from symgd.formula.positions import Linear, limits, linear, named, run
-from symgd.formula.products import factored
 from symgd.formula.shapes import Shape
 
 _QUICKER = {"log1pexp": "compiled_softplus"}
@@ -45,11 +44,8 @@ class LoopPrinter(Printer):
         steps: Mapping[Node, str],
         book: Names,
     ) -> None:
-        plain = factored([*outputs, *(scatter.amount for scatter in scatters)])
-        scatters = [scatter._replace(amount=plain[scatter.amount]) for scatter in scatters]
-        self.results = [plain[output] for output in outputs]
+        self.results = outputs
         roots = [*self.results, *(scatter.amount for scatter in scatters)]
-        steps = {plain[step]: name for step, name in steps.items() if step in plain}
         super().__init__(roots, names, "numba", steps, book)
         self.identifiers, self.shapes = arrays, shapes
         order = walk([*roots, *(scatter.element for scatter in scatters)])

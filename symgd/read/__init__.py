@@ -1,6 +1,6 @@
 """Read a formula into a graph. Text is parsed, never executed.
 
-text --tokens--> statements --words--> parser --vectors--> lower --shaping--> graph
+text --tokens--> statements --words--> parser --ranks--> lower --shaping--> graph
 """
 
 import re

@@ -16,6 +16,7 @@ from symgd.read.lower import Lowering
 from symgd.read.marks import mark
 from symgd.read.names import natural
 from symgd.read.parser import Parser
+from symgd.read.ranks import Ranks
 from symgd.read.scope import Scope
 from symgd.read.shaping import Given
 from symgd.read.sizes import Sizes
@@ -23,7 +24,7 @@ from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
 from symgd.read.statements import divide
 from symgd.read.steps import Steps
 from symgd.read.tidy import tidy
-from symgd.read.vectors import Ranks, inner
+from symgd.read.vectors import inner
 from symgd.read.vocabulary import FILLED, ON_ARRAYS, REDUCERS
 from symgd.read.words import Words
 
@@ -107,7 +108,7 @@ class Reader:
         marked = {name: len(shape) for name, shape in variables.items() if shape}
         ranks = Ranks(self.source, pieces, uses, given.ranks(), fixed | self.size_names)
         sized = "n" in self.size_names and not used
-        ranks.infer(trees[-1], marked, sized, closed=bool(marked))
+        ranks.infer(trees[-1], marked, sized)
         if ranks.found and "n" not in scope.known and "n" not in used.values():
             self.size_names.add("n")
         if not (ranks.found or used or given.arrays):

@@ -63,11 +63,11 @@ class Problem:
         formula, data = self.formula, self.inputs.get("data", {})
         columns = {name: data[header] for name, header in formula.columns.items()}
         widths = {name: array.shape[-1] for name, array in columns.items()}
-        labels = {}
-        for axis in formula.labels.values():
-            cells = [columns[name] for name in formula.labels if formula.labels[name] == axis]
-            found = np.unique(np.concatenate(cells)).tolist()
-            labels[axis] = [str(label).removesuffix(".0") for label in found]
+        labels = None
+        if formula.labels:
+            from symgd.table.arrays import labels_of
+
+            labels = labels_of(formula, data)
         return Layout.of(formula, len(next(iter(columns.values()), ())), widths, labels)
 
     def spread(self, values: list[float], length: int) -> Array:
@@ -117,14 +117,7 @@ def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Pro
     if data:
         from symgd.table.arrays import gather
 
-        matrices = {
-            columns[n]: each
-            for n, each in formula.matrices.items()
-            if columns[n] not in data.headers
-        }
-        labels = map(columns.__getitem__, formula.labels)
-        found = gather(data, columns.values(), matrices, labels, drop_missing)
-        problem.inputs["data"], problem.dropped = found
+        problem.inputs["data"], problem.dropped = gather(data, formula, drop_missing)
         problem.left_out = data.left_out
     return problem
 

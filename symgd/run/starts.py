@@ -121,7 +121,9 @@ def region_of(problem: Problem, length: int, region: Box | None) -> tuple[Array,
     """The box that many starts cover: `region` where given, within the bounds."""
     low, high = problem.box(length)
     sides = check_box(region or {}, "region")
-    given = {place_of(problem.formula, name): each for name, each in sides.items()}
+    given = {
+        place_of(problem.formula, name, problem.layout.names): each for name, each in sides.items()
+    }
     for name in {key.partition("[")[0] for key in given} - set(problem.formula.variables):
         raise SymgdError(
             f"--region names {name}, but the variables are {_few(problem.formula.variables)}."

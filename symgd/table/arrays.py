@@ -2,17 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from symgd.errors import SymgdError
+from symgd.formula.graph import Formula
+from symgd.formula.shapes import Length
 from symgd.table.data import Data
 from symgd.table.file import File
 from symgd.table.numbers import Floats
 from symgd.table.opening import open_grids
+
+_DOUBT = "may be a header or numbers. Remove it, or mend it."
 
 
 def read_array(
@@ -31,17 +35,17 @@ def read_array(
             ) from None
     table = File(open_grids(Path(path)), (), decimal)
     layout, notes = table.layout, [f"{path}, {phrase}" for phrase in table.left_out]
-    if layout.header_lines:
+    if lines := layout.header_lines:
         if not table.headers[0]:
             raise SymgdError(
                 f"the first column of {path} has no header, so it may number the rows. "
                 "Remove it, or name it."
             )
-        if any(re.fullmatch(r"[-+]?[\d.,]+", header) for header in table.headers):
-            raise SymgdError(
-                f"{path}, row {layout.header_lines.start} may be a header or numbers. "
-                "Remove it, or mend it."
-            )
+        if any(re.search(r"\d[.,]\d|^\W*\d+$", header) for header in table.headers):
+            raise SymgdError(f"{path}, row {lines.start} {_DOUBT}")
+        notes.append(f"{path}, the header: {', '.join(table.headers)[:60]!r}")
+    elif _are_numbered(table.head):
+        raise SymgdError(f"{path}, row {layout.first} {_DOUBT}")
     # A matrix goes by position, so its headers may be alike.
     table.headers = [f"col{k + 1}" for k in range(len(table.headers))]
     try:
@@ -49,6 +53,12 @@ def read_array(
     except SymgdError as error:
         raise SymgdError(re.sub(r" Mend it, or .*", " Mend it.", str(error))) from None
     return matrix.ravel() if 1 in matrix.shape else matrix, notes
+
+
+def _are_numbered(rows: list[list[str]]) -> bool:
+    """Whether fractions stand under 0, 1, 2, as pandas heads the columns of a bare array."""
+    counts = len(rows[0]) > 2 and rows[0] == [*map(str, range(len(rows[0])))]
+    return counts and len(rows) > 1 and all("." in cell for row in rows[1:] for cell in row)
 
 
 def matrices_of(table: Data, given: Mapping[str, Any]) -> dict[str, tuple[str, ...]]:
@@ -83,18 +93,26 @@ def _place(table: Data, typed: str) -> int:
     return table.headers.index(table.header(typed) if exact else alike[0])
 
 
-def gather(
-    table: Data,
-    headers: Iterable[str],
-    matrices: Mapping[str, Sequence[str]],
-    labels: Iterable[str],
-    drop_missing: bool,
-) -> tuple[dict[str, Any], int]:
-    """What a module takes as its data, and how many rows were dropped."""
-    headers, labels = [*headers], [*labels]
+def gather(table: Data, formula: Formula, drop_missing: bool) -> tuple[dict[str, Any], int]:
+    """What the formula's module takes as its data, and how many rows were dropped."""
+    headers, labels = [*formula.columns.values()], [formula.columns[n] for n in formula.labels]
+    matrices = {formula.columns[name]: each for name, each in formula.matrices.items()}
+    matrices = {header: each for header, each in matrices.items() if header not in table.headers}
     parts = {h: matrices.get(h, [h]) for h in headers if h not in labels}
     read = table.columns([p for each in parts.values() for p in each], drop_missing, labels)
     stacked = {
         h: np.column_stack([read.values[p] for p in matrices[h]]) for h in parts if h in matrices
     }
     return {h: stacked[h] if h in stacked else read.values[h] for h in headers}, read.dropped
+
+
+def labels_of(formula: Formula, data: Mapping[str, Any]) -> dict[Length, list[str]]:
+    """The labels along each axis that columns pick from, in the module's order."""
+    found = {}
+    for axis in formula.labels.values():
+        cells = [data[formula.columns[n]] for n, own in formula.labels.items() if own == axis]
+        labels = np.unique(np.concatenate(cells)).tolist()
+        found[axis] = [
+            each if type(each) is str else str(each).removesuffix(".0") for each in labels
+        ]
+    return found

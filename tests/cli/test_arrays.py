@@ -69,7 +69,7 @@ def test_a_column_picks_by_its_labels(run):
 
 def test_two_columns_share_their_labels():
     games = {"home": [10, 2, 2, 7], "away": [2, 7, 10, 2], "lead": [8.0, -5.0, -8.0, 5.0]}
-    module = symgd.build("sum((lead - s[home] + s[away])^2)", data=games, bounds={"s[0]": (2, 2)})
+    module = symgd.build("sum((lead - s[home] + s[away])^2)", data=games, bounds={"s[7]": (7, 7)})
     np.testing.assert_allclose(module.minimize(np.zeros(3), data=games).x, [2, 7, 10])
 
 
@@ -154,6 +154,8 @@ def test_the_logarithm_of_a_softmax_holds_in_the_tails():
         ("b\n1\n2\n", [1, 2]),
         ("1,2\n3,\n", "row 2"),
         ("1,n/a\n3,4\n5,6\n", "row 1"),
+        ("0,1,2\n0.5,1.5,2.5\n", "may be a header"),
+        ("about 1.5\n2.5\n3.5\n", "may be a header"),
         (",a,b\n0,1,2\n1,3,4\n", "number the rows"),
     ],
 )
