@@ -160,6 +160,20 @@ def test_a_faulty_key_stops_the_marking(cli, tmp_path, key, cause):
     assert not (tmp_path / "e-marks.csv").exists()
 
 
+def test_a_key_may_ask_for_iterates(cli, tmp_path):
+    rows = [["name", "p", "Q"], ["s1", "4", "x1 = 2, x2 = 1"], ["s2", "8", "x1 = 2, x2 = 1"]]
+    key = [["question", "formula", "start", "lr", "steps"], ["Q", "x^2", "p", "1/4", "2"]]
+    export = write(tmp_path / "e.csv", rows)
+    assert cli("mark", export, "--key", write(tmp_path / "k.csv", key), "--json").json[
+        "totals"
+    ] == [1, 0]
+
+
+def test_a_starting_time_is_no_question(cli, tmp_path):
+    rows = [["Start", "formula", "answer"], ["09:00", "x^2", "2x"]]
+    assert cli("mark", write(tmp_path / "class.csv", rows), "--json").json["correct"] == 1
+
+
 def test_the_key_is_never_replaced(cli, tmp_path):
     key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "x^2"]])
     export = write(tmp_path / "e.csv", [["name", "Q1"], ["s", "2x"]])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from symgd.table import read_table
-from symgd.teach.marking.key import SETTINGS, KeyQuestion, cell, find_columns, too_wide
+from symgd.teach.marking.key import DESCENT, SETTINGS, KeyQuestion, cell, find_columns, too_wide
 from symgd.teach.marking.mark import (
     FOR_THE_TEACHER,
     VERDICTS,
@@ -23,6 +23,9 @@ class ClassFile:
     def __init__(self, path: Path, sheet: str | None = None) -> None:
         self.table = table = read_table(path, ("formula", "answer", *SETTINGS), sheet)
         columns = find_columns(table, str(path), ("formula", "answer"), SETTINGS)
+        if "start" not in columns or not columns.keys() & {"lr", "method", "line_search"}:
+            # Alone, a column named start or method is more likely about the student.
+            columns = {name: k for name, k in columns.items() if name not in DESCENT}
         self.formulas = list(columns.values())
         self.cells: list[Task] = []
         for row in table.rows:

@@ -25,13 +25,7 @@ from symgd.teach.typed.runs import names_of
 _BLANK = Mark("blank", "", "No answer was given.")
 _NOTHING = ("", "-")  # Moodle writes a dash.
 _BESIDE = r".* \[(?:score|feedback)\]|(?:points|feedback) - .*"  # a question, in a form's export
-_NUMBERED = (
-    "formula",
-    "at",
-    "direction",
-    "start",
-    "lr",
-)  # the cells of a key that may take numbers
+_NUMBERED = ("formula", "at", "direction", "start", "lr")  # the cells that may take numbers
 _PLACEHOLDER = r"\{([^{}]+)\}|`([^`]+)`"
 
 

@@ -11,15 +11,8 @@ from symgd.table import Table, read_table
 from symgd.teach.judging.verdict import Verdict
 from symgd.teach.kinds import examiner
 
-_DESCENT = (
-    "start",
-    "steps",
-    "lr",
-    "method",
-    "line_search",
-    "momentum",
-)  # where the answer is iterates
-SETTINGS = ("ask", "wrt", "at", "direction", "assume", *_DESCENT)  # a column each, beside `formula`
+DESCENT = ("start", "steps", "lr", "method", "line_search", "momentum")  # for iterates
+SETTINGS = ("ask", "wrt", "at", "direction", "assume", *DESCENT)  # a column each, beside `formula`
 
 
 class KeyQuestion(NamedTuple):
