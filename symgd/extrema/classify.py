@@ -84,7 +84,7 @@ def _in_piece(piece: Piece, at: Place, height: Expr) -> Ways:
 def _on_branches(piece: Piece, at: Place, height: Expr) -> Ways:
     """At a cusp or a crossing of a curve: f wherever the curve meets a tiny sphere around it."""
     centre = {x: recognised(precise.digits(it)) for x, it in at.items()}
-    if len(piece.equations) != len(at) - 1 or any(each.has(Digits) for each in centre.values()):
+    if len(piece.equations) < len(at) - 1 or any(each.has(Digits) for each in centre.values()):
         return Ways()
     sphere = sum((x - c) ** 2 for x, c in centre.items()) - sympy.Rational(1, 10**16)
     seen = set()

@@ -15,6 +15,7 @@ from symgd.extrema.local import BOTH, Ways, only
 from symgd.extrema.pieces import Piece
 from symgd.extrema.precise import Expr, Place, Undefined, digits, total, value
 from symgd.extrema.roots import exact_roots, recognised
+from symgd.extrema.search import Array
 from symgd.extrema.signs import cells, is_possible, signs
 from symgd.extrema.solve import Solution
 
@@ -136,11 +137,14 @@ class Locus:
     def is_even(self) -> bool:
         return all(each.is_number for shift in self.shifts for each in shift)
 
-    def members(self) -> list[Coordinates] | None:
-        """Of points that repeat evenly, those around the region. None if they are too many."""
+    def members(self, box: Array) -> list[Coordinates] | None:
+        """Of points that repeat evenly, those around a box. None if they are too many."""
         first = np.array([each.subs(dict.fromkeys(self.counters, 0)) for each in self.x], float)
-        counts = np.linalg.pinv(np.array(self.shifts, float).T)
-        ends = counts * (np.array([self.exercise.low, self.exercise.high]) - first)[:, None]
+        closed = np.isfinite(box).all(0)
+        shifts = np.array(self.shifts, float).T[closed]
+        if not closed.any() or np.linalg.matrix_rank(shifts) < len(self.counters):
+            return None
+        ends = np.linalg.pinv(shifts) * (box - first)[:, None, closed]
         low, high = np.ceil(ends.min(0).sum(1) - 1e-9), np.floor(ends.max(0).sum(1) + 1e-9)
         if np.prod(high - low + 1) > MOST_MEMBERS:
             return None

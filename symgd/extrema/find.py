@@ -18,6 +18,7 @@ from symgd.extrema.pieces import Piece
 from symgd.extrema.precise import MP, Expr, Place, Undefined, slope, value
 from symgd.extrema.roots import recognised
 from symgd.extrema.search import STARTS, Array, Search, is_stationary
+from symgd.extrema.signs import walls
 from symgd.extrema.solve import solve
 
 MOST_FOUND = 500
@@ -81,6 +82,9 @@ class Finder:
                 whole = False
             elif not locus.free and not locus.counters:
                 self._add(piece, locus.x, equations)
+            elif (members := _within_walls(locus)) is not None:
+                for x in members:
+                    self._add(piece, x, equations)
             elif not locus.is_empty():
                 whole &= self._add_locus(locus, equations)
         if piece.on_kink and len(variables) > 1:
@@ -103,7 +107,7 @@ class Finder:
         ):
             self.loci.append(locus)
             if not locus.dimension and locus.is_even:
-                members = locus.members()
+                members = locus.members(np.array([self.exercise.low, self.exercise.high]))
                 self.cut_short |= members is None
                 for x in members or ():
                     self._add(locus.piece, x, equations, family=locus)
@@ -124,20 +128,22 @@ class Finder:
         search, starts = Search(piece, exercise.variables), max(200, STARTS // len(self.searched))
         lone, curves = search.rough(exercise.low, exercise.high, starts)
         self.cut_short |= len(lone) > MOST_FOUND
-        for rough in lone[:MOST_FOUND]:
-            if (found := search.refined(rough)) is None:
-                continue
+        points = [search.refined(rough) for rough in lone[:MOST_FOUND]]
+        for curve in curves:
+            # Around a very flat point, the steps come to rest in a cloud that looks like a curve.
+            spread = curve[np.linspace(0, len(curve) - 1, 4).astype(int)]
+            refined = [found for found in map(search.refined, spread) if found]
+            places = [at for found in refined if piece.touches(at := exercise.place(found.x))]
+            x = np.array([[*at.values()] for at in places], float).reshape(-1, size)
+            if not places or (np.ptp(x, axis=0) < 1e-4 * (exercise.high - exercise.low)).all():
+                points += refined
+            elif not any(all(map(locus.has, places)) for locus in self.loci if locus.dimension):
+                self.curves.append((piece, curve[:, :size]))
+        for found in filter(None, points):
             if found.sharp:
                 self._add(piece, found.x, [])
             else:
                 self.spots.append(Spot(piece, found.x, exercise.place(found.x), sharp=False))
-        for curve in curves:
-            for found in filter(None, map(search.refined, curve[:2])):
-                at = exercise.place(found.x)
-                if piece.covers(at) or (piece.zeros and not found.sharp):
-                    if not any(locus.has(at) for locus in self.loci if locus.dimension):
-                        self.curves.append((piece, curve[:, :size]))
-                    break
 
     def _tidy(self) -> None:
         """Drop repeats, points on a curve, and joins that turn out to be smooth and sloping."""
@@ -182,6 +188,13 @@ class Finder:
         left = pull - normals @ np.linalg.lstsq(normals, pull)[0]
         is_singular = len(precise.reduced(rows)) < len(rows)
         return is_singular or bool(np.abs(left).max() <= 1e-6 * np.abs(pull).max())
+
+
+def _within_walls(locus: Locus) -> list[Coordinates] | None:
+    """All of a periodic family that its piece can hold, if those are few, as on 0 <= x <= 2 pi."""
+    if locus.free or not locus.is_even:
+        return None
+    return locus.members(np.array(walls(locus.piece.sides, locus.exercise.variables)))
 
 
 def _solves(equations: Sequence[Expr], at: Place) -> bool:

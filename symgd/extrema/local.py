@@ -117,10 +117,9 @@ def _lowest_terms(series: Series, order: int) -> Ways:
 
 def _of_form(form: Series, count: int) -> Ways:
     """The signs of a sum of terms of one weight. If it vanishes only at 0, it has the last word."""
-    axes = [any(sum(powers) == powers[k] for powers in form) for k in range(count)]
-    ways = {sign(each) for each in form.values()}
-    if all(axes) and len(ways) == 1 and not any(n % 2 for powers in form for n in powers):
-        return only(ways.pop())
+    for way in (1, -1):
+        if _is_dominated({powers: way * each for powers, each in form.items()}, count):
+            return only(way)
     if count != 2:
         draws = np.random.default_rng(0).standard_cauchy((200, count)).tolist()
         return Ways(frozenset(sign(_height(form, each)) for each in draws) - {0})
@@ -137,6 +136,19 @@ def _of_form(form: Series, count: int) -> Ways:
     seen = frozenset(sign(height) for height, _ in heights) - {0}
     clear = all(abs(height) > 1e-6 * size for height, size in heights)
     return only(min(seen)) if clear and len(seen) == 1 else Ways(seen)
+
+
+def _is_dominated(form: Series, count: int) -> bool:
+    """Do the pure powers outweigh all that may be negative, by the inequality of the means?"""
+    harmful = {p: abs(each) for p, each in form.items() if each < 0 or any(n % 2 for n in p)}
+    for k in range(count):
+        pure = next((powers for powers in form if sum(powers) == powers[k]), None)
+        if pure is None:
+            return False
+        shares = (-each * powers[k] / pure[k] for powers, each in harmful.items())
+        if precise.total([form[pure], *shares]) <= 0:
+            return False
+    return True
 
 
 def _height(form: Series, at: Sequence[float]) -> Real:

@@ -152,6 +152,12 @@ def _result(
             yield f"It leaves out {counted(outside, 'critical point')}."
     else:
         yield "These are all the critical points." if anything else "There are no critical points."
+    if exercise.relations and len(points) > 1 and not (families or found.searched):
+        heights = sorted((point.working.height for point in points), key=value)
+        least, most = (
+            style.math(f"f {_about([each], style)}") for each in (heights[0], heights[-1])
+        )
+        yield f"Among them, the least is {least} and the greatest is {most}."
     if found.cut_short:
         yield "There are too many points to list them all. Give a smaller region."
     elif not (exercise.region or found.searched) and any(

@@ -1,9 +1,9 @@
 """Which signs an expression can take, as far as its form shows."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise, product
-from math import prod
+from math import inf, prod
 
 import sympy
 
@@ -144,6 +144,24 @@ def _planes_meet(sides: Mapping[Expr, int]) -> bool:
         return False
     fixed = {switch: combination([*zeros, one], row) for switch, row in rows.items()}
     return all(sign(it[-1]) == sides[switch] for switch, it in fixed.items() if it)
+
+
+def walls(sides: Mapping[Expr, int], symbols: Sequence[Expr]) -> tuple[list[float], list[float]]:
+    """The least and the most that each symbol can be, as far as the linear switches show."""
+    low, high = [-inf] * len(symbols), [inf] * len(symbols)
+    planes = [  # None of these is negative.
+        [way * float(each) for each in row]
+        for switch, side in sides.items()
+        if (row := _plane(switch, tuple(symbols)))
+        for way in ((side,) if side else (1, -1))
+    ]
+    for _, (*slopes, constant), j in product(symbols, planes, range(len(symbols))):
+        others = (a * (high if a > 0 else low)[i] for i, a in enumerate(slopes) if a and i != j)
+        if slopes[j] > 0:
+            low[j] = max(low[j], -(constant + sum(others)) / slopes[j])
+        elif slopes[j] < 0:
+            high[j] = min(high[j], -(constant + sum(others)) / slopes[j])
+    return low, high
 
 
 @lru_cache(1024)

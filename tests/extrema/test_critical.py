@@ -50,6 +50,7 @@ SILENT = {
     "(y - x^2)*(y - 2x^2)": [(0, 0, SADDLE)],  # Peano's: a minimum along every line.
     "x^2 - 2x*y^2 + y^4 - y^5": [(0, 0, SADDLE)],
     "x^3*y - x^4 - x^2*y^2 - y^4": [(0, 0, MAX)],
+    "x^4 + y^4 + z^4 - x^2*y^2": [(0, 0, 0, MIN)],
     "x^2 - 2x*y + y^2 + x^4": [(0, 0, MIN)],
 }
 KINKED = {
@@ -74,6 +75,8 @@ CONSTRAINED = {
     "x subject to y^2 = x^3": [(0, 0, MIN)],
     "x^2 + y^2 subject to x >= 0": [(0, 0, MIN)],
     "x^3 - 3x subject to -2 <= x <= 3": [(-2, MIN), (-1, MAX), (1, MIN), (3, MAX)],
+    "sin(x/2) subject to 0 <= x <= 14": [(0, MIN), (pi, MAX), (3 * pi, MIN), (14, MAX)],
+    "sin(x) subject to 30 <= x <= 34": [(30, MIN), (10.5 * pi, MAX), (34, MIN)],
     "x^0.3*y^0.7 subject to 2x + 3y = 60": [(0, 20, MIN), (9, 14, MAX), (30, 0, MIN)],
     "-x*ln(x) - y*ln(y) - z*ln(z) subject to x + y + z = 1": [(1 / 3, 1 / 3, 1 / 3, MAX)],
     "3x + 2y subject to x + y <= 4, x + 3y <= 6, 0 <= x <= 3, y >= 0": [
@@ -90,7 +93,7 @@ def test_every_point_and_its_kind(formula, expected):
     found = symgd.critical(formula)
     check(found, expected)
     assert found.complete
-    assert str(found).endswith("all the critical points." if expected else "no critical points.")
+    assert ("all the critical points" if expected else "no critical points") in str(found)
     assert found.latex().count("$") % 2 == 0
 
 
@@ -177,6 +180,12 @@ def test_a_search_reports_curves():
     found = symgd.critical("sin(x^2 + y^2)", region={"x": (-2, 2), "y": (-1, 1)})
     check(found, [(0, 0, MIN)])
     assert sorted(family.fun for family in found.families) == pytest.approx([-1, 1])
+
+
+def test_a_search_takes_no_flat_point_for_a_curve():
+    found = symgd.critical("2x^5*y + 2x^2*y^3 - 3x*y^2 + 3y^3", time_limit=0)
+    assert not found.families
+    assert [point.kind for point in found.points if abs(point.x).max() < 0.1] == [SADDLE]
 
 
 def test_solving_and_searching_agree_on_random_polynomials():
