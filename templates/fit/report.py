@@ -72,9 +72,13 @@ def explain(problem: Any, end: Any) -> tuple[str, str]:
         words += f" The data cannot separate {named(end.tangled)}: other values fit equally well."
         words += " Fix one of them, or write the model with fewer parameters."
     if end.idle.any():
-        words += f" The data do not determine {named(end.idle)}: a small change leaves the "
-        words += "likelihood" if LIKELIHOOD else "curve"
-        words += " as it is. Give a fixed value, bounds or a simpler model."
+        if LIKELIHOOD:
+            words += f" The likelihood has no maximum that determines {named(end.idle)}: it stays"
+            words += " level there, or rises ever more slowly."
+        else:
+            words += f" The data do not determine {named(end.idle)}: a small change leaves the"
+            words += " curve as it is."
+        words += " Give a fixed value, bounds or a simpler model."
     if BOUNDED and (held := ~end.loose & ~end.idle & (problem.low < problem.high)).any():
         words += f" At a bound, and so without an error: {named(held)}."
     return "converged" if is_pinned(end) else "undetermined", words.strip()

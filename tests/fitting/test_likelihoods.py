@@ -150,7 +150,7 @@ def test_tails_do_not_overflow():
         ("y ~ poisson(a)", 0 * X, "maximum"),
         ("y ~ normal(a + b*x, s)", 1 + 2 * X, "no maximum"),
         ("y ~ student(nu, a, s)", X, "nu"),
-        ("y ~ negbinomial(a, k)", TRIALS // 3 + 1, "k"),
+        ("y ~ negbinomial(a, k)", TRIALS // 3 + 1, "maximum"),
         ("y ~ gamma(k, s)", 0 * X + 2, "maximum"),
         ("y ~ poisson(exp(a + b + c*x))", DATA["count"], "cannot separate a and b"),
     ],
