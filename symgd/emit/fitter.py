@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from symgd.emit.link import Linker, template
-from symgd.emit.passes.syntax import load
+from symgd.emit.link import Linker, Template, template
+from symgd.emit.passes.syntax import load, refuse
 from symgd.emit.solver import CONFIRM, LAID_OUT, _switches
 
 # In the order in which a module holds them.
@@ -30,6 +30,7 @@ def fitter(
 ) -> dict[str, Any]:
     """The definitions of a module that fits a model, whose printed functions make these calls."""
     files = [*map(template, SHARED), *(template(f"fit/{part}") for part in (*PARTS, "given"))]
+    _check_apart(files[: len(SHARED)], files[len(SHARED) :])
     options = {"HAS_FIXED": "params", "BOUNDED": "bounds", "ROBUST": "loss_scale"}
     keywords = [*(name for flag, name in options.items() if flag in flags), "search", "max_iter"]
     absent = ["fences", *(name for name, flag in NEEDS.items() if flag not in flags)]
@@ -45,3 +46,11 @@ def fitter(
     roots += ["fit_many"] * ("GROUPED" not in flags) + ["fit_each"] * ("APART" in flags)
     marked = ["sprint_each", *linker.table.keys() & compiled] if "JITTED" in flags else []
     return {"definitions": linker.link(roots, marked)}
+
+
+def _check_apart(shared: list[Template], own: list[Template]) -> None:
+    """All share one namespace, in which a choice would silently stand in for a number."""
+    taken = {name: made for each in shared for name, made in each.definitions.items()}
+    for name, made in (pair for each in own for pair in each.definitions.items()):
+        if (other := taken.setdefault(name, made)) is not made:
+            refuse(made, f"{other.file} defines {name} too. Rename one.")

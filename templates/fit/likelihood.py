@@ -9,7 +9,7 @@ from ..choices import KINKS, Array
 from ..confirm.curvature import STEADY
 from . import given
 from .given import PREDICTORS
-from .problem import EXACT, Problem
+from .problem import NEGLIGIBLE, Problem
 
 NUDGE = 1e-4  # standard errors, over which the slope is differenced
 CERTAIN = 1e-3  # A whole number whose spread is less than this is predicted with certainty.
@@ -63,7 +63,7 @@ class Likelihood(Problem):
         lengths = np.sqrt(np.abs(np.diagonal(hessian, axis1=1, axis2=2)))[:, None]
         inverse = np.where(lengths > 0, 1 / lengths, 0.0)
         values, vectors = np.linalg.eigh(finite(hessian * inverse * inverse.mT))
-        roots = np.sqrt(np.abs(values)) * (np.abs(values) > EXACT)
+        roots = np.sqrt(np.abs(values)) * (np.abs(values) > NEGLIGIBLE)
         R = np.zeros((len(p), count + 1, count + 1))
         R[:, :-1, :-1] = roots[..., None] * vectors.mT * lengths
         R[:, :-1, -1] = finite((push[:, None] * inverse @ vectors)[:, 0] / roots)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..choices import BOUNDED, KINKS, Array
 from .given import LIKELIHOOD, LINEAR_IN, NONLINEAR, PROJECTS, ROBUST
-from .problem import BLOCK, EXACT, Problem
+from .problem import BLOCK, NEGLIGIBLE, Problem
 
 FAINT = 1e-150  # A length whose square is all but out of range.
 MEMORY = 0.7  # D forgets slowly, so that a parameter whose slope fades is not flung far away.
@@ -22,7 +22,7 @@ def decompose(R: Array, lengths: Array) -> tuple[Array, Array, Array]:
     """The singular values of J/D, the part of r along each, and the steps that undo those parts."""
     inverse = np.where(lengths > FAINT, 1 / lengths, 0.0)[:, None]
     u, s, vt = np.linalg.svd(R[..., :-1] * inverse, full_matrices=False)
-    seen = s > EXACT * s[:, :1]
+    seen = s > NEGLIGIBLE * s[:, :1]
     s = np.where(seen, s, np.inf)
     return s, seen * (R.mT[:, -1:] @ u)[:, 0], vt * inverse / s[..., None]
 

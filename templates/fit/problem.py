@@ -12,7 +12,7 @@ from . import given
 from .given import GROUPED, LIKELIHOOD, PREDICTORS, ROBUST, WEIGHTED
 
 BLOCK = 8192  # numbers at a time: few enough for the processor's cache, and for one BLAS thread
-EXACT = 1e-13  # What is this small beside its fellows is only rounding.
+NEGLIGIBLE = 1e-13  # What is this small beside its fellows is only rounding.
 ALIKE = 1e-8  # Where JᵀJ has an eigenvalue this small, it keeps under eight digits of J.
 
 
@@ -59,12 +59,17 @@ class Problem(SimpleNamespace):
         return [found[j] for j in which]
 
     def residuals(self, point: Array) -> Any:
-        misses = [b.y - next(curve(b.arguments(point[None]), b)) for b in self.blocks()]
-        return weighed(self, np.concatenate(misses, axis=None))
+        misses = np.empty((1, len(self.y)))
+        for k, block in enumerate(self.blocks()):
+            f = next(curve(block.arguments(point[None]), block))
+            np.subtract(block.y, f, misses[:, k * BLOCK : (k + 1) * BLOCK])
+        return weighed(self, misses[0])
 
     def levels(self, cost: Any) -> Any:
         """Costs on a scale that has no unit. One that is as good as 0 is no lower than another."""
-        return np.log(np.maximum(cost, EXACT**2 * sum_of_squares(weighed(self, self.y)) + TINY))
+        return np.log(
+            np.maximum(cost, NEGLIGIBLE**2 * sum_of_squares(weighed(self, self.y)) + TINY)
+        )
 
     def tables(self, p: Array, which: Sequence[int]) -> Iterator[tuple[Array, Any, Any]]:
         """For each block: A = [J r] with those columns of J, the cost, and the sum of f²."""

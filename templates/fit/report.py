@@ -23,7 +23,7 @@ from .given import (
     WEIGHTED,
 )
 from .likelihood import CERTAIN, observed_root
-from .problem import BLOCK, EXACT, Problem, sum_of_squares, weighed
+from .problem import BLOCK, NEGLIGIBLE, Problem, sum_of_squares, weighed
 from .verdict import is_pinned
 
 MOST_NAMED = 12  # parameters in a message
@@ -56,7 +56,7 @@ def explain(problem: Any, end: Any) -> tuple[str, str]:
         LIKELIHOOD
         and not COUNTS
         and not is_pinned(end)
-        and problem.spreads(end.p).min() < EXACT * abs(problem.y).max()
+        and problem.spreads(end.p).min() < NEGLIGIBLE * abs(problem.y).max()
     ):
         words = "The likelihood has no maximum: some rows can be met exactly, so it rises without"
         return "unsettled", words + " end as their spread shrinks to 0. Fix or bound that spread."
@@ -158,6 +158,10 @@ def normal_loglik(problem: Problem, rss: Any) -> Any:
 
 def total_of(problem: Problem) -> Any:
     """The sum of squares about the mean, or NaN if there is nothing to explain."""
+    if not (STACKED or WEIGHTED) and problem.y.ndim == 1 and len(problem.y) > BLOCK:
+        mean = problem.y.mean()
+        total = sum(sum_of_squares(block.y - mean) for block in problem.blocks())
+        return total if (problem.y != problem.y[0]).any() else math.nan
     y = problem.y - problem.y[..., :1]  # So that a constant leaves no rounding.
     if STACKED:  # Each equation has its own mean.
         shape = (*y.shape[:-1], len(RESPONSES), -1)
@@ -169,7 +173,7 @@ def total_of(problem: Problem) -> Any:
         weights = problem.sigma**-2
         y = y - (weights * y).sum(axis=-1, keepdims=True) / weights.sum(axis=-1, keepdims=True)
         total = (weights * y * y).sum(axis=-1)
-    elif y.ndim == 1 and len(y) <= BLOCK:
+    elif y.ndim == 1:
         y -= y.sum() / len(y)
         total = y.dot(y)
     else:

@@ -101,7 +101,7 @@ def measured(p: Any, a: Any, y: Any, data: Any, fixed: Any, sigma: Any, near: bo
             sums[0, j] = inner(a, 1, 2 + j)
             for k in range(j + 1):
                 both = sums[1 + j, k] = sums[1 + k, j] = inner(a, 2 + j, 2 + k)
-                both -= inner(a, 1, BENDS[j, k]) if BENDS[j, k] else 0.0
+                both -= inner(a, 1, BENDS[j, k]) if near and BENDS[j, k] else 0.0
                 sums[1 + count + j, k] = sums[1 + count + k, j] = both
         return inner(a, 1, 1), sums[0], sums[1 : 1 + count], sums[1 + count :]
     values, a = given.model(*p, *data, *fixed), a if near else a[: 2 + count]

@@ -11,7 +11,7 @@ from ..confirm.descent import KICK, PROBE
 from ..confirm.survey import Survey
 from .given import CONVEX, GROUPED, LIKELIHOOD, NONLINEAR
 from .marquardt import FAINT, confined, finish, lengths_of, rounding_of
-from .problem import BLOCK, EXACT, Problem
+from .problem import BLOCK, NEGLIGIBLE, Problem
 
 SHORT = 1e-5  # A shift of the curve by this share of the residuals does not show.
 AUDIBLE = 1e3  # One of this many times their rounding keeps three digits.
@@ -38,7 +38,7 @@ def examine(problem: Problem, ends: Any, k: int = 0) -> Any:
         loose &= ~end.idle
     inverse = np.where(loose, 1 / lengths, 0.0)
     u, s, vt = np.linalg.svd(R[:, :-1] * inverse, full_matrices=False)
-    seen = s > 10 * EXACT * s[0]
+    seen = s > 10 * NEGLIGIBLE * s[0]
     parts, steps = u.T[seen] @ R[:, -1], vt[seen] / s[seen, None]
     end.loose, end.tangled = loose, loose & (np.linalg.norm(vt[~seen], axis=0) > INVOLVED)
     # A step along a row of `root` shifts the curve by 1, and rootᵀroot is the inverse of JᵀJ.
