@@ -1,0 +1,268 @@
+"""Reading one typed array, in the names and sizes of its question."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+from symgd.errors import SymgdError
+from symgd.formula.functions import FUNCTIONS
+from symgd.formula.graph import Array, extent, node, number, substitute, variable, walk
+from symgd.formula.shapes import Length, Shape
+from symgd.formula.text import text
+from symgd.read import ShapeError, canonical, read_array
+from symgd.read.names import SUBSCRIPTS, level
+from symgd.read.reader import Reader
+from symgd.teach.matrices.indices import axis, leaves, standard
+from symgd.teach.matrices.lesson import Lesson, listed
+from symgd.teach.matrices.slopes import Target
+from symgd.teach.matrices.style import bound_letters, standard_subscripts
+from symgd.teach.typed.spelling import respelled
+from symgd.teach.working.brackets import depths, outside
+from symgd.teach.working.textbook import filled, slopes
+
+_SUBSCRIPT = r"(\w*)\}?(?:_\{([^{}]*)\}|_([^\W_]+)|((?:\[[^\[\]]*\])+))"
+_ONES = (
+    r"\\(?:math(?:bf|bb)|boldsymbol|bm|vec)\s*\{?1\}?(?:_\{?\w\}?)?|[𝟙𝟏]"
+    r"|(?<![\w.^/-])1(?=\^\W*[Tt]|@)|(?<=@)1(?![\d.])"
+)
+_PRIMED = (
+    r"(?<![A-Za-z\\])(?:\\(?:operatorname|mathrm|text)\{)?\\?([A-Za-z]{3,}|σ)\}?"
+    r"(?:'|′|\^\{?\\prime\}?)(?=\s*(?:\\left)?\()"
+)
+
+
+class Typed(NamedTuple):
+    """A text that is ready for the reader."""
+
+    steps: str
+    body: str
+    loose: tuple[tuple[str, Length], ...] = ()  # each index that no sum binds
+    origin: int = 0
+    star: bool = False  # * is the matrix product
+
+    @property
+    def text(self) -> str:
+        start, more = ("1, ", " + 1") if self.origin else ("", "")
+        clauses = (f" for {i} in range({start}{length}{more})" for i, length in self.loose)
+        return self.steps + self.body + "".join(clauses)
+
+
+class Reading(NamedTuple):
+    typed: Typed
+    array: Array | None  # None if its shapes do not go together
+    cause: str = ""  # why they do not
+    guess: str = ""  # how it was taken, if it might be taken otherwise
+
+
+class Answers:
+    """`definitions` are the names that the student has brought in."""
+
+    def __init__(
+        self,
+        lesson: Lesson,
+        target: Target,
+        definitions: Mapping[str, str] | None = None,
+        shape: Shape | None = None,
+    ) -> None:
+        self.lesson, self.target, self.definitions = lesson, target, definitions or {}
+        self.shape = lesson.shape_of(target) if shape is None else shape
+        network, formula = lesson.network, lesson.formula
+        layers = [*network.layers]
+        later = layers[layers.index(target[0].name) + 1 :] if target[0].name in layers else layers
+        self.marks = [network.marks[name] for name in later]
+        own = (f"d{by.name}" for by in target if by.name)  # These are no products with a size d.
+        variables = dict.fromkeys([*formula.variables, *network.marks.values(), *own])
+        self.scope = replace(formula, variables=(*variables,), shapes=network.shapes)
+        self.known = (*lesson.letters, *self.marks, *lesson.size_names, *self.definitions)
+
+    def readings(self, written: str, strict: bool = False) -> list[Reading]:
+        """Likeliest first. Raises SymgdError if there is none."""
+        if self.shape and isinstance(items := listed(written), list) and self._is_literal(items):
+            return [Reading(Typed("", written), self._literal(items))]
+        found, refusal = list[Reading](), None
+        for typed, guess in self._spellings(written, strict):
+            if not guess and any(e.array and not self.strangers(e.array) for e in found):
+                continue
+            try:
+                found.append(Reading(typed, self.read(typed), guess=guess))
+            except ShapeError as error:
+                found = [each for each in found if each.array or guess]
+                found.append(Reading(typed, None, str(error), guess))
+            except SymgdError as error:
+                refusal = refusal or error
+        if not found:
+            raise refusal or SymgdError("No formula was found in the answer.")
+        return sorted(found, key=lambda each: bool(each.array and self.strangers(each.array)))
+
+    def strangers(self, array: Array) -> list[str]:
+        return [name for name in leaves(array.node) if name not in self.known]
+
+    def reader(self, typed: Typed) -> Reader:
+        reader = Reader(typed.text)
+        reader.source.matrix_star |= typed.star
+        return reader
+
+    def read(self, typed: Typed, reader: Reader | None = None) -> Array:
+        root, axes, row = read_array(reader or self.reader(typed), self.scope, typed.origin)
+        sizes = {each for each in walk([root, *axes]) if each.op == "size"}
+        if unsaid := [size for size in sizes if size.value not in self.lesson.size_names]:  # of I
+            if not self.shape or not re.search(r"(?<![A-Za-z]{2})I", typed.text):
+                raise SymgdError(f"{unsaid[0].value} is not one of the sizes.")
+            sized = dict.fromkeys(unsaid, extent(self.shape[0]))
+            root, axes = substitute(root, sized), tuple(substitute(a, sized) for a in axes)
+        if not axes and any(isinstance(p, str) for by in self.target for p in by.places):
+            axes = tuple(axis(n, k, 0) for k, n in enumerate(self.shape))  # All are the same.
+        return standard(Array(root, axes), self.lesson.formula.origin)._replace(row=row)
+
+    def _spellings(self, written: str, strict: bool) -> Iterator[tuple[Typed, str]]:
+        steps, body = self._with_steps(written)
+        yield (plain := self._typed(steps, body)), ""
+        names = (*self.known, "T", "I")
+        mended = [self._mended(respelled(part, names)) for part in (steps, body)]
+        if (typed := self._typed(*mended)) != plain:
+            yield typed, ""
+        if 0 < (count := len(re.findall(_ONES, mended[1]))) < 3:
+            lengths = dict.fromkeys(each for shape in self.scope.shapes.values() for each in shape)
+            for chosen in islice(product(lengths, repeat=count), 30):
+                pieces = zip(re.split(_ONES, mended[1]), [*chosen, None], strict=True)
+                ones = "".join(a + f" (ones({n})) " * bool(n) for a, n in pieces)
+                with suppress(SymgdError):
+                    if len(self.read(self._typed(mended[0], ones)).axes) == len(self.shape):
+                        yield self._typed(mended[0], ones), "1 was read as a vector of ones."
+        bound = bound_letters(body)
+        if (
+            len(self.shape) == len(bound) == 1
+            and not typed.loose
+            and "outside" in self._refusal(typed)
+        ):
+            yield typed._replace(loose=((bound[0], self.shape[0]),)), ""  # It is also in a sum.
+        if strict:
+            return
+        if "*" in typed.text and self._refusal(typed):  # Equal shapes go element by element.
+            if re.search(r"@|\.T\b|\bdot\b|matmul|odot|[⊙∘]", typed.text):
+                each = (re.sub(r"(?<![*.])\*(?!\*)", "⊙", part) for part in mended)
+                yield self._typed(*each), "* was read element by element."
+            else:
+                yield typed._replace(star=True), "* between arrays was read as @."
+        if re.search(r"(?<![|\\])\|(?!\|)", body) and "||" not in body:
+            doubled = mended[1].replace("|", r"\|" if "\\" in body else "||")
+            yield self._typed(mended[0], doubled), "Its bars were read as a norm."
+
+    def _refusal(self, typed: Typed) -> str:
+        try:
+            self.read(typed)
+        except SymgdError as error:
+            return str(error)
+        return ""
+
+    def _with_steps(self, written: str) -> tuple[str, str]:
+        """The student's own names that it needs, and the slopes such as σ'(z) that it has."""
+        steps, written = "", standard_subscripts(written)
+        for name, body in reversed([*self.definitions.items()]):
+            if name in canonical_words(steps + written):
+                steps = f"{name} = {body}; {steps}"
+        primed = {}
+
+        def named(found: re.Match[str]) -> str:
+            op = "sigmoid" if found[1] in ("σ", "sigma") else found[1].lower()
+            if op not in FUNCTIONS or FUNCTIONS[op].arity > 1:
+                return found[0]
+            primed[f"{op}_slope"] = text(filled(slopes(op)[0], variable("argument")))
+            return f" {op}_slope"
+
+        steps, written = (re.sub(_PRIMED, named, part) for part in (steps, written))
+        return "".join(f"{n}(argument) = {body}; " for n, body in primed.items()) + steps, written
+
+    def _mended(self, written: str) -> str:
+        """With X.shape[0] as a size, and a test such as (z > 0) as 1 or 0."""
+
+        def length(found: re.Match[str]) -> str:
+            shape = self.scope.shapes.get(canonical(found[1]), ())[int(found[2]) :]
+            return f"({shape[0]})" if shape else found[0]
+
+        written = re.sub(r"(\w+)\.shape\[([01])\]", length, written)
+        depth = depths(written)
+        opening = r"(?:(?:\\math(?:bb|bf)\{[1I]\}|[𝟙𝟏]|(?<![\w.^])[1I])_?\s*)?(?:\\left)?\\?[(\[{]"
+        for found in reversed([*re.finditer(opening, written)]):
+            start = found.end()
+            end = next((k for k in range(start, len(depth)) if depth[k] < depth[start]), 0)
+            inside = re.sub(r"(?:\\right)?\\?$", "", written[start : end - 1])
+            called = re.search(r"(?:where|if|piecewise)\s*\(?$", written[: found.start()], re.I)
+            tests = any(outside(inside, r"[<>≤≥]|\\[lg]eq?\b"))
+            if end and tests and not called and not any(outside(inside, r",|\bif\b")):
+                mask = f" where({inside}, 1, 0)"
+                return self._mended(written[: found.start()] + mask + written[end:])
+        return written
+
+    def _typed(self, steps: str, body: str) -> Typed:
+        whole = steps + body
+        from_zero = re.search(r"range\((?!\s*1\s*,)|_\s*[{(]\s*\w\s*=\s*0", whole)
+        from_one = self.scope.origin or re.search(r"_\s*[{(]\s*\w\s*=\s*1\s*[})]", whole)
+        return Typed(steps, body, self._loose(body), int(bool(from_one and not from_zero)))
+
+    def _loose(self, body: str) -> tuple[tuple[str, Length], ...]:
+        """The indices of an answer that gives one element, as 2*x[j] does."""
+        body = re.sub(f"[{SUBSCRIPTS}]+", lambda found: f"_{{{level(found[0])}}}", body)
+        found: dict[str, Length | None] = {}
+        for each in re.finditer(_SUBSCRIPT, body):
+            stems = (canonical(each[1][k:]) for k in range(len(each[1])))
+            shape = next(filter(None, map(self.scope.shapes.get, stems)), ())
+            inside = (each[2] or each[3] or each[4]).replace("][", ",")
+            places = [*inside] if inside.isalpha() and len(inside) < 3 else inside.split(",")
+            for k, place in enumerate(places if canonical(each[0]) not in self.known else ()):
+                for letter in re.findall(r"(?<![^\W\d])[a-z](?![^\W\d])", place):
+                    found[letter] = found.get(letter) or (*shape[k:], None)[0]
+        asked = [place for by in self.target for place in by.places if isinstance(place, str)]
+        bound = bound_letters(body)
+        used = [i for i in asked if i in found or re.search(rf"(?<![^\W\d]){i}\b", body)]
+        if any(outside(body, r"\bfor\b")):
+            return ()
+        letters = sorted(i for i in found if i not in (*self.known, *bound, *asked))
+        if used and len(asked) == len(self.shape):
+            own = [(i, length) for i in letters if (length := found[i])]
+            return *own, *zip(asked, self.shape, strict=True)
+        wanted = self.shape if len(letters) == len(self.shape) else [None] * len(letters)
+        pairs = [(i, n) for i, m in zip(letters, wanted, strict=True) if (n := found[i] or m)]
+        turned = tuple(length for _, length in pairs[::-1]) == self.shape != self.shape[::-1]
+        return tuple(pairs[:: -1 if turned else 1])
+
+    def _is_literal(self, items: list[Any]) -> bool:
+        """Square brackets around one formula only group it."""
+        ones = all(not n.size or n.size in self.lesson.sizes for n in self.shape)
+        ones = ones and all(n.at(self.lesson.sizes) == 1 for n in self.shape)
+        return len(items) > 1 or isinstance(items[0], list) or ones
+
+    def _literal(self, items: Any, depth: int = 0) -> Array:
+        """An array whose elements are listed."""
+        if not isinstance(items, list):
+            array = read_array(
+                self.reader(typed := self._typed(*self._with_steps(items))),
+                self.scope,
+                typed.origin,
+            )
+            if array.axes:
+                raise SymgdError(f"each element in a list is one number, and {items} is not.")
+            return array
+        parts = [self._literal(item, depth + 1) for item in items]
+        if depth > 1 or len({part.axes for part in parts}) > 1:
+            raise SymgdError("the rows of a matrix are all of one length.")
+        index = axis(Length("", len(items)), depth, 0)
+        chosen = reduce(
+            lambda rest, k: node("where", node("eq", index, number(k)), parts[k].node, rest),
+            range(1, len(parts)),
+            parts[0].node,
+        )
+        return Array(chosen, (index, *parts[0].axes))
+
+
+def canonical_words(written: str) -> set[str]:
+    """Every name that it may hold, glued to others or not."""
+    words = re.findall(r"[^\W\d]\w*", written)
+    spans = (
+        w[a:b] for w in words for a in range(len(w)) for b in range(a + 1, min(len(w), a + 20) + 1)
+    )
+    return {canonical(span) for span in spans if not span[0].isdigit()}

@@ -1,0 +1,148 @@
+"""Which derivatives a typed answer gives, and the student's own names in it."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from symgd.errors import SymgdError
+from symgd.read.source import clip
+from symgd.teach.matrices.answers import Answers
+from symgd.teach.matrices.lesson import Lesson, listed
+from symgd.teach.matrices.slopes import By, Target
+from symgd.teach.typed.sheet import read_sheet
+from symgd.teach.typed.statements import Sheet, Statement
+from symgd.teach.working.brackets import outside
+from symgd.teach.working.notation import flattened
+
+_CLAUSE = r"(?m)=\s*([^=\n;]*\S)\s+(for\s+\w+\s+in\s+range\([^\n;=]*\))\s*$"
+_SLOPE = r"(?<![\w\\])d\s*\\?[^\W\d]\w*\s*/\s*d\s*(\\?[^\W\d](?:[^\W_]|_\w|_\{\w+\})*)"
+
+
+class Claims(NamedTuple):
+    given: dict[Target, list[str]]  # the formulas offered for each. All have to be right.
+    definitions: Mapping[str, str] = {}
+    instead: str = ""  # the label of what was given, where something else was asked for
+
+
+def names(target: Target) -> tuple[str, ...]:
+    return tuple(
+        by.name + "".join(f",{p}" for p in by.places if isinstance(p, int)) for by in target
+    )
+
+
+def claims(lesson: Lesson, answer: Any) -> Claims:
+    """Where the question does not say which derivatives it wants, the answer's labels do."""
+    if isinstance(answer, Mapping):
+        answer = "\n".join(f"d/d{name} = {_text(part)}" for name, part in answer.items())
+    answer, targets = _text(answer), lesson.targets
+    if not any(outside(answer.strip(), r"(?<![<>!=])=|[:\n]")):
+        with suppress(SymgdError):  # Most answers are one formula, with no word to look for.
+            given = _shared_out(lesson, targets, answer)
+            for target, [written] in given.items():
+                answers = Answers(lesson, target)
+                if (array := answers.readings(written)[0].array) and answers.strangers(array):
+                    raise SymgdError("It may have words.")
+            if not any(each.isalpha() for each in re.findall(r"(?<=[\w)] )\w{2,}(?= \w)", answer)):
+                return Claims(given)
+    return _from_sheet(lesson, answer)
+
+
+def _text(answer: Any) -> str:
+    answer = answer.tolist() if hasattr(answer, "tolist") else answer
+    return (
+        f"[{', '.join(map(_text, answer))}]"
+        if isinstance(answer, list | tuple)
+        else _number(answer)
+    )
+
+
+def _number(given: Any) -> str:
+    """A float counts as a rounded decimal."""
+    return f"{given:.12f}" if isinstance(given, float) and len(repr(given)) > 14 else str(given)
+
+
+def _shared_out(
+    lesson: Lesson, targets: tuple[Target, ...], written: str
+) -> dict[Target, list[str]]:
+    if len(targets) == 1:
+        return {targets[0]: [written]}
+    parts = listed(f"[{written}]" if any(outside(written, "[,;]")) else written)
+    if isinstance(parts, list) and len(parts) ** 2 == len(targets) and len(targets[0]) == 2:
+        parts = [part for row in parts for part in (row if isinstance(row, list) else [row])]
+    if not isinstance(parts, list) or len(parts) != len(targets):
+        labels = ", ".join(map(lesson.label, targets[:12]))
+        raise SymgdError(
+            f"the question has {len(targets)} parts, {labels}, and the answer does not. "
+            f"Choose one with --wrt, list them all in brackets, or label each."
+        )
+    return {target: [_text(part)] for target, part in zip(targets, parts, strict=True)}
+
+
+def _from_sheet(lesson: Lesson, answer: str) -> Claims:
+    marks = lesson.network.marks
+    letters = (*lesson.formula.variables, *lesson.params, *lesson.size_names, "I")
+    sheet = read_sheet(re.sub(_CLAUSE, r"=(\1 \2)", answer), letters, (lesson.name, "f", "L", "J"))
+    wanted = {names(target): target for target in lesson.targets}
+    given: dict[tuple[str, ...], tuple[Target, list[str]]] = {}
+    definitions, instead = dict[str, str](), sheet.last.sides[0].text
+    for each, covered in zip(sheet.statements, _covers(lesson, sheet), strict=True):
+        written = _with_marks(lesson, each.result.text)
+        if each.defines and each.defines not in (*letters, lesson.name):
+            definitions[each.defines] = written
+        if covered and each.altered:
+            raise SymgdError(
+                f'"{each.altered}" changes the formula beside it. Write the answer in symbols.'
+            )
+        for target, texts in _shared_out(lesson, covered, written).items() if covered else ():
+            key = names(target)
+            if each.is_named and len(target) == 1 and target[0] == By(key[0]) and key[0] in marks:
+                definitions[marks[key[0]]] = texts[0]
+            if key in wanted or key[::-1] in wanted or not (lesson.wrt or lesson.ask):
+                rivals = given[key][1] if key in given and each.rival else []
+                own = target if any(by.places for by in target) else wanted.get(key, target)
+                given[key] = own, rivals + texts
+    return Claims(dict(given.values()), definitions, clip(instead))
+
+
+def _covers(lesson: Lesson, sheet: Sheet) -> list[tuple[Target, ...]]:
+    """What each statement answers. One with no label counts if it is the last, or its rival."""
+    found: list[tuple[Target, ...]] = []
+    for each in sheet.statements:
+        follows = found[-1] if found and each.rival and not each.is_named else ()
+        found.append(_label(lesson, each) or follows)
+    places = {id(each): k for k, each in enumerate(sheet.statements)}
+    asked = {*map(names, lesson.targets)}
+    answered = any(names(t) in asked or not (lesson.wrt or lesson.ask) for e in found for t in e)
+    for each in reversed(sheet.answers if not answered else []):
+        if found[places[id(each)]] or (each.derivative and len(each.sides) > 1):
+            break
+        found[places[id(each)]] = lesson.targets
+        if not each.rival:
+            break
+    return found
+
+
+def _label(lesson: Lesson, statement: Statement) -> tuple[Target, ...]:
+    if len(statement.sides) < 2:
+        return ()
+    found = lesson.read_label(statement.sides[0].text) or ()
+    for target in found:
+        lesson.check(target)
+    return found
+
+
+def _with_marks(lesson: Lesson, written: str) -> str:
+    """With dZ for dL/dZ."""
+
+    def mark(found: re.Match[str]) -> str:
+        by = lesson.read_by(found[1])
+        return (
+            f" {lesson.network.marks[by.name]} "
+            if by and by.name in lesson.network.marks
+            else found[0]
+        )
+
+    flat = flattened(written)
+    marked = re.sub(_SLOPE, mark, flat)
+    return written if marked == flat else marked
