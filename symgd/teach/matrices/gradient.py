@@ -192,7 +192,8 @@ class ArrayGradient(Sequence[str]):
     def steps(self) -> list[tuple[str, str]]:
         """Each name that the derivatives use, with its definition."""
         definitions = self.solution.definitions(self._all).items()
-        return [(name, self.solution.writer.text(each.whole)) for name, each in definitions]
+        name, text = self.lesson.subscripted, self.solution.writer.text
+        return [(name(By(z, each.letters)), text(each.whole)) for z, each in definitions]
 
     @property
     def hessian(self) -> list[list[str]]:

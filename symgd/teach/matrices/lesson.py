@@ -29,6 +29,7 @@ from symgd.teach.working.notation import flattened, read_label
 
 MOST_OPERATIONS = 1000
 MOST_NUMBERS = 10_000  # in a param or a point
+_FILES = (".csv", ".tsv", ".txt", ".dat", ".npy", ".xlsx")
 _SURELY = r"\w\[[\w\s,+-]*\]\s*[,)][^=]*=|[\w)\]]\s*@|\\sum|[Σ∑ᵀ⊤]|\\top|\bfor\b.*\bin\b"
 
 Values = dict[str, Any]  # for each name, a numpy array of exact constants, which are nodes
@@ -44,6 +45,7 @@ class Lesson:
     params: Values = field(default_factory=dict)
     point: Values = field(default_factory=dict)
     assumed: Assumed = Assumed()
+    invented: tuple[str, ...] = ()  # the layers that the user did not name
 
     @cached_property
     def network(self) -> Network:
@@ -209,6 +211,9 @@ def read_lesson(
         formula, name, own = _read(source, variables, values)
     except SymgdError as error:
         declared = re.search(r"\[(?!\d+\])", str(variables or "")) or "[" in str(params)
+        if "--data" in str(error):  # Here data is declared, as any other array is.
+            cause = re.sub(r"(?: For columns, give|,? or give) --data\.?", "", str(error))
+            raise SymgdError(cause) from None
         if isinstance(error, ShapeError) or declared or re.search(_SURELY, source):
             raise
         return None
@@ -324,7 +329,7 @@ def listed(written: str) -> Any:
 
 
 def read_values(given: Any, what: str) -> Any:
-    if isinstance(given, PathLike):
+    if isinstance(given, PathLike) or (isinstance(given, str) and given.endswith(_FILES)):
         from symgd.table.arrays import read_array
 
         given = read_array(given, None)[0]

@@ -130,7 +130,7 @@ def in_layers(lesson: Lesson, by: Sequence[By]) -> Lesson:
             break
         shapes = {**formula.shapes, name: shape} if shape else formula.shapes
         formula = replace(formula, root=root, layers={**network.layers, name: layer}, shapes=shapes)
-        lesson = replace(lesson, formula=formula)
+        lesson = replace(lesson, formula=formula, invented=(*lesson.invented, name))
     return lesson
 
 

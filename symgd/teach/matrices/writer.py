@@ -63,10 +63,23 @@ class Writer:
         order = self.lesson.style.letters.index
         return {size: sorted(letters, key=order) for size, letters in found.items()}
 
+    @cached_property
+    def _typed_whole(self) -> set[Array]:
+        """The user's layers in which there is no index of theirs."""
+        lesson = self.lesson
+        return {
+            lesson.network.layers[name]
+            for name, layer in lesson.formula.layers.items()
+            if name not in lesson.invented
+            and not any(
+                e.op == "index" and e.value in lesson.style.letters for e in walk([layer.node])
+            )
+        }
+
     def forms(self, array: Array, letters: Sequence[str] = ()) -> Iterator[Written]:
         """With the indices that the formula has, then with none, and then with all."""
         choices: list[Keeps] = [lambda i: _size(i) in self._own, lambda _: False, lambda _: True]
-        for keeps in choices:
+        for keeps in choices[array in self._typed_whole :]:
             with suppress(Irregular, RecursionError):
                 yield self._written(array, keeps, letters)
 
