@@ -14,7 +14,7 @@ from symgd.cli.common import (
     parse_pairs,
     print_json,
 )
-from symgd.cli.diff import AskOption, DirectionOption
+from symgd.cli.diff import AskOption, AssumeOption, DirectionOption
 from symgd.cli.iterates import descent_options, with_descent_flags
 from symgd.errors import SymgdError
 
@@ -41,10 +41,7 @@ def check(
         list[str] | None, typer.Option(metavar="1,2", help="The answer is the value at this point.")
     ] = None,
     direction: DirectionOption = None,
-    assume: Annotated[
-        list[str] | None,
-        typer.Option(metavar='"V > 0, n integer"', help="What the question says of its letters."),
-    ] = None,
+    assume: AssumeOption = None,
     code: Annotated[
         str | None,
         typer.Option(

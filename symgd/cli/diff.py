@@ -19,6 +19,10 @@ AskOption = Annotated[
     str | None,
     typer.Option(metavar="f''", help="Which derivative: f'', f_xy, dy/dx, d^4y/dx^4, jacobian."),
 ]
+AssumeOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar='"V > 0, A symmetric"', help="What the question says of its letters."),
+]
 DirectionOption = Annotated[
     str | None, typer.Option(metavar="3,4", help="Ask for the slope along this vector.")
 ]
@@ -36,6 +40,7 @@ def diff(
         list[str] | None, typer.Option(metavar="x=1,y=2", help="Give the values at a point.")
     ] = None,
     direction: DirectionOption = None,
+    assume: AssumeOption = None,
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX.")] = False,
     variables: VarsOption = None,
     param: ParamOption = None,
@@ -53,6 +58,7 @@ def diff(
         ask=ask,
         at=",".join(at) if at else None,
         direction=direction,
+        assume=assume,
         variables=variables,
         params=parse_pairs(param, "--param", "a=1.5"),
         hessian=hessian,

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from symgd.teach.matrices.routing import lesson_of
 from symgd.teach.working.exercise import MOST_OPERATIONS
 from symgd.teach.working.setting import read_exercise
 
 if TYPE_CHECKING:
     from symgd.teach.judging.verdict import Verdict
-    from symgd.teach.working.gradient import Gradient
 
 _MOST_TO_WRITE = 100_000  # operations
 
@@ -20,21 +20,29 @@ def diff(
     ask: str | None = None,
     at: Any = None,
     direction: Any = None,
+    assume: Any = None,
     variables: Any = None,
     params: Mapping[str, Any] | None = None,
     hessian: bool = False,
     steps: bool = False,
-) -> "Gradient":
+) -> Any:
     """The derivative with respect to each variable, or to those in `wrt`, or the one in `ask`.
 
     `at` adds the values at a point, and `direction` asks for the slope along a vector.
     `hessian` adds the second derivatives, and `steps` shows the working when it is displayed.
+    The result lists sympy expressions or, for a formula with arrays, texts. Those are made
+    shorter by what `assume` says, such as "A symmetric".
     """
+    setting = {"ask": ask, "at": at, "direction": direction, "assume": assume}
+    setting |= {"variables": variables, "params": params}
+    if lesson := lesson_of(formula, wrt, **setting):
+        from symgd.teach.matrices.gradient import ArrayGradient
+
+        return ArrayGradient(lesson, hessian, steps)
     from symgd.read.declared import name_of
     from symgd.teach.working.gradient import Gradient
 
-    setting = {"ask": ask, "at": at, "direction": direction, "variables": variables}
-    exercise = read_exercise(formula, wrt, **setting, params=params, most=_MOST_TO_WRITE)
+    exercise = read_exercise(formula, wrt, **setting, most=_MOST_TO_WRITE)
     gradient = Gradient(exercise, hessian, steps)
     gradient.symbols = {name_of(each): each for each in getattr(formula, "free_symbols", ())}
     return gradient
@@ -46,6 +54,10 @@ def examiner(formula: Any, wrt: Any = None, **setting: Any) -> Any:
         from symgd.teach.iterates import examine
 
         return examine(formula, wrt=wrt, **setting)
+    if lesson := lesson_of(formula, wrt, **setting):
+        from symgd.teach.matrices.examiner import ArrayExaminer
+
+        return ArrayExaminer(lesson)
     from symgd.teach.judging.examiner import Examiner
 
     return Examiner(read_exercise(formula, wrt, **setting, most=MOST_OPERATIONS))

@@ -26,7 +26,7 @@ from symgd.teach.judging.slips import Finding
 from symgd.teach.judging.verdict import Verdict
 from symgd.teach.working.values import Value
 
-_FEWEST_DIGITS = 3  # of a rounded value
+FEWEST_DIGITS = 3  # of a rounded value
 
 
 def as_formula(
@@ -72,12 +72,12 @@ def as_value(
         if max(width(yours), width(right)) > max(size(right), 0) - 30:
             return Verdict(asked.wrt, None, "It cannot be judged: too many digits cancel.")
         return Verdict(asked.wrt, True, "It is the value at that point.")
-    near, digits = _with_rounding(typed)
+    near, digits = with_rounding(typed)
     findings: dict[str, Finding] = {}
     if near and not apart(near, right):
-        if digits >= _FEWEST_DIGITS:
+        if digits >= FEWEST_DIGITS:
             return Verdict(asked.wrt, True, "It is the value at that point, rounded.")
-        says = f"Nearly: give the exact value, or at least {_FEWEST_DIGITS} digits."
+        says = f"Nearly: give the exact value, or at least {FEWEST_DIGITS} digits."
         findings["rounded-constant"] = Finding("rounded-constant", says)
     if not apart(intervals(BITS).apply("neg", near or yours), right):
         findings["sign"] = Finding("sign", "The sign is wrong.")
@@ -96,7 +96,7 @@ def as_value(
     return mistaken(asked.wrt, reason, ranked, hint)
 
 
-def _with_rounding(typed: str) -> tuple[Interval | None, int]:
+def with_rounding(typed: str) -> tuple[Interval | None, int]:
     """The numbers that round to this one, if it is a decimal, and how many digits it has."""
     found = re.fullmatch(r"([-+]?)(\d*)[.,](\d+)", typed.replace(" ", ""))
     if not found:

@@ -83,7 +83,7 @@ def readings(text: str, letters: tuple[str, ...], strict: bool = False) -> list[
         seen.update(each for each, _ in fresh)
     if not found or pending:
         cause = (
-            "it can be read in too many ways. Add brackets." if pending else _for_a_student(refusal)
+            "it can be read in too many ways. Add brackets." if pending else for_a_student(refusal)
         )
         raise SymgdError(f"{clip(text)} cannot be read: {cause}")
     return list(found.values())
@@ -149,7 +149,7 @@ def _regrouped(text: str) -> Iterator[str]:
         yield f"{text[: found.start()]}*{text[found.end() :]}"
 
 
-def _for_a_student(refusal: SymgdError | None) -> str:
+def for_a_student(refusal: SymgdError | None) -> str:
     """The reader's cause, without its advice on flags and code."""
     cause, *lines = str(refusal).split("\n")
     sentences = re.split(r"(?<=\.) (?=[A-Z])", re.sub(r"^(?:Line \d+, c|C)olumn \d+: ", "", cause))

@@ -169,8 +169,7 @@ def read_question(
     nodes = walk([formula.root])
     if formula.vectors or any(each.op in ("index", "element", "size") for each in nodes):
         raise SymgdError(
-            "diff, check and mark take no sums over vectors or data. "
-            "Write out a few terms, as in x1^2 + x2^2 + x3^2."
+            "with vectors, matrices or sums, give one formula, and not an equation or a list."
         )
     if len(nodes) > most:
         raise SymgdError(f"the formula has more than {most:,} operations. Take it in parts.")
