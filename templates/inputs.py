@@ -141,7 +141,8 @@ def constants(params: Any) -> tuple[Any, ...]:
             raise ValueError(f"params takes values for {', '.join(PARAMS)}, and no others.")
         params = tuple(np.asarray(value, float, order="C")[()] for value in params)
         for name, value in zip(PARAMS, params):
-            if value.ndim != RANKS.get(name, 0) or not value.size or not np.isfinite(value).all():
+            finite = math.isfinite(np.vdot(value, value)) or np.isfinite(value).all()
+            if value.ndim != RANKS.get(name, 0) or not value.size or not finite:
                 kind = ("number", "vector", "matrix")[RANKS.get(name, 0)]
                 raise ValueError(f"params must give {name} as a finite {kind}.")
         return tuple(params)
