@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
@@ -98,7 +99,23 @@ def in_matrices(
         return None
     from symgd.formula.notation import typed
 
-    return typed(arrays, formula.shapes, steps, as_read)
+    found = typed(arrays, formula.shapes, steps, as_read)
+    ranges = (
+        each.value for each in walk(found[0] if found else ()) if each.op in ("take", "arange")
+    )
+    unnamed = as_read and _given_sizes(formula).keys() & re.findall(r"\w+", " ".join(ranges))
+    return None if unnamed else found
+
+
+def _given_sizes(formula: Formula) -> dict[str, str]:
+    """How to write each size that no variable's declaration names."""
+    declared = {each.size for name in formula.vectors for each in formula.shapes[name]}
+    return {
+        length.size: f"{name}.shape[1]" if axis else f"len({name})"
+        for name in (*formula.arrays, *formula.columns)
+        for axis, length in enumerate(formula.shapes.get(name, ()))
+        if length.size not in declared and not length.offset
+    }
 
 
 def _is_whole(constraint: Sides) -> bool:
@@ -164,7 +181,8 @@ class _Printer:
             columns += formula.columns
         if columns and formula:
             self.taken.add("e")
-        self.rows = f"len({columns[0]})" if columns else "rows"
+        self.sizes = {"rows": f"len({columns[0]})"} if columns else {}
+        self.sizes = _given_sizes(formula) | self.sizes if formula else self.sizes
         self.bare = not any(_needs_row(each) for each in order)
 
     def write_all(self, order: list[Node], roots: list[Node]) -> tuple[list[str], list[str]]:
@@ -230,7 +248,7 @@ class _Printer:
         if op == "constant":
             return ["np." * (each.value in self.taken) + each.value]
         if op == "size":
-            return [self.rows if each.value == "rows" else each.value]
+            return [self.sizes.get(each.value, each.value)]
         if op in ELEMENTS:
             bare = args == (ROW,) and self.bare
             return [each.value] if bare else [each.value, "[", *_commas(args), "]"]

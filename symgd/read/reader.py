@@ -24,7 +24,7 @@ from symgd.read.source import MAX_CHARACTERS, Piece, Source, clip
 from symgd.read.statements import divide
 from symgd.read.steps import Steps
 from symgd.read.tidy import tidy
-from symgd.read.vectors import inner
+from symgd.read.vectors import inner, whole_terms
 from symgd.read.vocabulary import FILLED, ON_ARRAYS, REDUCERS
 from symgd.read.words import Words
 
@@ -105,6 +105,8 @@ class Reader:
         fixed = {*self.params, *given.arrays, *scope.indices, *self.steps.trees}
         self.size_names = (given.size_names() | self.parser.counting - scope.known) - fixed
         self.size_names -= {p.value.value for p in pieces if p.kind == "item"}
+        measured = (term for piece in pieces for term in whole_terms(piece))
+        self.size_names -= {term.value for term in measured if term.kind == "name"}
         marked = {name: len(shape) for name, shape in variables.items() if shape}
         ranks = Ranks(self.source, pieces, uses, given.ranks(), fixed | self.size_names)
         sized = "n" in self.size_names and not used

@@ -23,6 +23,7 @@ NUMPY = {"np": np, "mean": np.mean, "x": X, "y": Y, "n": 6}
         "sum(x[i]*sum(x[i] for i in range(i)) for i in range(n))",
         "sum(i*u*v for i, u in enumerate(x) for v in y)",
         "sum((u - v)**2 for u, v in zip(x, y))",
+        "sum(y[i] for i in range(len(x))) + sum(x)",
         "sum((x - mean(x))**2) + np.linalg.norm(x) + np.linalg.norm(x, 1)",
         "np.dot(x, y) + x @ x",
         "sum(sum((x - x[i])**2)**2 for i in range(n))",
