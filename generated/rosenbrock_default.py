@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum e42ec4ba383d5e48).
+# Written by symgd 0.1.0 (format 2, checksum 24726b777561e9d8).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -306,30 +306,26 @@ class Survey(Descent):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
         noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
-        for kick in self.kicks(x):
+        for kick in KICK*self.size(x)*self.ways:
             rise = abs(self.sample(x + kick)[0] - f)
             end, value = self.settle(x + kick, f - noise - rise)[:2]
             if all(abs(end - x) <= SPENT*abs(kick)):
                 distance = max(distance, math.hypot(*end - x))
-                continue
-            if not value <= f + noise + PROBE*rise:
+            elif value < f - self.noise(x, 0) - self.noise(end, 0):
+                return "", end, math.nan
+            elif not value <= f + noise + PROBE*rise:
                 ended = "stalled"
-            for share in (0, FINE, FINE, FINE):  # While f stays level, kick ever harder.
-                if value < f and value < f - self.noise(x, share) - self.noise(end, share):
-                    return "", end, math.nan
-                if value <= f + noise + PROBE*rise:
-                    end, value = self.settle(x + (end - x)/SPENT, f + noise)[:2]
-            level.append(end - x)
+            else:
+                level.append(end - x)
+            for step in (end - x, x - end):  # Go out along the flattest way, while f is level.
+                while kick[0] > 0 and 0 < math.hypot(*step/self.size(x)) < 1/KICK:  # once a pair
+                    end, value = self.settle(x + step, f + noise)[:2]
+                    if value < f - noise and value < f - noise - self.noise(end, FINE):
+                        return "", end, math.nan
+                    step = (end - x)/SPENT*(value <= f + noise and (end - x - step/2) @ step > 0)
         if level and ended == "auto":
             ended = self.arrival(x, f, noise, level)
         return ended, x, distance if ended == "auto" else math.nan
-
-    def kicks(self, x):
-        """The usual ones, and a pair along the flattest way, where steep walls hide no slope."""
-        kicks = [*KICK*self.size(x)*self.ways]
-        left = self.settle(x + kicks[0], DEEP)[0] - x
-        share = np.abs(left/(KICK*self.size(x))).max()
-        return [*kicks, left/share, -left/share] if 0 < share < SPENT else kicks
 
     def arrival(self, x, f, noise, valley):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""

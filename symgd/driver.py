@@ -21,7 +21,7 @@ from symgd.emit.module import module
 from symgd.emit.options import Plan, check_box, plan
 from symgd.emit.render import fill
 from symgd.emit.seal import seal
-from symgd.emit.start import default_starts
+from symgd.emit.start import default_starts, narrowed
 from symgd.emit.store import save
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
@@ -59,6 +59,7 @@ def make(
     *,
     variables: str | Sequence[str] | None = None,
     params: Mapping[str, Any] | None = None,
+    constraints: Any = None,
     data: Any = None,
     matrix: Mapping[str, Any] | None = None,
     size: int | Mapping[str, int] | None = None,
@@ -79,13 +80,14 @@ def make(
         from symgd.table import load
         from symgd.table.arrays import matrices_of
 
-        words = re.findall(r"\w+", f"{formula} {matrix or ''}")
+        words = re.findall(r"\w+", f"{formula} {constraints or ''} {matrix or ''}")
         table = load(data, words, decimal, sheet)
         matrices = matrices_of(table, matrix or {})
         given["columns"] = [*table.headers, *matrices]
         given["widths"] = table.widths(words) | {name: len(each) for name, each in matrices.items()}
     elif matrix:
         raise SymgdError("--matrix takes columns of a table, so it needs --data.")
+    given["constraints"] = () if constraints is None else constraints
     loaded, notes = from_files(params, decimal)
     parsed = read(formula, params={**params, **loaded} if loaded and params else params, **given)
     for name in matrices.keys() - parsed.columns.values():
@@ -175,13 +177,14 @@ def _main(
     if not (formula.columns or missing):
         # Finding a start is not worth compiling for.
         if chosen.backend == "numba":
-            source = module(derived, plan(stop="none", backend="numpy"), written=written)
+            quick = plan(stop="auto" if formula.constraints else "none", backend="numpy")
+            source = module(derived, quick, written=written)
         made, layout = from_source(source), Layout.of(formula)
         given = sizes_of(formula, size).get(layout.open or "")
         for count in [given] if given else SIZES[: None if layout.open else 1]:
             with suppress(ValueError):  # A position is out of range.
-                box = layout.corners(chosen.bounds, layout.length(count))
-                start = next(default_starts(derived, box, made.objective, made.gradient), None)
+                box = narrowed(made, layout.corners(chosen.bounds, layout.length(count)), {})
+                start = next(default_starts(derived, box, made, {}), None)
                 break
     listed = start if start is None else start.tolist()
     return fill("main.py.jinja", formula=formula, start=listed, missing=missing)

@@ -48,6 +48,10 @@ CLEAR = False  # Such a bowl is confirmed without a survey.
 
 # The job.
 BOUNDS: dict[str, tuple[float | None, float | None]] = {}
+CONSTRAINED = False
+SIMPLE = False  # Some constraints only bound a variable, and are kept exactly.
+PENALISED = False  # There are others, and what is minimised includes a penalty for each.
+INDEXED = False  # Some have many elements.
 BOUNDED = True
 BOXED = True  # There are bounds, or edges of the domain that act as bounds.
 MAXIMIZE = False
@@ -78,6 +82,7 @@ RAISES = False  # On those, its gradient may raise.
 INLINE = False  # The loop has a copy of the formula.
 COMPILED = False
 DIRECT = False  # A clear bowl is confirmed in floats, before any survey.
+LISTED = False  # The constraints are so few that their vectors are plain floats too.
 FEW = False  # There are so few variables that lists of vectors beat matrices.
 SEVERAL = True  # There may be more than a dozen variables.
 MANY = True  # There may be too many to probe each.

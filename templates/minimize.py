@@ -15,6 +15,7 @@ from .choices import (
     BATCHES,
     BOUNDED,
     COMPILED,
+    CONSTRAINED,
     ENDINGS,
     FLOATS,
     GRID,
@@ -23,9 +24,11 @@ from .choices import (
     LEAPS,
     MAXIMIZE,
     OUT_OF_ITERATIONS,
+    PENALISED,
     POLES,
     RESTRICTED,
     SEARCHES,
+    SIMPLE,
     SUCCESSES,
     SUMS,
     TIMED,
@@ -33,6 +36,8 @@ from .choices import (
     State,
 )
 from .confirm.judge import FIRST_LOOK, MARGIN, judge
+from .constraints.limits import Limits
+from .constraints.penalty import ROUND, Penalty
 from .formula import HOT, check_positions, evaluate, packed
 from .inputs import COVERS, by_variable, columns, complete, constants, quiet, sides, starting_point
 from .limits import FAR
@@ -76,11 +81,17 @@ def minimize(
     if COVERS:
         check_positions(len(x), *inputs)
     low, high = sides(bounds if BOUNDED else None, len(x), *inputs)
+    if CONSTRAINED:
+        held: Any = (Penalty if PENALISED else Limits)(x, low, high, params, data)
     box = packed(low), packed(high)
     if GRID:
         x = first_corner(low, high, keywords["points"])
     elif BOUNDED:
         x = x.clip(low, high)
+    if PENALISED:
+        held.open(x, keywords["auto_tol"], params)
+        params, due = held.params(), ROUND
+    state: State
     if STATELESS:
         state = packed(x), *evaluate(packed(x) if HOT or INLINE else x, *inputs)
     else:
@@ -91,7 +102,7 @@ def minimize(
         0 if GRID else 1,
         [state],
         STRETCH,
-        keywords["auto_tol"] / MARGIN,
+        held.settled if PENALISED else keywords["auto_tol"] / MARGIN,
         0,
     )
     if TIMED:
@@ -104,6 +115,8 @@ def minimize(
         math.nan,
         math.nan,
     )
+    if SIMPLE and held.clash:
+        ended = "infeasible"
     while not ended:  # The loop runs in stretches, so that it need not check who is watching.
         stretch = (
             1
@@ -121,6 +134,8 @@ def minimize(
                 order = np.random.default_rng([seed, shuffled]).permutation(len(data[0]))
         if not SEARCHES:
             last = min(nit + stretch, nit + stride, max_iter)
+        elif PENALISED:
+            last = min(nit + stretch, max_iter, due)
         elif LEAPS and ALONE:
             last = min(nit + stretch, max_iter, FIRST_LOOK * 2**looks)
         else:
@@ -140,7 +155,15 @@ def minimize(
             if (SEARCHES or AT_START) and reached == nit:
                 break
             state, nit = ahead, reached
-        if AUTO:
+        if PENALISED:
+            if ended in ("auto", "unbounded") or (not ended and nit == due):
+                ended, point, distance = held.enforce(state[0], state[2], ended)
+                params, settled, due = held.params(), held.settled, nit + ROUND
+                if point is state[0]:  # What the method has learnt still holds.
+                    state = point, *evaluate(point, *inputs), *state[3:]
+                else:
+                    state = begin(point, inputs)
+        elif AUTO:
             state, ended, distance, nfev, settled, looks = judge(
                 state,
                 ended,
@@ -158,13 +181,27 @@ def minimize(
         try:
             if asks == ["intermediate_result"]:
                 callback(
-                    intermediate_result=Result(x=np.array(state[0]), fun=signed(state[1]), nit=nit)
+                    intermediate_result=Result(
+                        x=np.array(state[0]),
+                        fun=signed((held.bare(state) if PENALISED else state)[1]),
+                        nit=nit,
+                    )
                 )
             elif callback is not None:
                 callback(np.array(state[0]))
         except StopIteration:
             ended = "callback"
         ended = ended or (OUT_OF_ITERATIONS if nit == max_iter else "")
+    if CONSTRAINED:
+        violation, multipliers, bound_multipliers, conflict = held.report(
+            np.array(state[0]),
+            np.array(state[2]),
+            held.pulls if PENALISED else 0 * held.factors,
+            ended,
+        )
+    if PENALISED:
+        state, nfev, params = held.bare(state), nfev + held.nfev, held.fixed
+        path = [*map(held.bare, path if trace else ())]
     if GRID and not math.isfinite(state[1]):
         ended = "undefined everywhere"
     trace = Result(**dict(zip(("x", "fun", "jac"), columns_of(path)))) if trace else None
@@ -179,6 +216,9 @@ def minimize(
         reason=ended.split()[0],
         trace=trace,
         distance=distance,
+        violation=violation,
+        multipliers=multipliers,
+        bound_multipliers=bound_multipliers,
         message=ENDINGS[ended].format(**quoted),
     )
 

@@ -40,6 +40,10 @@ SizeOption = Annotated[
     list[str] | None,
     typer.Option("--size", metavar="N", help="The length of each vector, or k=2. Repeatable."),
 ]
+SubjectToOption = Annotated[
+    list[str] | None,
+    typer.Option("--subject-to", metavar="x+y=1", help="A constraint: =, <= or >=. Repeatable."),
+]
 DecimalOption = Annotated[
     str | None,
     typer.Option("--decimal", metavar="MARK", help="The table's decimal mark: a point or a comma."),

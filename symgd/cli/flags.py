@@ -13,6 +13,7 @@ from symgd.cli.common import (
     ParamOption,
     SheetOption,
     SizeOption,
+    SubjectToOption,
     VarsOption,
     parse_arrays,
     parse_box,
@@ -41,6 +42,7 @@ FLAGS = {
     "variables": VarsOption,
     "params": ParamOption,
     "bounds": BoundsOption,
+    "constraints": SubjectToOption,
     "maximize": Annotated[bool | None, typer.Option("--maximize", help="Climb instead.")],
     "data": Annotated[
         Path | None,
@@ -114,6 +116,7 @@ def build_options(flags: dict[str, Any]) -> dict[str, Any]:
         "matrix": parse_matrices(flags["matrix"]) or None,
         "size": parse_sizes(flags.get("size")),
         "bounds": parse_box(flags["bounds"]) or None,
+        "constraints": flags["constraints"] or None,
         "maximize": flags["maximize"] or None,
     }
     return {keyword: value for keyword, value in options.items() if value is not None}

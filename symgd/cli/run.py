@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from symgd.show.sheet import Sheet
 
 FIELDS = ("x", "fun", "jac", "nit", "nfev", "success", "reason", "message")
+CONSTRAINED = ("violation", "multipliers", "bound_multipliers")
 
 
 class _Asked(NamedTuple):
@@ -233,6 +234,9 @@ def _report(problem: "Problem", result: Any, start: "Array", verdict: Any) -> di
     return describe(problem) | {
         "start": start,
         **{name: getattr(result, name) for name in FIELDS},
+        **{
+            name: getattr(result, name, None) for name in CONSTRAINED if problem.formula.constraints
+        },
         "point": problem.by_name(result.x),
         **({"labels": labels} if labels else {}),
         "trace": result.trace and vars(result.trace),

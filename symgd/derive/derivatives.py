@@ -1,5 +1,6 @@
 """A formula with its derivatives, and the facts about it that decide what its module needs."""
 
+from collections.abc import Container
 from functools import cached_property, reduce
 
 from symgd.derive.algebra import add, grand_total, mul
@@ -23,18 +24,22 @@ def tangent(leaf: Node) -> Node:
 
 
 class Derivatives:
-    def __init__(self, formula: Formula) -> None:
+    def __init__(self, formula: Formula, smooth: Container[Node] = ()) -> None:
+        """The `smooth` nodes have no kink, whatever their operation suggests."""
         self.formula = formula
         stable = stabilise_all(formula.root)
         self.value = stable[formula.root]
         self.steps = {stable[step]: name for step, name in formula.steps.items() if step in stable}
         self.scalars = [variable(name) for name in formula.variables if name not in formula.vectors]
         self.gradient = sweep(self.value, is_unknown)
-        self.has_sums = any(each.op in ("index", "size", *ELEMENTS) for each in stable)
+        self.has_sums = any(
+            each.op in ("index", "size", *ELEMENTS)
+            for each in (*stable, *walk(formula.constraints))
+        )
         ranges = Ranges()
         self.restricted = ranges[formula.root].restricted
         self.has_poles = has_poles(list(stable), ranges)
-        self.kinks = kinks(list(stable), ranges)
+        self.kinks = kinks([each for each in stable if each not in smooth], ranges)
         self.corners = [stable[e] for e in self.kinks if stable[e].op in ("abs", "max", "min")]
 
     @cached_property

@@ -122,7 +122,11 @@ class Program:
     """The outputs and the scatters as whole arrays, after any loops that they need."""
 
     def __init__(
-        self, outputs: Sequence[Node], scatters: Sequence[Scatter], shapes: Mapping[str, Shape]
+        self,
+        outputs: Sequence[Node],
+        scatters: Sequence[Scatter],
+        shapes: Mapping[str, Shape],
+        axes: Sequence[tuple[Node, ...]],
     ) -> None:
         self.wholes = _Padded(shapes)
         self.loops: list[Loop] = []
@@ -141,7 +145,7 @@ class Program:
             self._jobs[self._level([scatter.amount], index) + 1, index].append(scatter)
         for level, index in sorted(self._jobs, key=lambda job: job[0]):
             self._loop(index, self._jobs[level, index])
-        self.outputs = [self.wholes.array(output) for output in outputs]
+        self.outputs = [*map(self.wholes.array, outputs, axes or [()] * len(outputs))]
         self.lines = [_scattered(self.wholes, scatter) for scatter in plain]
 
     @staticmethod

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
+from symgd.derive.penalty import as_bound
 from symgd.derive.traits import Traits
 from symgd.emit.options import RULES, Plan
 from symgd.emit.render import fill
-from symgd.formula.graph import ZERO, walk
+from symgd.formula.graph import ZERO, Formula, walk
 
 MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
 MOST_FLOAT_MOVES = 32  # The same for a point's neighbours.
@@ -18,6 +19,7 @@ class Choices(NamedTuple):
 
     flags: tuple[str, ...]  # the templates' constants that are true
     count: int  # type: ignore[assignment]  # of the floats in a vector, or 0 for arrays
+    pulls: int  # the same for a vector with an entry for each constraint
     method: str
     schedule: str
     clauses: tuple[tuple[str, tuple[str, ...]], ...]  # each ending, and the rules that lead to it
@@ -25,8 +27,16 @@ class Choices(NamedTuple):
     checks: str  # the source of `check_settings`
 
 
-def choose(traits: Traits, plan: Plan) -> Choices:
-    derived, formula, rules = traits.derived, traits.derived.formula, plan.rules
+def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
+    """`traits` are those of what is minimised, which for constraints includes their penalty."""
+    derived, rules, constrained = traits.derived, plan.rules, bool(formula.constraints)
+    bounds = [*map(as_bound, formula.constraints)]
+    simple, penalised, indexed = (
+        any(bounds),
+        not all(bounds),
+        any(c.op == "sum" for c in formula.constraints),
+    )
+    bounded = bool(plan.bounds) or simple
     compiled, searches, auto = (
         plan.backend == "numba",
         plan.method.searches,
@@ -36,6 +46,7 @@ def choose(traits: Traits, plan: Plan) -> Choices:
     floats = plan.backend != "numpy" and plan.method.unrolls and 0 < count <= MOST_FLOATS
     if plan.name == "neighbors" and not compiled and plan.neighbor_count(count) > MOST_FLOAT_MOVES:
         floats = False
+    listed = penalised and plan.backend != "numpy" and not indexed and len(bounds) <= MOST_FLOATS
     on_floats = plan.backend == "auto" and not derived.has_sums
     # Corners are confirmed on the formula in numpy, so compiled code needs a copy of its own.
     inline = plan.inline or (compiled and auto and traits.corners)
@@ -43,7 +54,7 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         plan.backend == "auto" and len(walk(derived.gradient.values())) <= MOST_TWICE
     )
     bowl = (
-        not plan.bounds
+        not (bounded or constrained)
         and (auto or plan.name == "adaptive")
         and traits.is_clear_bowl(plan.maximize)
     )
@@ -59,7 +70,12 @@ def choose(traits: Traits, plan: Plan) -> Choices:
     wide = any(formula.shapes[name][1:] for name in formula.columns)
     facts = {
         "HAS_VECTORS": formula.vectors,
-        "HAS_PARAMS": formula.params or formula.arrays,
+        "CONSTRAINED": constrained,
+        "SIMPLE": simple,
+        "PENALISED": penalised,
+        "INDEXED": indexed,
+        "LISTED": listed,
+        "HAS_PARAMS": formula.params or formula.arrays or constrained,
         "HAS_ARRAYS": formula.arrays,
         "WIDE": wide,
         "STACKS": formula.matrices,
@@ -76,11 +92,11 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         "FADES": traits.degree == float("inf"),
         "HAS_EDGES": edges,
         "WAVY": traits.degree > 2,
-        "RISES": bowl or (auto or searches) and traits.rises(plan.maximize),
+        "RISES": bowl or (auto or searches) and not penalised and traits.rises(plan.maximize),
         "BOWL": bowl,
         "CLEAR": clear,
-        "BOUNDED": plan.bounds,
-        "BOXED": plan.bounds or edges,
+        "BOUNDED": bounded,
+        "BOXED": bounded or edges,
         "MAXIMIZE": plan.maximize,
         "SEARCHES": searches,
         "DESCENDS": plan.method.descends,
@@ -110,16 +126,17 @@ def choose(traits: Traits, plan: Plan) -> Choices:
         "SWIFT": compiled
         and floats
         and "time" not in rules
-        and not (batches or formula.arrays or wide),
+        and not (batches or constrained or formula.arrays or wide),
         "DIRECT": auto and floats and (inline or compiled),
         "FEW": 0 < count <= MOST_FLOATS,
         "SEVERAL": not 0 < count <= 12,
         "MANY": not 0 < count <= MOST_DENSE,
-        "QUIET": not (floats and (on_floats or compiled)),
+        "QUIET": constrained or not (floats and (on_floats or compiled)),
     }
     return Choices(
         tuple(name for name, holds in facts.items() if holds),
         count * floats,
+        len(formula.constraints) * listed,
         plan.name,
         plan.schedule or "",
         tuple((_ending(clause), clause) for clause in plan.clauses),

@@ -49,7 +49,8 @@ class Heads:
     def inputs(self, batch: bool = False) -> list[Assignment]:
         """The params, the columns, and the sizes that they show."""
         formula, names = self.formula, self.names
-        params = [names[name] for name in (*formula.params, *formula.arrays)]
+        own = [name for name in (*formula.params, *formula.arrays) if name not in formula.weights]
+        params = [names[name] for name in (*own, *formula.weights)]
         columns = [names[name] for name in formula.columns]
         given = {
             e.size for name in (*formula.arrays, *formula.columns) for e in formula.shapes[name]

@@ -1,11 +1,12 @@
 """The generated functions that hold the formula itself."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from symgd.derive.algebra import neg
 from symgd.derive.derivatives import Derivatives, tangent
+from symgd.derive.stable import stabilise
 from symgd.emit.batches import PICKS, estimate
 from symgd.emit.code import Code, Form, Printer, multiply_out
 from symgd.emit.heads import ALL_ROWS, Heads, assignment, joined, needed
@@ -37,6 +38,7 @@ OWN: tuple[str, ...] = (
     "hessian_times",
 )
 OWN += ("constants", "columns", "ArithmeticError", "ValueError", "tuple")
+OWN += ("penalised_objective", "penalised_gradient")
 OWN_IN_SUMS: tuple[str, ...] = ("rows", ALL_ROWS, "batch", "picks", "length", "round")
 OWN_IN_SUMS += (
     "in_range",
@@ -106,6 +108,13 @@ class Kernels:
         outputs = multiply_out([*map(self._signed, [self.derived.value] * value + slopes)])
         return Printer(outputs, names, form, {}, Names(taken)).code(outputs)
 
+    def values(self, rows: Sequence[Sequence[Node]], axes: Sequence[tuple[Node, ...]]) -> Body:
+        """A list, with a value or a pair for each row. Those of one row lie along the same axes."""
+        outputs, width = [stabilise(each) for row in rows for each in row], len(rows[0])
+        code = self._print(outputs, {}, "arrays", [each for each in axes for _ in range(width)])
+        listed = [joined(code.results[k : k + width], "()") for k in range(0, len(outputs), width)]
+        return self._body(code, joined(listed if width > 1 else code.results, "[]"))
+
     def side(self, count: Node, form: Form) -> Body:
         code = self._print([count], {}, form)
         return self._body(code, code.results[0])
@@ -140,7 +149,9 @@ class Kernels:
     def positions(self) -> Body | None:
         """The checks of the runs of positions that only a call can make."""
         runs: dict[str, None] = {}
-        for each in walk([self.derived.value]) if self.derived.has_sums else ():
+        for each in (
+            walk([self.derived.value, *self.formula.constraints]) if self.derived.has_sums else ()
+        ):
             axes = self.formula.shapes[each.value] if each.op in ELEMENTS else ()
             for position, length in zip(each.args, axes, strict=False):
                 if span := run(position):
@@ -191,7 +202,13 @@ class Kernels:
             code.lines.append(f"{self.heads.part('grad', leaf.value, batch)} = {result}")
         return code._replace(results=code.results[: len(outputs)])
 
-    def _print(self, outputs: list[Node], elements: dict[Node, Node], form: Form) -> Code:
+    def _print(
+        self,
+        outputs: list[Node],
+        elements: dict[Node, Node],
+        form: Form,
+        axes: Sequence[tuple[Node, ...]] = (),
+    ) -> Code:
         formula, steps, heads = self.formula, self.derived.steps, self.heads
         names = {node("param", value=name): self.names[name] for name in formula.params}
         for leaf in self.derived.scalars:
@@ -215,9 +232,8 @@ class Kernels:
         arrays |= {f"{name}'": heads.view("along", name) for name in formula.vectors}
         scatters = [Scatter(heads.view("grad", e.value), e, slope) for e, slope in elements.items()]
         shapes = {**formula.shapes, "picks": COLUMN} if self.batches else formula.shapes
-        printer = (LoopPrinter if form == "numba" else SlicePrinter)(
-            outputs, scatters, names, arrays, shapes, steps, book
-        )
+        given = outputs, scatters, names, arrays, shapes, steps, book
+        printer = LoopPrinter(*given) if form == "numba" else SlicePrinter(*given, axes)
         return printer.code(printer.results)
 
 

@@ -6,7 +6,9 @@ from string import Template
 from typing import Any
 
 from symgd.derive.derivatives import Derivatives
+from symgd.derive.penalty import is_penalised, penalised
 from symgd.derive.traits import Traits
+from symgd.emit import limits
 from symgd.emit.choices import Choices, choose
 from symgd.emit.code import Form
 from symgd.emit.kept import linked
@@ -37,12 +39,13 @@ def module(
     `reading` is the formula as text, and `written` has the defaults of the params that are arrays.
     """
     _refuse_misfits(derived, plan)
-    formula, traits = derived.formula, Traits(derived)
-    choices, kernels = (
-        choose(traits, plan),
-        Kernels(derived, plan.maximize, "batch_size" in plan.settings, plan.plain),
-    )
-    bodies = _bodies(kernels, traits, plan, choices.flags)
+    formula, batches = derived.formula, "batch_size" in plan.settings
+    kernels = own = Kernels(derived, plan.maximize, batches, plan.plain)
+    if is_penalised(formula):
+        kernels = Kernels(penalised(formula, plan.maximize), plan.maximize, batches, plan.plain)
+    traits = Traits(kernels.derived)
+    choices = choose(traits, plan, formula)
+    bodies = _bodies(kernels, own, traits, plan, choices.flags)
     if plan.plain and "check_positions" in bodies:
         raise SymgdError(
             "--plain has no room to check this formula's positions against its length."
@@ -66,7 +69,9 @@ def module(
 
         code["descend"] = copy_in(code["descend"], kernels, "COMPILED" in choices.flags)
         bodies.pop("slope_at", None)
+    typed = limits.as_typed(own)
     calls = {*swaps.values()}.union(*(body.calls for _, body in bodies.values()))
+    calls = calls.union(*(body.calls for body in typed.values()))
     jitted = set().union(*(bodies[name][1].calls for name in compiled & bodies.keys()))
     helpers = linked("helpers", tuple(sorted(calls)), tuple(sorted(jitted)))
     definitions = [*solver["definitions"], *helpers["definitions"]]
@@ -91,15 +96,20 @@ def module(
         statement=f"f({header}) = {reading}",
         imports=import_lines(imports),
         bodies={name: body.lines for name, (_, body) in bodies.items()},
+        typed={name: body.lines for name, body in typed.items()},
+        constraints=limits.listing(formula),
         compiled=compiled,
         code=[(name, file, code.get(name, text)) for name, file, text, _ in definitions],
     )
 
 
 def _bodies(
-    kernels: Kernels, traits: Traits, plan: Plan, flags: tuple[str, ...]
+    kernels: Kernels, own: Kernels, traits: Traits, plan: Plan, flags: tuple[str, ...]
 ) -> dict[str, tuple[Form, Body]]:
-    """Each function that holds the formula, with the form in which it is printed."""
+    """Each function that holds the formula, with the form in which it is printed.
+
+    `kernels` print what is minimised, and `own` the formula without any penalty.
+    """
     sums, floats, inline = kernels.derived.has_sums, "FLOATS" in flags, "INLINE" in flags
     quick: Form = "numba" if "COMPILED" in flags else "floats" if "ON_FLOATS" in flags else "arrays"
     public: Form = "arrays" if inline else "shared" if quick == "floats" else quick
@@ -109,8 +119,8 @@ def _bodies(
     found: dict[str, tuple[Form, Body | None]] = {
         "objective": (public, kernels.objective(public)),
         "gradient": (public, kernels.gradient(public, floats if public == "numba" else not sums)),
-        "check_positions": ("arrays", kernels.positions()),
-        "shapes": ("arrays", kernels.shapes() if "SHAPED" in flags else None),
+        "check_positions": ("arrays", own.positions()),
+        "shapes": ("arrays", own.shapes() if "SHAPED" in flags else None),
     }
     if plan.hessian:
         found["hessian"] = second, (listed := kernels.hessian(second))
@@ -141,6 +151,7 @@ def _refuse_misfits(derived: Derivatives, plan: Plan) -> None:
         raise SymgdError(f"--bounds names {name}, but the variables are {known}.")
     for name in formula.labels.keys() & {e.value for e in walk([formula.root]) if e.op == "cell"}:
         raise SymgdError(f"{name} is used both to pick and as a number. Give each its own column.")
+    limits.refuse_misfits(formula, plan)
     if "batch_size" in plan.settings and not formula.columns:
         raise SymgdError("--batch-size takes batches of rows, so it needs --data.")
     if plan.family == "newton" and count > MOST_NEWTON:

@@ -20,8 +20,10 @@ class SlicePrinter(Printer):
         shapes: Mapping[str, Shape],
         steps: Mapping[Node, str],
         book: Names,
+        axes: Sequence[tuple[Node, ...]] = (),
     ) -> None:
-        program = Program(outputs, scatters, shapes)
+        """Each output is one number, unless it has `axes`."""
+        program = Program(outputs, scatters, shapes, axes)
         self.results, forms = program.outputs, program.wholes.forms
         steps = {forms[each].array: name for each, name in steps.items() if each in forms}
         lines = [*(line for loop in program.loops for line in loop.inside), *program.lines]

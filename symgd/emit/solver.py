@@ -12,7 +12,7 @@ from symgd.emit.passes.fold import fold
 from symgd.emit.passes.fuse import fuse
 from symgd.emit.passes.inline import inline
 from symgd.emit.passes.printer import WIDTH
-from symgd.emit.passes.syntax import altered, expression, load, rewrite, store
+from symgd.emit.passes.syntax import altered, expression, load, renamed, rewrite, store
 from symgd.emit.passes.vectors import Types, needs_lowering
 from symgd.emit.passes.wire import Wiring, returned
 
@@ -21,6 +21,10 @@ AFTER = ("loop", "minimize", "result", "many")
 CONFIRM = tuple(
     f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
 )
+CONSTRAIN = tuple(
+    f"constraints/{name}" for name in ("limits", "scales", "pulls", "newton", "penalty")
+)
+PENALISED = {name: load(f"penalised_{name}") for name in ("objective", "gradient", "hessian")}
 SLOTS = (
     "prepare",
     "resume",
@@ -37,12 +41,20 @@ INLINED = (
     *("as_typed", "slope_as_typed", "slope_at", "curvature_at", "packed", "arrayed", "listed"),
     *("gathered", "starting_point", "signed", "is_finite", "is_auto", "judge", "mishap"),
     *("inside", "movable", "columns_of", "stacked", "along", "is_unsure", "check_settings"),
+    *("surveyor", "per_constraint"),
 )
-LOWERED = ("evaluate", "begin", "descend", "descend_each", "distance_in_bowl")
+LOWERED = ("evaluate", "begin", "descend", "descend_each")
+DIRECTLY = (
+    "distance_in_bowl",
+    "step_along",
+    "tilted",
+    "part_way",
+)  # These too, where the test runs on floats.
 # What the layout defines.
 LAID_OUT = (
     *("VARIABLES", "PARAMS", "COLUMNS", "BOUNDS", "EDGES", "ENDINGS", "check_positions"),
     *("RANKS", "MATRICES", "LABELS", "shapes"),
+    *("CONSTRAINTS", "gaps_at", "simple_bounds", *(name.id for name in PENALISED.values())),
     *(
         "objective",
         "gradient",
@@ -81,14 +93,16 @@ def solver(choices: Choices) -> dict[str, Any]:
     def lower(name: str, tree: Any, types: Types) -> Any:
         if name == "descend":
             tree = _explained(tree, own.about.partition("\n\n")[2], "MAXIMIZE" in flags)
-        if name == "distance_in_bowl":
+        if name in DIRECTLY and "DIRECT" in flags:
             tree = inline(
                 tree,
                 lambda callee: (
                     linker.specialised(callee) if callee in ("newton_step", "floors") else None
                 ),
             )
-        if choices.count and name in LOWERED:
+        if choices.pulls and tree.file.endswith("pulls.py") and isinstance(tree, ast.FunctionDef):
+            return floats(tree, choices.pulls, types)
+        if choices.count and (name in LOWERED or (name in DIRECTLY and "DIRECT" in flags)):
             return floats(tree, choices.count, types, "COMPILED" in flags)
         if name == "descend" and "COMPILED" in flags and "SEARCHES" not in flags:
             return fuse(tree, types)
@@ -109,6 +123,8 @@ def solver(choices: Choices) -> dict[str, Any]:
         *map(template, (*AFTER, *CONFIRM, *last)),
     ]
     files += [template_of(choices.checks, "templates/settings.py.jinja"), template("choices")]
+    files = [*map(_penalised, files)] if "PENALISED" in flags else files
+    files += map(template, CONSTRAIN if "CONSTRAINED" in flags else ())
     linker = Linker(
         files,
         _constants(choices, files) | {"STATELESS": not (keeps or "COMPILED" in flags)},
@@ -126,10 +142,13 @@ def solver(choices: Choices) -> dict[str, Any]:
         ]
     else:
         roots = ["on_points", "minimize", "minimize_many", *["using"] * ("BORROWS" in flags)]
+        roots += ["constraints"] * ("CONSTRAINED" in flags) + ["on_one_point"] * (
+            "PENALISED" in flags
+        )
     compiled = [
         "begin",
         "descend",
-        *["distance_in_bowl"] * ("DIRECT" in flags),
+        *["step_along" if "PENALISED" in flags else "distance_in_bowl"] * ("DIRECT" in flags),
         *["descend_each"] * ("SWIFT" in flags),
     ]
     met = [part for _, part in _found([rules["auto"]], "met")] if "auto" in rules else []
@@ -143,11 +162,22 @@ def solver(choices: Choices) -> dict[str, Any]:
     }
 
 
+def _penalised(found: Template) -> Template:
+    """Under constraints, the loop and the survey reach the formula with its penalty."""
+    definitions = {
+        name: renamed(each, PENALISED)
+        if each.file.endswith(("formula.py", "judge.py")) and isinstance(each, ast.FunctionDef)
+        else each
+        for name, each in found.definitions.items()
+    }
+    return found._replace(definitions=definitions)
+
+
 def _own(file: str) -> Template:
     """A method or a rule, with names of its own for its functions, since all use the same."""
     stem, found = file.partition("/")[2], template(file)
 
-    def renamed(node: Any) -> Any:
+    def apart(node: Any) -> Any:
         match node:
             case ast.FunctionDef(name) if name in SLOTS:
                 return altered(node, name=f"{stem}_{name}", slot=name)
@@ -155,7 +185,7 @@ def _own(file: str) -> Template:
                 return altered(node, func=load(f"{stem}_{name}"))
         return node
 
-    definitions = {name: rewrite(each, renamed) for name, each in found.definitions.items()}
+    definitions = {name: rewrite(each, apart) for name, each in found.definitions.items()}
     return found._replace(definitions={getattr(d, "name", n): d for n, d in definitions.items()})
 
 
@@ -224,9 +254,10 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "HAS_PARAMS": "params numbers",
         "HAS_DATA": "data table",
         "BOUNDED": "bounds free",
-        "BOXED": "box low high",
+        "BOXED CONSTRAINED": "box low high",
         "BATCHES": "batch order",
         "TIMED": "elapsed",
+        "CONSTRAINED": "violation multipliers bound_multipliers",
         "AUTO": "distance settled auto_tol",
         "SEARCHES AUTO": "nfev",
         "WAVY": "reach",
@@ -257,6 +288,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "quoted": [
             *results("measure"),
             *["distance"] * ("AUTO" in flags),
+            *["conflict"] * ("CONSTRAINED" in flags),
             *filter(quoted.__contains__, keywords),
         ],
     }

@@ -1,7 +1,7 @@
 """Where a run begins when no start is given: repeatable guesses at which the formula is defined."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -16,13 +16,25 @@ Array = NDArray[np.float64]
 FARTHER = (-1, 3, -3, 10, -10)  # Later starts are such multiples of a first one.
 
 
+def narrowed(made: Any, box: tuple[Array, Array], inputs: Mapping[str, Any]) -> tuple[Array, Array]:
+    """The box, within a module's constraints that are simple bounds. They may hold params."""
+    if hasattr(made, "simple_bounds"):
+        data = [made.columns(inputs["data"])] if "data" in inputs else []
+        made.Limits(np.zeros_like(box[0]), *box, made.constants(inputs.get("params")), *data)
+    return box
+
+
 def default_starts(
-    derived: Derivatives,
-    box: tuple[Array, Array],
-    objective: Callable[[Array], Any],
-    gradient: Callable[[Array], Any],
+    derived: Derivatives, box: tuple[Array, Array], made: Any, inputs: Mapping[str, Any]
 ) -> Iterator[Array]:
-    """The first of a fixed run of guesses at which f and its slopes are finite, then a few more."""
+    """The first of a fixed run of guesses at which the formula is finite, then a few more."""
+
+    def is_finite(point: Array) -> bool:
+        if not math.isfinite(made.objective(point, **inputs)):
+            return False
+        gaps = made.constraints(point, **inputs) if derived.formula.constraints else []
+        return all(np.isfinite(each).all() for each in (made.gradient(point, **inputs), *gaps))
+
     (low, high), random = box, np.random.default_rng(0)
     closed = np.isfinite(low) & np.isfinite(high)
 
@@ -34,7 +46,7 @@ def default_starts(
         for digits in (2, 5, 15):  # Short numbers are easier to type again.
             short = point.round(digits)
             fits = ((low <= short) & (short <= high)).all()
-            if fits and math.isfinite(objective(short)) and np.isfinite(gradient(short)).all():
+            if fits and is_finite(short):
                 return short
         return None
 
@@ -50,7 +62,7 @@ def _guesses(derived: Derivatives, length: int, random: np.random.Generator) -> 
         yield random.uniform(-2, 2, length)
     yield random.uniform(0.1, 0.9, length)
     yield random.uniform(0.1, 0.9, length) / length
-    nodes = walk([derived.formula.root])
+    nodes = walk([derived.formula.root, *derived.formula.constraints])
     marks = [0.0, *(float(each.value) for each in nodes if each.op == "number")]
     marks += derived.formula.params.values()
     for attempt in range(max(20, min(3000, 10**7 // (length + 10 * len(nodes))))):

@@ -169,6 +169,7 @@ class Formula:
     hints: tuple[str, ...] = ()  # accepted, but perhaps not what was meant
     assumed: Mapping[str, str] = field(default_factory=dict)  # of a symbol: ">= 0", "<= 0", "whole"
     constraints: tuple[Node, ...] = ()  # as in constraints.py
+    weights: tuple[str, ...] = ()  # the params that their penalty adds, which come last
     shapes: Mapping[str, Shape] = field(default_factory=dict)  # of each array, of whatever kind
     arrays: Mapping[str, Any] = field(default_factory=dict)  # the params that are arrays
     matrices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the headers in each

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from symgd.errors import SymgdError
+from symgd.formula.constraints import sides
 from symgd.formula.graph import ZERO, Node, node, walk
 from symgd.read.arrays import Value
 from symgd.read.loops import Unreadable
@@ -29,6 +30,10 @@ def joined(parts: Sequence[Any]) -> Any:
         raise SymgdError(f"A formula or a constraint is text, such as 'x <= 1', not {part!r:.60}.")
     gap = "\n" if any("#" in part or "\n" in part for part in parts) else " "
     return f"{parts[0]}{gap}subject to {f'{gap}; '.lstrip(' ').join(parts[1:])}"
+
+
+def is_constrained(text: object) -> bool:
+    return isinstance(text, str) and bool(re.search(_SUBJECT_TO, text))
 
 
 def split(source: Source) -> tuple[list[Piece], list[Piece]]:
@@ -153,6 +158,8 @@ def _closed(lowering: Lowering, whole: Value, clauses: Sequence[Piece]) -> Node:
         relation = lowering.arrays.reduced("sum", whole._replace(node=relation)).node
     for clause in (clause for clause in reversed(clauses) if clause.kind != "filter"):
         relation = loops.over_range("sum", relation, clause.value, limits_of(lowering, clause))
+    if any(index.indices[1:] for index in sides(relation).indices):
+        raise Unreadable("one range depends on another. Run both over all, and add: if j < i")
     if relation.indices:
         raise Unreadable("this uses an index with no range. Add one, such as for i in range(n).")
     return relation

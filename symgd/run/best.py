@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symgd.derive.penalty import is_penalised
 from symgd.run.entry import Entry, length
 from symgd.run.examiner import examiner
 from symgd.run.problem import Array, Problem
@@ -21,7 +22,7 @@ class Best(NamedTuple):
 class Rates(NamedTuple):
     """What the curvature at the minimum says of fixed rates."""
 
-    shape: str  # curved, kink, flat, bounds (which hold every variable) or unknown
+    shape: str  # curved, kink, flat, bounds (which hold every variable), constraints or unknown
     stable: Mapping[str, float] = {}  # by method: rates below this are stable
     best: float | None = None  # for gd
     curvatures: tuple[float, float] | None = None  # the least and the greatest
@@ -32,13 +33,16 @@ def best_point(entries: Sequence[Entry]) -> Best | None:
     problem = entries[0].problem
     sign = -1 if problem.plan.maximize else 1
     ends = [each.result for each in entries if math.isfinite(each.result.fun) and not each.escaped]
-    ends.sort(key=lambda result: sign * result.fun)
+    penalised = is_penalised(problem.formula)  # Then a lower f may only be a breach.
+    ends.sort(key=lambda result: (penalised and not result.success, sign * result.fun))
     sure = bool(ends and ends[0].success and math.isfinite(getattr(ends[0], "distance", math.nan)))
-    if sure and len(ends[0].x) > 10_000:  # Confirming it again would take long, and add little.
+    if sure and (penalised or len(ends[0].x) > 10_000):  # Confirming it again would add little.
         return Best(ends[0].x, ends[0].fun, True)
     finisher = examiner(problem)
     for point in [*(end.x for end in ends[:3]), entries[0].start]:
         result = finisher.minimize(point)
+        if result.success and penalised:
+            return Best(result.x, result.fun, True)
         if result.success:
             return _rounded(problem, result.x, entries[0].start)
         if sure or result.reason == "time":
@@ -60,6 +64,8 @@ def rates_at(entries: Sequence[Entry], best: Best | None) -> Rates:
     if not best or not best.confirmed:
         return Rates("unknown")
     problem = entries[0].problem
+    if is_penalised(problem.formula):
+        return Rates("constraints")
     if (shape := _shape(problem, best.x, entries[0].start)) != "curved":
         return Rates(shape)
     least, most = curvatures(problem, best.x)

@@ -12,6 +12,7 @@ import numpy as np
 
 from symgd.emit.options import plan
 from symgd.errors import SymgdError
+from symgd.read.constraints import is_constrained
 from symgd.run.entry import Entry
 from symgd.run.problem import Array, Problem, open_problem
 from symgd.run.starts import start_point
@@ -19,7 +20,18 @@ from symgd.run.verdict import judge
 
 MOST_ENTRIES = 200
 LINE_UP = ("gd", "momentum", "adam", "lbfgs")  # when nothing is chosen
-_SHARED = ("variables", "params", "data", "matrix", "decimal", "sheet", "bounds", "maximize")
+SELF_STEPPING = ("gd", "lbfgs", "newton")  # the same under constraints
+_SHARED = (
+    "variables",
+    "params",
+    "data",
+    "matrix",
+    "decimal",
+    "sheet",
+    "bounds",
+    "maximize",
+    "constraints",
+)
 _DECIDING = ("lr", "line_search", "schedule", "batch_size")  # These let other options apply.
 
 
@@ -41,7 +53,9 @@ def run_all(
     stored = isinstance(formula, Path | ModuleType) or str(formula).endswith(".py")
     lists = [_listed(method), _listed(lr), _listed(stop)]
     if method is None and lists == [[None]] * 3 and not stored:
-        lists[0] = list(LINE_UP)
+        lists[0] = list(
+            SELF_STEPPING if "constraints" in shared or is_constrained(formula) else LINE_UP
+        )
     if (count := math.prod(map(len, lists))) > MOST_ENTRIES:
         raise SymgdError(f"that makes {count:,} combinations. Keep to {MOST_ENTRIES}.")
     choices = [

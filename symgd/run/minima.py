@@ -43,7 +43,7 @@ def sweep(problem: Problem, starts: Array) -> Sweep:
     results = watched_many(problem, starts)
     unrun, starts = len(starts) - len(results.x), starts[: len(results.x)]
     heights = -results.fun if problem.plan.maximize else results.fun
-    heights = np.where(np.isfinite(heights), heights, np.inf)
+    heights = np.where(np.isfinite(heights) & (results.reason != "infeasible"), heights, np.inf)
     sought = "maximum" if problem.plan.maximize else "minimum"
     terrain = Terrain(problem, np.ptp(starts, axis=0))
     groups, verdicts = _Groups(terrain, results.x, heights), {}

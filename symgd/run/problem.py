@@ -17,6 +17,7 @@ from symgd.emit.layout import Layout, place_of, sizes_of, with_sizes
 from symgd.emit.load import from_file, from_source, source_of
 from symgd.emit.options import Plan, flag, plan
 from symgd.emit.seal import unseal
+from symgd.emit.start import narrowed
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
 from symgd.read import canonical, read
@@ -74,9 +75,17 @@ class Problem:
         """One value for each variable, as a point of this length."""
         return self.layout.spread(values, length)
 
-    def box(self, length: int) -> tuple[Array, Array]:
+    def given_box(self, length: int) -> tuple[Array, Array]:
         """The lowest and highest point that the bounds allow."""
         return self.layout.corners(self.plan.bounds, length)
+
+    def box(self, length: int) -> tuple[Array, Array]:
+        """The same, with the constraints that are simple bounds."""
+        return narrowed(self.module, self.given_box(length), self.inputs)
+
+    def constraints(self, points: ArrayLike) -> list[Any]:
+        """Each one's left side less its right."""
+        return [*self.module.constraints(points, **self.inputs)] if self.formula.constraints else []
 
     def by_name(self, x: Array) -> dict[str, Any]:
         """Each variable's part of a point."""
@@ -96,7 +105,9 @@ def open_problem(target: Any, drop_missing: bool = False, **options: Any) -> Pro
     if "data" in options:
         from symgd.table import load
 
-        words = [*getattr(target, "COLUMNS", {}).values()] or re.findall(r"\w+", str(target))
+        words = [*getattr(target, "COLUMNS", {}).values()] or re.findall(
+            r"\w+", f"{target} {options.get('constraints')}"
+        )
         words += re.findall(r"\w+", str(getattr(target, "MATRICES", options.get("matrix", ""))))
         data = load(options.pop("data"), words, decimal, sheet)
         data.widths(words)
@@ -141,6 +152,7 @@ def _stored(module: ModuleType, options: dict[str, Any], decimal: str | None) ->
         params=recipe.pop("params", None),
         columns=list(columns),
         shapes=recipe.pop("shapes", ()),
+        constraints=(),
     )
     edited = ("The module has been edited, so what is run may differ from this formula.",)
     formula = replace(
@@ -153,10 +165,13 @@ def _stored(module: ModuleType, options: dict[str, Any], decimal: str | None) ->
     formula, inputs = _with_params(formula, module, options.pop("params", {}), size, decimal)
     if bounds := {place_of(formula, k): sides for k, sides in options.pop("bounds", {}).items()}:
         options["bounds"] = recipe.get("bounds", {}) | bounds
-    if "matrix" in options:
-        raise SymgdError("--matrix cannot change a module. Generate it again with that option.")
-    if "variables" in options:
-        raise SymgdError("--vars cannot change a module. Generate it again with that option.")
+    for keyword, name in (
+        ("variables", "--vars"),
+        ("matrix", "--matrix"),
+        ("constraints", "--subject-to"),
+    ):
+        if keyword in options:
+            raise SymgdError(f"{name} cannot change a module. Generate it again with that option.")
     before, after = plan(**recipe), plan(**recipe | options)
     fixed = {
         "method": (before.name, before.line_search) == (after.name, after.line_search),

@@ -107,7 +107,7 @@ def _few(names: tuple[str, ...]) -> str:
 
 def default_starts(problem: Problem, size: Size) -> Iterator[Array]:
     box = problem.box(point_length(problem, size))
-    starts = guessed_starts(problem.derived, box, problem.objective, problem.gradient)
+    starts = guessed_starts(problem.derived, box, problem.module, problem.inputs)
     try:
         first = next(starts, None)
     except ValueError as error:

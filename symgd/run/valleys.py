@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import norm
 
+from symgd.derive.penalty import is_penalised
 from symgd.run.examiner import examiner
 from symgd.run.problem import Array, Problem
 from symgd.run.verdict import curvatures
@@ -26,6 +27,7 @@ class Terrain:
 
     def __init__(self, problem: Problem, spans: Array) -> None:
         self.problem, self.spans, self.box = problem, spans, problem.box(len(spans))
+        self.is_penalised = is_penalised(problem.formula)
         kicks = np.random.default_rng(0).normal(size=(2, len(spans)))
         self.kicks = np.vstack([kicks, -kicks]) / np.abs(kicks).max()
 
@@ -55,7 +57,7 @@ class Terrain:
         """The usual case, in which the curvature shows at once that a minimum stands alone."""
         reach, (low, high) = self.reach(x), self.box
         inside = (low < x - reach).all() and (x + reach < high).all()
-        if self.problem.derived.kinks or not inside or len(x) > MOST_EXACT:
+        if self.problem.derived.kinks or self.is_penalised or not inside or len(x) > MOST_EXACT:
             return False
         least, most = curvatures(self.problem, x)
         holds = self.change(x, reach) <= most * (reach @ reach)  # It does not on a flat bottom.
@@ -68,6 +70,7 @@ class Terrain:
             if abs(intermediate_result.fun - level) <= noise:
                 raise StopIteration
 
+        level = math.nan if self.is_penalised else level  # It might break a constraint.
         if abs(self.problem.objective(x) - level) <= noise:
             return x
         result = self.settler.minimize(x, callback=None if math.isnan(level) else watch)

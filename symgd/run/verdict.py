@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from symgd.derive.penalty import is_penalised
 from symgd.run.entry import length
 from symgd.run.examiner import examiner, survey
 from symgd.run.problem import Array, Problem
@@ -17,7 +18,7 @@ MOST_MOVES = 10
 
 
 class Verdict(NamedTuple):
-    kind: str  # minimum, saddle, maximum, not-stationary or inconclusive
+    kind: str  # minimum, saddle, maximum, not-stationary, infeasible or inconclusive
     distance: float = math.nan  # to the minimum (or, when maximising, maximum) that it is at
 
 
@@ -31,6 +32,10 @@ def judge(problem: Problem, result: Any, start: Array) -> Verdict:
         return Verdict("inconclusive")
     if result.reason in ("diverged", "unbounded"):
         return Verdict("not-stationary")
+    if result.reason == "infeasible":
+        return Verdict("infeasible")
+    if is_penalised(problem.formula):  # The same test has spoken, and f alone cannot add to it.
+        return Verdict("inconclusive")
     if result.reason == "interrupted" and len(x) > 10_000:  # The user has waited long enough.
         return Verdict("inconclusive")
     box = problem.box(len(x))

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from symgd.derive.penalty import is_penalised
 from symgd.run.problem import Array, Problem
 
 QUIET_SECONDS = 0.5
-UNLUCKY = ("unbounded", "flat", "stalled")  # Another start may end otherwise.
+UNLUCKY = ("unbounded", "flat", "stalled", "infeasible")  # Another start may end otherwise.
 
 
 class Progress:
@@ -37,7 +38,8 @@ class Watcher:
 
     def __init__(self, problem: Problem, start: Array) -> None:
         self.every = 1
-        self.sign = -1 if problem.plan.maximize else 1
+        # Under constraints a lower f may only be a breach, so the last point counts as the best.
+        self.sign = 0 if is_penalised(problem.formula) else -1 if problem.plan.maximize else 1
         self.best = SimpleNamespace(x=start, fun=float("nan"), nit=0)
         self.nit = 0
         self.called = time.perf_counter()

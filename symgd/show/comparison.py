@@ -15,6 +15,7 @@ from symgd.show.sheet import Cell, Sheet
 from symgd.wording import labelled, number
 
 _NO_RATES = {
+    "constraints": "Under constraints, the methods choose their own steps.",
     "kink": "No fixed rate settles: the slope jumps at the {}.",
     "flat": "f has no curvature at the {}, so every fixed rate crawls near it.",
     "bounds": "The bounds hold every variable at the {}, so they set no limit on the rate.",

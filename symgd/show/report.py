@@ -30,6 +30,7 @@ VERDICTS = {
     "maximum": "a local maximum",
     "saddle": "a saddle: f falls one way and rises another",
     "not-stationary": "not a stationary point: f still slopes here",
+    "infeasible": "it breaks the constraints",
     "inconclusive": "inconclusive: slope and curvature do not show what this point is",
 }
 
@@ -204,6 +205,10 @@ def result_fields(
         words += f", about {verdict.distance:.2g} away"
     colour = "green" if verdict.kind == sought else "yellow"
     yield "Verdict", words.replace("; inconclusive", ""), colour
+    if problem.formula.constraints or problem.plan.bounds:
+        from symgd.show.limits import limit_fields
+
+        yield from limit_fields(problem, result, verdict.kind == sought)
     if rate:
         rule = " (2/λmax)" if problem.plan.name == "gd" else ""
         lr = problem.plan.settings["lr"]

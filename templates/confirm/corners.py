@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import MAXIMIZE, Array
+from ..choices import MAXIMIZE, PENALISED, Array
 from ..formula import using
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from .curvature import floors, inside
@@ -125,7 +125,9 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
         if ended in ("flat", "unbounded"):
             return ended, x, distance
         # The rounded formula must touch f at x, and lie under it nearby.
-        touches = ended == "auto" and rounded.evaluate(x)[0] >= value - noise
+        touches = (
+            ended in ("auto", "level") if PENALISED else ended == "auto"
+        ) and rounded.evaluate(x)[0] >= value - noise
         if touches and not any(
             rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around(x)
         ):

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, CLEAR, COMPILED, DIRECT, FEW, Inputs, Point, Vector
+from ..choices import BOXED, CLEAR, COMPILED, DIRECT, FEW, KINKS, Inputs, Point, Vector
 from ..formula import evaluate
-from ..limits import TINY
+from ..limits import FAR, TINY
 from ..vectors import norm
 
 SLIGHT = 1e-4  # No variable counts as smaller than this share of the largest, or of 1.
@@ -19,6 +19,8 @@ Slope = Callable[[Point], Vector]
 
 def floors(x: Vector, start: Vector) -> Vector:
     """What is added to each variable to give its size: the way that it came, up to 1."""
+    if KINKS:  # A search across a kink at 0 shortens its step until it underflows. That is no way.
+        x = np.where(np.abs(x) + np.abs(start) < 1.0 / FAR, start, x)
     way = np.minimum(np.abs(x - start), 1.0)
     most = min(np.max(np.abs(x) + way) or 1.0, 1.0)
     return np.where(np.abs(x) + way > 0.0, np.maximum(way, SLIGHT * most), most)

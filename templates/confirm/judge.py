@@ -17,6 +17,8 @@ from ..choices import (
     KINKS,
     LEAPS,
     MAXIMIZE,
+    PARAMS,
+    PENALISED,
     POLES,
     RISES,
     SUPERLINEAR,
@@ -110,13 +112,25 @@ def survey(
     x: Array, start: Any, nfev: int, box: Any, inputs: Inputs
 ) -> tuple[str, Array, float, int]:
     """What a close look around the last point finds."""
-    low, high = np.array(box)
-    if HAS_EDGES:
-        lowest, highest = sides(EDGES, len(start), *inputs)
-        low, high = np.maximum(low, lowest), np.minimum(high, highest)
     params, data = inputs
     numbers = tuple(map(np.float64, params))
-    around = Survey(
+    around = surveyor(x, start, box, numbers, inputs)
+    with np.errstate(all="ignore"):
+        if CORNERS:
+            rounded = Rounded(formula.objective, formula.gradient, numbers, data)
+            return *locate_at_corners(around, rounded, x), nfev + around.nfev
+        return *(around.locate(x) if KINKS or POLES else around.examine(x)), nfev + around.nfev
+
+
+def surveyor(x: Array, start: Any, box: Any, numbers: Any, inputs: Inputs) -> Survey:
+    low, high = np.array(box)
+    params, data = inputs
+    if HAS_EDGES:
+        lowest, highest = sides(
+            EDGES, len(start), params[: len(PARAMS)] if PENALISED else params, data
+        )
+        low, high = np.maximum(low, lowest), np.minimum(high, highest)
+    return Survey(
         lambda point: evaluate(point, *inputs),
         x,
         np.array(start),
@@ -125,8 +139,3 @@ def survey(
         slopes=lambda point: unwrap(formula.gradient)(point, numbers, data),
         fences=lambda point: formula.side(point, *inputs),
     )
-    with np.errstate(all="ignore"):
-        if CORNERS:
-            rounded = Rounded(formula.objective, formula.gradient, numbers, data)
-            return *locate_at_corners(around, rounded, x), nfev + around.nfev
-        return *(around.locate(x) if KINKS or POLES else around.examine(x)), nfev + around.nfev

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, FADES, FENCED, KINKS, LEAPS, POLES, RISES, WAVY, Array
+from ..choices import BOXED, FADES, FENCED, KINKS, LEAPS, PENALISED, POLES, RISES, WAVY, Array
 from ..formula import packed
 from ..limits import DEEP, FAR, TINY
 from ..vectors import norm
@@ -47,9 +47,7 @@ class Survey(Descent):
         if (WAVY and not RISES) or not LEAPS:
             level: list[Array] = []  # the directions in which f stays so
         noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
-        for kick in (
-            KICK * self.size(x) * self.ways if RISES or KINKS or not WAVY else self.kicks(x)
-        ):
+        for kick in KICK * self.size(x) * self.ways:
             if KINKS and (lower := self.beyond(x, g, kick, f - noise)) is not None:
                 return "", lower, math.nan
             if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kick)):
@@ -61,36 +59,45 @@ class Survey(Descent):
             end, value = self.settle(inside(x + kick, self.low, self.high), f - noise - rise)[:2]
             if all(abs(end - x) <= SPENT * abs(kick)):
                 distance = max(distance, norm(end - x))
-                continue
-            if not value <= f + noise + PROBE * rise or (KINKS and self.is_rough(end, kick)):
+            elif not RISES and value < f - self.noise(x, 0) - self.noise(end, 0):
+                return "", end, math.nan
+            elif not value <= f + noise + PROBE * rise or (KINKS and self.is_rough(end, kick)):
                 ended = "stalled" if not POLES or ended == "auto" else ended
             elif (
                 FADES and ended == "auto" and self.underflows(inside(x + kick, self.low, self.high))
             ):
                 ended = "flat"
-            for share in (
-                (0, FINE, FINE, FINE) if WAVY else (0,)
-            ):  # While f stays level, kick ever harder.
-                if value < f and value < f - self.noise(x, share) - self.noise(end, share):
-                    return "", end, math.nan
-                if WAVY and value <= f + noise + PROBE * rise:
-                    end, value = self.settle(
-                        inside(x + (end - x) / SPENT, self.low, self.high), f + noise
-                    )[:2]
-            if (WAVY and not RISES) or not LEAPS:
+            elif (WAVY and not RISES) or not LEAPS:
                 level.append(end - x)
+            if WAVY:
+                for step in end - x, x - end:  # Go out along the flattest way, while f is level.
+                    while (
+                        kick[0] > 0
+                        and 0
+                        < norm(step / (self.size(x) + 1 if PENALISED else self.size(x)))
+                        < 1 / KICK
+                    ):  # once a pair
+                        if FENCED and self.fences(packed(x + step)) != self.fences(packed(x)):
+                            break
+                        end, value = self.settle(inside(x + step, self.low, self.high), f + noise)[
+                            :2
+                        ]
+                        if value < f - noise and value < f - noise - self.noise(end, FINE):
+                            return "", end, math.nan
+                        step = (
+                            (end - x)
+                            / SPENT
+                            * (value <= f + noise and (end - x - step / 2) @ step > 0)
+                        )
         if WAVY and not RISES and level and ended == "auto":
             ended = self.arrival(x, f, noise, level)
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
+        if (
+            PENALISED and WAVY and level and ended == "auto"
+        ):  # The constraints have more to ask of it.
+            return "level", x, distance
         return ended, x, distance if ended == "auto" else math.nan
-
-    def kicks(self, x: Array) -> list[Array]:
-        """The usual ones, and a pair along the flattest way, where steep walls hide no slope."""
-        kicks = [*KICK * self.size(x) * self.ways]
-        left = self.settle(inside(x + kicks[0], self.low, self.high), DEEP)[0] - x
-        share = np.abs(left / (KICK * self.size(x))).max()
-        return [*kicks, left / share, -left / share] if 0 < share < SPENT else kicks
 
     def arrival(self, x: Array, f: float, noise: float, valley: list[Array]) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""

@@ -6,7 +6,7 @@ x <- x - rate*g
 import math
 from typing import Any
 
-from ..choices import BOWL, WAVY, Inputs, Vector
+from ..choices import BOWL, PENALISED, WAVY, Inputs, Vector
 from ..limits import TINY
 from ..searches import ENOUGH, attempt, change_of_slope, feel_way, first_step
 from ..vectors import norm
@@ -36,6 +36,8 @@ def search(
     high: Vector,
     inputs: Inputs,
 ) -> tuple[Any, ...]:
+    if PENALISED:  # Each round changes the penalty, and may raise f.
+        recent = (f,) + recent[1:]
     if WAVY:
         rate = min(rate or math.inf, reach / (steepness + TINY * reach))
     else:

@@ -4,7 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
-SCRIPTS = ("loop", "generation", "solve --all", "vectors", "compiled", "cold", "fitting", "marking")
+SCRIPTS = (
+    "loop",
+    "generation",
+    "solve --all",
+    "constrained --all",
+    "vectors",
+    "compiled",
+    "cold",
+    "fitting",
+    "marking",
+)
 
 for name, *flags in map(str.split, SCRIPTS):
     subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *flags], check=False)

@@ -25,6 +25,7 @@ class Problem(NamedTuple):
     is_minimum: Any  # of a result
     options: dict = {}
     solvable: bool = True
+    reason: str = ""  # how it must fail, where that is known
 
 
 def linear(coefficients, offset=0.0):
@@ -205,16 +206,18 @@ KNOWN = (quadratic, polyhedral, lasso, penalty, one_variable, endless)
 
 
 def outcome(problem, method):
-    """ "right", "false success" or "needless failure"."""
+    """ "right", "false success", "needless failure", or how the reason is wrong."""
     result = symgd.build(problem.formula, method=method, **problem.options).minimize(problem.start)
     if result.success:
         return "right" if problem.is_minimum(result) else "false success"
+    if problem.reason not in ("", result.reason):
+        return f"{result.reason}, not {problem.reason}"
     return "needless failure" if problem.solvable else "right"
 
 
-if __name__ == "__main__":
+def census(families):
     count, first = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1000
-    for family in [f for f in (*KNOWN, wavy) if f.__name__ in sys.argv or not sys.argv[3:]]:
+    for family in [f for f in families if f.__name__ in sys.argv or not sys.argv[3:]]:
         counts, slowest, misses = Counter(), (0.0, 0), []
         for seed in range(first, first + count):
             problem = family(np.random.default_rng(seed))
@@ -231,3 +234,7 @@ if __name__ == "__main__":
             sep="\n  ",
             flush=True,
         )
+
+
+if __name__ == "__main__":
+    census((*KNOWN, wavy))

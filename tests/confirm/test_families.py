@@ -18,7 +18,24 @@ def test_success_is_at_the_known_minimum_and_nowhere_else(family, seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [7027, 7220, 7330, 7453, 8160, 10128, 20125, 20190, 30095, 30411, 30440]
+    "seed",
+    [
+        7027,
+        7220,
+        7330,
+        7453,
+        8160,
+        10128,
+        20125,
+        20190,
+        30095,
+        30411,
+        30440,
+        30682,
+        40384,
+        50173,
+        51272,
+    ],
 )
 def test_valleys_that_fade_in_a_narrow_window_or_beside_a_kink(seed):
     problem = endless(np.random.default_rng(seed))

@@ -37,7 +37,7 @@ WITNESSES = [
     ("FINE", [UP], "lbfgs", drawn(endless, 4)),
     ("FINE", [DOWN], "lbfgs", drawn(endless, 2)),
     ("SPENT", [UP], "lbfgs", hopeless("(x - 1)^2 + (x + y - 1)^5", [1, 0])),
-    ("SPENT", [DOWN], "gd", lowest("(sin(x) - y)^2", [1, 2], 0)),
+    ("SPENT", [DOWN], "gd", lowest("(x - 1)^4 + (1e5*y)^3 - 3e5*y", [0, 1e-5], -2)),
     ("SHRINKS", [UP], "gd", FADING),
     ("SHRINKS", [DOWN], "gd", lowest("(x*y - z)^2 + (x + y + z - 3)^2", [1, 2, 5], 0)),
     ("ROUNDS", [DOWN], "gd", lowest("sum((x - 1)^4)", np.linspace(-2, 3, 200), 0)),

@@ -1,0 +1,1 @@
+"""What the module of a constrained problem adds."""

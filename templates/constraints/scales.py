@@ -1,0 +1,109 @@
+"""The units of f and of each constraint, which are measured so that the user's do not matter."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..choices import BOXED, HAS_VECTORS, INDEXED, LISTED, Array, Point
+from ..formula import gradient
+from ..inputs import by_variable
+from ..vectors import norm
+from .limits import Limits, gaps_at
+from .pulls import improved, weighed, work_of, worst_of
+
+STIFF = 50.0  # How much more sharply than f the penalty curves, at first.
+GENTLE = 20  # With more variables than this it starts softer, since they find their places sooner.
+STRIDE = 0.1  # of a variable's size, over which the changes are measured
+ASTRAY = 3.0  # A gap that grows to this many times its scale shows that the penalty is too weak.
+LOOSE = 1e-4  # A rough tolerance, as for the first round.
+
+
+def on_one_point(formula: Callable[..., Any]) -> Callable[..., Any]:
+    """For the penalised formula, whose `params` end with the weights and then the shifts."""
+
+    def at(point: Any, params: Any, data: Any) -> Any:
+        numbers = tuple(map(np.float64, params))
+        return np.asarray(formula(np.asarray(point, float), numbers, data), float)[()]
+
+    return functools.wraps(formula)(at)
+
+
+def per_constraint(array: Array) -> Any:
+    return tuple(array.tolist()) if LISTED else array
+
+
+class Scales(Limits):
+    def begin(self, x: Array, params: Any) -> None:
+        self.start, self.fixed, self.height = x, tuple(params), 1.0
+        self.stiffness = STIFF / (1 + len(x) / GENTLE)
+        self.ranges = per_constraint(self.least), per_constraint(self.most)
+        self.pulls = per_constraint(np.zeros(len(self.least)))
+        turns = range(10) if INDEXED else (0, 1, 2, -3)  # Among many, some miss a few by chance.
+        self.ways = STRIDE * np.sin(np.outer(turns, np.arange(1, len(x) + 1) ** 2))
+        self.adopt(x, *self.measure(x))
+
+    def gaps_of(self, x: Point) -> Any:
+        if LISTED:
+            return tuple(map(float, gaps_at(np.array(x), self.given, self.data)))
+        return self.gaps(np.asarray(x))
+
+    def measure(self, x: Array) -> tuple[Array, float, Array, Array]:
+        """The size of x, how much f and each gap change over that, and each breach."""
+        size = np.abs(x) + np.abs(x - self.start)
+        if HAS_VECTORS:  # An element that happens to be small is no smaller than its fellows.
+            parts = by_variable(size, self.given, self.data).values()
+            size = np.concatenate([np.maximum(part, np.mean(part)).ravel() for part in parts])
+        if not size.all():
+            size = np.where(size > 0, size, np.minimum(self.high - self.low, 1))
+        points = x + size * self.ways
+        if BOXED:  # What would cross a bound goes the other way.
+            points = np.where((points < self.low) | (points > self.high), 2 * x - points, points)
+            points = np.minimum(np.maximum(points, self.low), self.high)
+        if INDEXED:
+            gaps = np.array([*map(self.gaps, points)])
+        else:
+            gaps = np.array([gaps_at(point, self.given, self.data) for point in points])
+        here, near = (gradient.__wrapped__(point, self.given, self.data) for point in points[:2])
+        changes = size * (np.abs(here) + np.abs(np.subtract(near, here)) / STRIDE)
+        spans = np.abs(gaps - gaps[0]) / STRIDE
+        return (
+            size,
+            norm(changes[changes < math.inf]) / math.sqrt(len(x)),
+            spans.max(axis=0, initial=0, where=spans < math.inf),
+            np.abs(np.minimum(np.maximum(gaps[0], self.least), self.most)),
+        )
+
+    def adopt(self, x: Array, size: Array, height: float, spans: Array, breach: Array) -> None:
+        scales = np.fmax(spans, breach)
+        self.scales = per_constraint(np.where((scales > 0) & (scales < math.inf), scales, 1.0))
+        self.centre, self.size = x, size
+        self.height = max(height or self.height, work_of(self.pulls, self.scales))
+
+    def strays(self, x: Array, gaps: Any, ended: str) -> bool:
+        """Did f draw x far from the constraints? If x only moved far, it is measured again."""
+        has_left = not worst_of(gaps, self.scales, *self.ranges) < ASTRAY
+        if (np.abs(x - self.centre) <= self.size / 2).all():
+            return has_left
+        found = self.measure(x)
+        spans, breach = found[2:]
+        if has_left and not (breach <= (LOOSE if ended == "unbounded" else STRIDE) * spans).all():
+            return True
+        self.adopt(x, *found)
+        return False
+
+    def improved(self, gaps: Any) -> tuple[Any, float]:
+        return improved(self.pulls, gaps, self.scales, self.stiffness * self.height, *self.ranges)
+
+    def params(self) -> Any:
+        """Those of the penalised formula."""
+        return self.joined(*weighed(self.pulls, self.scales, self.stiffness * self.height))
+
+    def joined(self, weights: Any, shifts: Any) -> Any:
+        if LISTED:
+            return self.fixed + weights + shifts
+        if INDEXED:
+            return (*self.fixed, *self.apart(weights), *self.apart(shifts))
+        return (*self.fixed, *weights.tolist(), *shifts.tolist())
