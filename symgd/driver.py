@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from symgd.derive.derivatives import Derivatives
-from symgd.emit.layout import Layout, place_of, sizes_of, with_sizes
+from symgd.emit.layout import Layout, open_sizes, place_of, sizes_of, with_sizes
 from symgd.emit.load import from_source, portable
 from symgd.emit.module import module
 from symgd.emit.options import Plan, check_box, plan
@@ -112,7 +112,7 @@ def make(
         name: array.tolist() if array.size <= MOST_WRITTEN and name not in unwritten else None
         for name, array in parsed.arrays.items()
     }
-    recipe = _recipe(derived, chosen, options)
+    recipe = _recipe(derived, chosen, options, sizes_of(parsed, size))
     source = module(derived, chosen, recipe["formula"], written)
     source += _main(derived, chosen, source, written, size) if script else ""
     return Made(derived, chosen, seal(source, recipe))
@@ -190,15 +190,16 @@ def _main(
     return fill("main.py.jinja", formula=formula, start=listed, missing=missing)
 
 
-def _recipe(derived: Derivatives, chosen: Plan, options: Mapping[str, Any]) -> dict[str, Any]:
+def _recipe(
+    derived: Derivatives, chosen: Plan, options: Mapping[str, Any], sizes: Mapping[str, int]
+) -> dict[str, Any]:
     """The formula and the options that were given, in a plain form that makes this module again."""
     formula = derived.formula
-    sizes = {each.size for shape in formula.shapes.values() for each in shape}
     wide = [name for name in formula.columns if formula.shapes[name][1:]]
     plain = {
         "variables": formula.declarations(),
         "params": {name: value for name, value in formula.params.items() if name not in sizes},
-        "size": {name: value for name, value in formula.params.items() if name in sizes},
+        "size": {n: v for n, v in sizes.items() if n in (*formula.params, *open_sizes(formula))},
         "columns": dict(formula.columns),
         "shapes": [declaration(name, formula.shapes[name]) for name in (*formula.arrays, *wide)],
         "matrix": dict(formula.matrices),

@@ -22,6 +22,7 @@ from symgd.formula.graph import (
     number,
     walk,
 )
+from symgd.formula.products import chained
 
 NAN = node("div", ZERO, ZERO)
 
@@ -38,6 +39,8 @@ def stabilise_all(root: Node) -> dict[Node, Node]:
     def rewrite(old: Node, args: list[Node]) -> Node:
         new = old if tuple(args) == old.args else node(old.op, *args, value=old.value)
         match old.op:
+            case "sum":
+                return chained(args[0], args[1])
             case "mean":
                 return node("div", node("sum", *args), node("sum", ONE, args[1]))
             case "log" if args[0].op == "gamma":

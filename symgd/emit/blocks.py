@@ -112,6 +112,10 @@ def _is_ragged(each: Node) -> bool:
     return any(index.indices[1:] for index in each.indices)
 
 
+def _is_square(each: Node, ranges: set[tuple[Node, ...]]) -> bool:
+    return each.indices[0].args == each.indices[1].args and each.indices[0].args in ranges
+
+
 def _spans(each: Node) -> frozenset[tuple[int, tuple[Node, ...]]]:
     """The ranges of its indices, whatever their names and order."""
     ranges = [index.args for index in each.indices]
@@ -152,10 +156,12 @@ class Program:
     def _room(order: list[Node]) -> set[object]:
         """The sizes of the matrices that the formula takes, or makes as products of others."""
         roomy: set[object] = set()
+        given = (each for each in order if each.op in ("cell", "entry") and each.args[1:])
+        tall = {ROW.args, *(each.args[0].args for each in given)}  # X@X.T may be vast.
         for each in (each for each in order if len(each.indices) == 2 and not _is_ragged(each)):
             if each.op in ELEMENTS and all(len(place.indices) == 1 for place in each.args):
                 roomy |= {_spans(each)} if len(each.args) == 2 else set()
-            elif each.op == "sum" and {index.args for index in each.indices} != {ROW.args}:
+            elif each.op == "sum" and not _is_square(each, tall):
                 sides = operands(*each.args)
                 if len(sides) == 2 and all(_spans(side) in roomy for side in sides):
                     roomy.add(_spans(each))

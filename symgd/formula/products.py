@@ -57,6 +57,29 @@ def factored(roots: Iterable[Node]) -> dict[Node, Node]:
     return fold(roots, rewrite)
 
 
+def chained(term: Node, index: Node, depth: int = _MOST) -> Node:
+    """The sum of a term. If that is (A@B)@x, it becomes A@(B@x), which needs no new matrix."""
+    while depth and len(term.indices) == 2 and not any(each.indices[1:] for each in term.indices):
+        parts = factors(term)
+        matrix, *others = sorted(parts, key=lambda part: -len(part.node.indices))
+        if matrix.divides or matrix.node.op != "sum" or index not in matrix.node.indices:
+            break
+        inside, middle = matrix.node.args
+        pair = factors(inside)
+        vector = others and all(part.node.indices in ((), (index,)) for part in others)
+        if not vector or len(inside.indices) != 3 or any(part.node.indices[2:] for part in pair):
+            break
+        near = [part for part in pair if index in part.node.indices]
+        far = [part for part in pair if index not in part.node.indices]
+        if not far or any({*part.node.indices} - {index, middle} for part in near):
+            break
+        term, index = (
+            product([*far, Factor(chained(product(near + others), index, depth - 1))]),
+            middle,
+        )
+    return node("sum", term, index)
+
+
 def operands(term: Node, index: Node) -> list[Node]:
     """The arrays whose product a sum adds up: two for a matrix product, and one for none."""
     if index not in term.indices:

@@ -35,7 +35,8 @@ class Problem:
     settings: dict[str, Any] = field(default_factory=dict)  # for `minimize` alone
     dropped: int = 0  # rows of data left out for a missing value
     left_out: Sequence[str] = ()  # what else of the data's file was not read
-    size: int | Mapping[str, int] | None = None  # as it was given for the module
+    size: int | Mapping[str, int] | None = None  # as it was given for this run
+    usual: Mapping[str, int] = field(default_factory=dict)  # and when the module was generated
 
     @property
     def formula(self) -> Formula:
@@ -156,7 +157,7 @@ def _stored(module: ModuleType, options: dict[str, Any], decimal: str | None) ->
     )
     edited = ("The module has been edited, so what is run may differ from this formula.",)
     formula = replace(
-        with_sizes(formula, recipe.pop("size", None)),
+        with_sizes(formula, usual := recipe.pop("size", None)),
         columns=columns,
         matrices=recipe.pop("matrix", {}),
         hints=formula.hints + edited * found.edited,
@@ -193,7 +194,8 @@ def _stored(module: ModuleType, options: dict[str, Any], decimal: str | None) ->
     }
     if bounds:
         settings["bounds"] = after.bounds
-    return Problem(module, Derivatives(formula), after, inputs, settings, size=size)
+    usual = {name: value for name, value in (usual or {}).items() if name not in formula.params}
+    return Problem(module, Derivatives(formula), after, inputs, settings, size=size, usual=usual)
 
 
 def _with_params(

@@ -80,6 +80,7 @@ def point_length(problem: Problem, size: Size) -> int:
             raise SymgdError(
                 f"--size gives {name} = {value}, but the inputs make it {layout.given[name]}."
             )
+    sizes = {**problem.usual, **sizes}
     if layout.open and layout.open not in sizes:
         name = next(
             v for v in formula.vectors if any(e.size == layout.open for e in formula.shapes[v])

@@ -138,6 +138,25 @@ def test_products_have_no_loop_and_no_large_temporary():
     assert peak < 12 * 2000 * 30 * 8
 
 
+@pytest.mark.parametrize("formula", ["sum(X@X.T@a)", "a@(X@X.T)@a", "sum(tanh(X@X.T)@a)"])
+def test_no_square_of_the_rows_is_held(formula):
+    tall, a = RANDOM.normal(size=(2000, 3)), np.ones(2000)
+    module = symgd.build(formula, params={"X": tall}, stop="none", lr=1)
+    tracemalloc.start()
+    slope = module.gradient(a)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    square = np.tanh(tall @ tall.T) if "tanh" in formula else tall @ tall.T
+    np.testing.assert_allclose(slope, (1 + (formula[0] == "a")) * square @ a, atol=1e-8)
+    assert peak < square.nbytes / 8
+
+
+def test_a_stored_module_keeps_its_size_as_a_default(run, cli):
+    cli("generate", "sum((x - 1)^2)", "--size", "3", "-o", "ones.py")
+    for flags, length in (([], 3), (["--size", "2"], 2), (["--start", "0,0,0,0"], 4)):
+        assert run("ones.py", *flags).json["x"] == pytest.approx([1] * length)
+
+
 def test_the_logarithm_of_a_softmax_holds_in_the_tails():
     module = symgd.build("-sum(Y*log(softmax(W, axis=1)))", params={"Y": [[0, 1]]})
     assert module.objective([1000, 0]) == 1000
