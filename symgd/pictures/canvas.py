@@ -1,6 +1,7 @@
 """What the matplotlib pictures share: the figure, and the ground as a curve or as contours."""
 
 import io
+import re
 import textwrap
 from contextlib import suppress
 from typing import Any
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.patheffects import withStroke
@@ -49,6 +51,7 @@ def _title(problem: Problem, inches: float) -> str:
     given = f"   with {values}" * bool(values)
     if lines := equations(problem.formula):
         title = ",   ".join(f"${line}$" for line in lines) + plain(given)
+        title = re.sub(r"\\[lg]e\b", r"\g<0>q", title)  # It knows \leq, and not \le.
         with suppress(ValueError):
             if (
                 MathTextParser("path").parse(title, prop=FontProperties(size=14)).width
@@ -115,8 +118,8 @@ def contours(axes: Axes, ground: Ground, filled: bool = True) -> list[Any]:
 
 
 def _limits(axes: Axes, ground: Ground) -> list[Any]:
-    """Shade what the bounds rule out."""
-    low, high = np.clip(ground.plane.box, ground.low, ground.high)
+    """Shade what the bounds and the constraints rule out."""
+    low, high = np.clip(ground.plane.given_box, ground.low, ground.high)
 
     for left, right in ((ground.low[0], low[0]), (high[0], ground.high[0])):
         axes.axvspan(left, right, zorder=2, **_OUTSIDE)
@@ -125,9 +128,40 @@ def _limits(axes: Axes, ground: Ground) -> list[Any]:
             axes.fill_between([low[0], high[0]], bottom, top, zorder=2, **_OUTSIDE)
     keys = [
         (np.isnan(ground.z).sum() > 2, Patch(label="f is undefined", linewidth=0, **_UNDEFINED)),
-        (not ground.allowed.all(), Patch(label="out of bounds", **_OUTSIDE)),
+        (ground.bounds, Patch(label="out of bounds", **_OUTSIDE)),
     ]
-    return [key for needed, key in keys if needed]
+    return [key for needed, key in keys if needed] + _constraints(axes, ground)
+
+
+def _constraints(axes: Axes, ground: Ground) -> list[Any]:
+    keys: dict[str, Any] = {}
+    style: dict[str, Any]
+    x = ground.ticks[0]
+    for fence in ground.constraints:
+        width, dash = 1.3 if fence.rules_out else 2.0, line_style(fence.dash)
+        if len(ground.ticks) == 2:
+            style = {"colors": INK, "linewidths": width, "linestyles": [dash], "zorder": 2.5}
+            axes.contour(*ground.ticks, fence.excess, [0], **style)
+        else:
+            crossed = np.flatnonzero(np.abs(np.diff(np.sign(fence.excess))) > 0)
+            for left, right in zip(crossed[:50], crossed[:50] + 1, strict=True):
+                share = fence.excess[left] / (fence.excess[left] - fence.excess[right])
+                axes.axvline(x[left] + share * (x[right] - x[left]), color=INK, lw=width, ls=dash)
+        label = plain(textwrap.shorten(fence.label, 50, placeholder=" …"))
+        keys[fence.label] = Line2D([], [], color=INK, lw=width, ls=dash, label=label)
+    if walls := [fence.excess for fence in ground.constraints if fence.rules_out]:
+        excess = np.fmax.reduce(walls)
+        if len(ground.ticks) == 2:
+            style = {"colors": _OUTSIDE["facecolor"], "alpha": _OUTSIDE["alpha"], "zorder": 2}
+            axes.contourf(*ground.ticks, excess, [0, np.nanmax(excess)], **style)
+        else:
+            axes.fill_between(x, 0, 1, excess > 0, transform=axes.get_xaxis_transform(), **_OUTSIDE)
+        keys[""] = Patch(label="ruled out", **_OUTSIDE)
+    return list(keys.values())
+
+
+def line_style(dash: tuple[float, ...]) -> Any:
+    return (0, dash) if dash else "solid"
 
 
 def legend(figure: Figure, keys: list[Any]) -> None:

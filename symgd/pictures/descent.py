@@ -10,7 +10,17 @@ from matplotlib.gridspec import SubplotSpec
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from symgd.pictures.canvas import REMARK, STAR, Picture, contours, curve, equals, legend, picture
+from symgd.pictures.canvas import (
+    REMARK,
+    STAR,
+    Picture,
+    contours,
+    curve,
+    equals,
+    legend,
+    line_style,
+    picture,
+)
 from symgd.pictures.extra import INK
 from symgd.pictures.scene import Path, Scene
 from symgd.run.problem import Array
@@ -43,8 +53,12 @@ class Drawing:
         """Shorter runs lie on top, so that those which only stop sooner are seen too."""
         paths = self.scene.paths
         above = sum(other.entry.result.nit > path.entry.result.nit for other in paths) / len(paths)
-        dash = (0, path.dash) if path.dash else "solid"
-        style = {"color": path.colour, "ls": dash, "lw": 1.5, "zorder": 4 + above} | style
+        style = {
+            "color": path.colour,
+            "ls": line_style(path.dash),
+            "lw": 1.5,
+            "zorder": 4 + above,
+        } | style
         if path.wild and not all(other.wild for other in paths):
             style |= {"lw": 1, "alpha": 0.75, "zorder": 3}
         (line,) = axes.plot(x, y, **style)

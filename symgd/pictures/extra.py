@@ -50,6 +50,11 @@ def check_picture(
     check_output(path, inputs, force, is_stamped, "is not a picture that symgd drew")
 
 
+def dashes(turn: int) -> tuple[float, ...]:
+    """Lengths drawn and left out: solid, dashes, dots, and then dashes with ever more dots."""
+    return [(), (4.0, 2.0), (1.0, 1.5)][turn] if turn < 3 else (6.0, 1.5, *(1.0, 1.5) * (turn - 2))
+
+
 def plain(text: str) -> str:
     """Users' text as a label. matplotlib would typeset whatever stands between two dollars."""
     return text.replace("$", r"\$")

@@ -4,6 +4,7 @@ MathML is sent as a tree of [tag, attributes, children...], so that no page ever
 """
 
 import html
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -11,6 +12,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 
 from symgd.derive.derivatives import Derivatives
+from symgd.errors import SymgdError
 from symgd.formula.graph import Formula, Node, node, variable
 from symgd.formula.latex import latex
 from symgd.formula.text import reading, text_of_many
@@ -49,18 +51,20 @@ def equation(left: Node | str, right: Node) -> Any:
 
 
 def gradient(derived: Derivatives) -> list[Any]:
-    """As a textbook writes it or, for what is not typeset, as the module computes it."""
+    """As a textbook writes it or, if it is long or needs data, as the module computes it."""
     formula = derived.formula
-    if equations(formula) and len(formula.variables) <= MOST_ROWS:
-        rows = derivative(formula).rows()
-        return [mathml(f"{label} = {value}") for label, value, _ in rows if "frac" in label]
+    short = len(reading(formula)) <= LONGEST and len(formula.variables) <= MOST_ROWS
+    if short and not (formula.columns or formula.arrays):
+        with suppress(SymgdError):
+            rows = derivative(formula).rows()
+            return [mathml(f"{label} = {value}") for label, value, _ in rows if "frac" in label]
     lines = gradient_lines(derived)
     return [*map(clipped, lines[:MOST_ROWS]), *["..."] * (len(lines) > MOST_ROWS)]
 
 
 def derivative(formula: Formula, steps: bool = False) -> Any:
     alone = reading(replace(formula, constraints=()))
-    return diff(alone, variables=formula.variables, params=formula.params, steps=steps)
+    return diff(alone, variables=formula.declarations(), params=formula.params, steps=steps)
 
 
 def worked(derivative: Any) -> list[list[Any]]:

@@ -11,7 +11,8 @@ from symgd.emit.render import fill
 from symgd.formula.text import reading
 from symgd.pictures import maths, outlines
 from symgd.pictures.extra import GROUND, STAMP
-from symgd.pictures.plane import Fence, Ground, params_text
+from symgd.pictures.fences import Fence
+from symgd.pictures.plane import Ground, params_text
 from symgd.pictures.scene import Path, Scene
 from symgd.run.verdict import Verdict, judge, rate_advice
 from symgd.show import comparison
@@ -84,7 +85,7 @@ def _ground(ground: Ground, heights: tuple[float, float]) -> dict[str, Any]:
     shared = {
         "side": outlines.SIDE,
         "undefined": outlines.above(holes * 1.0, 0.01) if holes.sum() > 2 else "",
-        "fences": [_fence(each) for each in ground.fences],
+        "fences": [_fence(each) for each in (ground.bounds, *ground.constraints) if each],
     }
     if z.ndim == 1:
         return shared | {"curve": _packed(z)}
@@ -100,7 +101,8 @@ def _ground(ground: Ground, heights: tuple[float, float]) -> dict[str, Any]:
 
 def _fence(fence: Fence) -> dict[str, Any]:
     return {
-        "label": fence.label,
+        "label": clipped(fence.label),
+        "dash": fence.dash,
         "area": outlines.above(fence.excess) if fence.rules_out else "",
         "line": outlines.line(fence.excess),
         "mesh": _packed(_mesh(fence.excess)) if fence.excess.ndim == 2 else None,

@@ -4,11 +4,10 @@ import math
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from symgd.pictures.fences import Fence, fences_of
 from symgd.run.problem import Array, Problem
 from symgd.wording import number
 
@@ -18,10 +17,11 @@ _BLOCK = 10**6  # numbers evaluated at one time
 
 
 def affordable(problem: Problem, point: Array) -> float:
-    """At how many points there is time to evaluate f."""
+    """At how many points there is time to evaluate f, and any constraints."""
     for count in (1, 1, 16, 256):
         began = time.perf_counter()
-        problem.objective(np.broadcast_to(point, (count, len(point))))
+        problem.objective(points := np.broadcast_to(point, (count, len(point))))
+        problem.constraints(points)
         if (spent := time.perf_counter() - began) > 0.01 or 16 * count * len(point) > _BLOCK:
             break
     return SECONDS * count / max(spent, 1e-9)
@@ -63,6 +63,12 @@ class Plane:
         low, high = self.problem.box(len(self.anchor))
         return low[self.places], high[self.places]
 
+    @cached_property
+    def given_box(self) -> tuple[Array, Array]:
+        """Without the constraints that are simple bounds."""
+        low, high = self.problem.given_box(len(self.anchor))
+        return low[self.places], high[self.places]
+
     def caption(self, through: str) -> str:
         """Which slice this is."""
         if not self.is_slice:
@@ -73,25 +79,21 @@ class Plane:
             f", with {held}" * (len(self.anchor) <= 5)
         )
 
+    def points(self, spots: Array) -> Array:
+        """The whole point for each row of spots."""
+        points = np.tile(self.anchor, (len(spots), 1))
+        points[:, self.places] = spots
+        return points
+
     def heights(self, spots: Array) -> Array:
         """f at spots of the plane, given along the last axis. NaN where it is not finite."""
         flat, found = spots.reshape(-1, len(self.places)), []
         for part in np.array_split(
             flat, min(len(flat), 1 + len(flat) * len(self.anchor) // _BLOCK)
         ):
-            points = np.tile(self.anchor, (len(part), 1))
-            points[:, self.places] = part
-            found.append(np.broadcast_to(self.problem.objective(points), len(part)))
+            found.append(np.broadcast_to(self.problem.objective(self.points(part)), len(part)))
         values = np.concatenate(found).reshape(spots.shape[:-1])
         return np.where(np.abs(values) < 1e300, values, np.nan)
-
-
-class Fence(NamedTuple):
-    """A limit on where a point may lie."""
-
-    label: str
-    excess: Array  # At each spot of the ground: 0 on the fence, and positive beyond it.
-    rules_out: bool = True  # what lies beyond; an equality rules out both sides, and shades none
 
 
 class Ground:
@@ -104,25 +106,34 @@ class Ground:
         samples = patience * affordable(plane.problem, plane.anchor)
         side = np.clip(samples, 41, 4 * most) if len(low) == 1 else min(math.sqrt(samples), most)
         coarse = np.linspace(low, high, max(int(side), 13)).T
-        self.z = plane.heights(np.stack(np.meshgrid(*coarse), axis=-1))
-        if len(low) == 2 and side < most / 2:  # Straight lines would put false pits in a valley.
-            self.z = _finer(_finer(self.z, most).T, most).T
+        self.sampled = np.stack(np.meshgrid(*coarse), axis=-1)
+        self.side = most if len(low) == 2 and side < most / 2 else len(self.sampled)
+        self.z = self._filled(plane.heights(self.sampled))
         self.ticks = list(np.linspace(low, high, len(self.z)).T)
 
+    def _filled(self, grid: Array) -> Array:
+        """A coarse grid made fine. Straight lines would put false pits in a valley."""
+        return grid if len(grid) == self.side else _finer(_finer(grid, self.side).T, self.side).T
+
     @cached_property
-    def beyond(self) -> Array:
-        """How far each spot lies outside the bounds, in windows. Inside, it is negative."""
-        sides = zip(np.meshgrid(*self.ticks, sparse=True), *self.plane.box, strict=True)
+    def bounds(self) -> Fence | None:
+        """If any is in view."""
+        sides = zip(np.meshgrid(*self.ticks, sparse=True), *self.plane.given_box, strict=True)
         each = [np.maximum(low - x, x - high) / np.ptp(x) for x, low, high in sides]
-        return np.asarray(np.maximum(each[0], each[-1]).clip(-1, 1))
-
-    @property
-    def allowed(self) -> NDArray[np.bool_]:
-        return self.beyond <= 0
+        beyond = np.maximum(each[0], each[-1]).clip(-1, 1)
+        return Fence("out of bounds", beyond) if (beyond > 0).any() else None
 
     @cached_property
-    def fences(self) -> list[Fence]:
-        return [] if self.allowed.all() else [Fence("out of bounds", self.beyond)]
+    def constraints(self) -> list[Fence]:
+        """Those of which a line or a shade is in view."""
+        if not self.plane.problem.formula.constraints:
+            return []
+        found = fences_of(self.plane.problem, self.plane.points, self.sampled)
+        return [
+            each._replace(excess=self._filled(each.excess))
+            for each in found
+            if (each.excess > 0).any() and (each.rules_out or (each.excess < 0).any())
+        ]
 
     @property
     def square(self) -> bool:

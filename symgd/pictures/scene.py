@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symgd.derive.penalty import is_penalised
 from symgd.emit.options import Box
 from symgd.errors import SymgdError
-from symgd.pictures.extra import COLOURS
+from symgd.pictures.extra import COLOURS, dashes
 from symgd.pictures.plane import Ground, Plane, affordable, nearest_defined, window
 from symgd.pictures.region import corners_of, framed
 from symgd.pictures.rounding import rounding_floor
@@ -84,6 +85,7 @@ class Scene:
         entries = subject.entries if isinstance(subject, Comparison) else [subject]
         self.best = subject.best if isinstance(subject, Comparison) else best_point(entries)
         self.problem = problem = entries[0].problem
+        self.penalised = is_penalised(problem.formula)
         self.start = entries[0].start.clip(*problem.box(len(entries[0].start)))
         wild = [self._is_wild(entry) for entry in entries]
         if self.best and all(wild) and not self.best.confirmed:
@@ -104,7 +106,7 @@ class Scene:
                 entry,
                 _label(entry, entries),
                 _PATH_COLOURS[place % len(_PATH_COLOURS)],
-                _dash(place // len(_PATH_COLOURS)),
+                dashes(place // len(_PATH_COLOURS)),
                 wild[place],
                 track(entry, self.sampled, self.places),
             )
@@ -129,8 +131,8 @@ class Scene:
     def _is_wild(self, entry: Entry) -> bool:
         """Did it overflow, or end far off and higher than it began?"""
         result = entry.result
-        if entry.escaped:
-            return True
+        if entry.escaped or self.penalised:  # Meeting constraints may raise f.
+            return entry.escaped
         sign = -1 if self.problem.plan.maximize else 1
         worse = sign * result.fun > sign * self.problem.objective(self.start)
         goal = self.best.x if self.best and self.best.confirmed else 0 * self.start
@@ -166,7 +168,8 @@ class Scene:
         if not math.isfinite(self.paths[0].track.fun[0]):  # Show where it might have begun.
             edge = nearest_defined(self.plane, start)
             return np.array([start, 2 * edge - start])
-        goal = self.plane.anchor[self.plane.places] if self.best and self.best.confirmed else start
+        aimed = self.best and (self.best.confirmed or self.penalised)
+        goal = self.plane.anchor[self.plane.places] if aimed else start
         tame = [_eventful(path) for path in self.paths if not path.wild]
         reach = max(np.abs(each - start).max() for each in [goal, *(x[-1] for x in tame)])
         if not tame:
@@ -225,6 +228,7 @@ class Scene:
     def convergence(self) -> Convergence:
         if self.best and self.best.confirmed:
             name = "f − f*" if self.plane.sign > 0 else "f* − f"
+            name = "|f − f*|" if self.penalised else name  # A breach may be better than the best.
             rounding = rounding_floor(self.problem, self.best, self.start)
             values = [
                 np.abs(path.track.fun - self.best.fun).clip(rounding) for path in self.walkers
@@ -303,11 +307,6 @@ def _sampled(nit: int, most: int, around: int) -> Array:
     later = np.geomspace(most // 3, nit, most // 4).round()
     near = np.add.outer([min(around, nit), nit], np.arange(-most // 30, most // 30)).clip(0, nit)
     return np.unique(np.concatenate([np.arange(most // 3), later, later + 1, near.ravel()]))
-
-
-def _dash(turn: int) -> tuple[float, ...]:
-    """Another pattern each time the colours run out: solid, dashes, dots, and dashes with dots."""
-    return [(), (4.0, 2.0), (1.0, 1.5)][turn] if turn < 3 else (6.0, 1.5, *(1.0, 1.5) * (turn - 2))
 
 
 def _label(entry: Entry, entries: list[Entry]) -> str:

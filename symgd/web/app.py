@@ -17,7 +17,6 @@ from symgd.emit.options import LINE_SEARCHES, METHODS, RULES
 from symgd.emit.render import fill
 from symgd.pictures.page import VIEW, assets
 from symgd.web import explore, practise
-from symgd.web.choices import fields_of
 from symgd.web.examples import EXAMPLES, EXERCISES
 from symgd.web.form import MOST_BYTES, Refusal, read_form
 from symgd.web.guard import Guard, own_names
@@ -43,7 +42,7 @@ def application(workers: Workers, host: str, key: practise.Key = ()) -> Starlett
     else:
         offered = {
             "examples": [each._asdict() for each in EXAMPLES],
-            "methods": {name: fields_of(name) for name in METHODS},
+            "methods": list(METHODS),
             "rules": {name: bool(rule.keyword) for name, rule in RULES.items()},
             "searches": list(LINE_SEARCHES),
         }

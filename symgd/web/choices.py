@@ -5,8 +5,9 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
+from symgd.derive.penalty import is_penalised
 from symgd.emit.layout import open_sizes
-from symgd.emit.options import LINE_SEARCHES, METHODS, RULES, choose, plan
+from symgd.emit.options import METHODS, RULES, SEARCHES_OF, choose, plan
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
 from symgd.web.form import Form, Refusal, blaming, number, whole
@@ -26,14 +27,17 @@ def takes(method: str, **options: Any) -> bool:
         return False
 
 
-def fields_of(method: str) -> list[str]:
-    """Of the fields that only some methods can use, those that this one can."""
+def unused(form: Form, formula: Formula) -> list[str]:
+    """The fields of no use to any chosen method. They keep their text, for when they are again."""
+    methods, search = _items(form.get("method", "gd")), form.get("search")
+    free = not is_penalised(formula)  # Under constraints, a method chooses its steps and its end.
+    searches = {each: search if search in SEARCHES_OF.get(each, ()) else None for each in methods}
     usable = {
-        "lr": takes(method, lr=0.1),
-        "search": any(takes(method, line_search=name) for name in LINE_SEARCHES),
-        "stop": takes(method, stop="step=1"),
+        "lr": free and any(takes(each, lr=0.1, line_search=searches[each]) for each in methods),
+        "search": any(each in SEARCHES_OF for each in methods),
+        "stop": free and any(takes(each, stop="step=1") for each in methods),
     }
-    return [name for name in usable if usable[name]]
+    return [name for name in usable if not usable[name]]
 
 
 @dataclass
@@ -61,11 +65,13 @@ class Choices:
         words = ["symgd", "compare" if several else "run", self.text]
         for name, value in flags.items():
             if value:
-                words += [f"--{name.replace('_', '-')}", *[str(value)] * (value is not True)]
+                flag = "subject-to" if name == "constraints" else name.replace("_", "-")
+                words += [f"--{flag}", *[str(value)] * (value is not True)]
         return " ".join(map(_quoted, words))
 
 
 def read_choices(form: Form, formula: Formula) -> Choices:
+    form = {name: form[name] for name in form.keys() - set(unused(form, formula))}
     with blaming("method"):
         methods = [choose("method", each, METHODS) for each in _items(form.get("method", "gd"))]
     rates = [None if each == "auto" else number(each, "lr") for each in _items(form.get("lr", ""))]
@@ -94,6 +100,7 @@ def read_choices(form: Form, formula: Formula) -> Choices:
         "max_iter": "most" in form and whole(form["most"], "most", MOST_ITERATIONS),
         "maximize": "maximize" in form,
         "bounds": sides("low", "high"),
+        "constraints": form.get("subject"),
     }
     return Choices(
         form["f"],

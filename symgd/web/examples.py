@@ -65,6 +65,18 @@ EXAMPLES = (
         "At a bound, a minimum can have a slope: the way down is closed.",
         {"f": "(x - 3)^2", "lr": "0.1", "start.x": "-2", "high.x": "1.5", "to.x": "4"},
     ),
+    Example(
+        "A constraint",
+        "At the best point a contour just touches the constraint. Raise the 10 by one: "
+        "the multiplier foretells the gain.",
+        {
+            "f": "x*y",
+            "subject": "x + y = 10",
+            "maximize": "yes",
+            **_at("1", "3"),
+            **{"from.x": "0", "to.x": "10", "from.y": "0", "to.y": "10"},
+        },
+    ),
 )
 
 # One of each kind that is often typed, in two variables and then in one.
@@ -72,6 +84,7 @@ EVERYDAY = (
     *("x^2 + y^2", "(1 - x)^2 + (y - x^2)^2", "x^4 + y^4", "x^2 - y^2", "x + y", "x^3 - 3x + y^2"),
     *("sin(x) + y^2", "sin(x) cos(y)", "x exp(-x^2 - y^2)", "exp(x) - x + y^2"),
     *("x - ln(x) + y^2", "x + 1/x + y^2", "abs(x) + y^2", "sqrt(1 + x^2 + y^2)"),
+    *("x^2 + y^2 s.t. x + y = 1", "x^2 + y^2 s.t. x + y >= 1", "x + y s.t. x^2 + y^2 = 1"),
     *("x", "x^2", "x^3 - 3x", "x^4 - x^2", "sin(x)", "sin(x) + x^2", "exp(x) - x"),
     *("x - ln(x)", "x + 1/x", "abs(x)"),
 )

@@ -17,7 +17,7 @@ from symgd.run.entry import Entry
 from symgd.run.problem import open_problem
 from symgd.run.starts import start_point
 from symgd.show.comparison import compared
-from symgd.web.choices import MOST_ITERATIONS, Choices, Start, read_choices, takes
+from symgd.web.choices import MOST_ITERATIONS, Choices, Start, read_choices, takes, unused
 from symgd.web.examples import EVERYDAY
 from symgd.web.form import Form, Refusal, blaming, whole
 
@@ -33,6 +33,7 @@ def explore(form: Form) -> dict[str, Any]:
             "gradient": maths.gradient(Derivatives(formula)),
             "hints": formula.hints,
             "variables": formula.variables,
+            "unused": unused(form, formula),
             "sized": bool(open_sizes(formula)),
         }
     try:
@@ -63,9 +64,10 @@ def module(form: Form) -> dict[str, Any]:
     options: dict[str, Any] = choices.options | {
         "lr": entry.lr if entry.lr in choices.rates else None
     }
-    for keyword in options.keys() & {"lr", "line_search", "stop"}:
-        if not takes(entry.method, **{keyword: options[keyword]}):
-            del options[keyword]
+    if options.get("line_search") != entry.problem.plan.line_search:
+        options["line_search"] = None
+    if not takes(entry.method, stop=options.get("stop")):
+        options["stop"] = None
     made = make(choices.text, script=True, method=entry.method, size=choices.size, **options)
     return {"source": made.source}
 
@@ -83,8 +85,12 @@ def _formula(form: Form) -> Formula:
         raise Refusal("Type a formula, such as x^2 + y^2.", "f")
     if form["f"].endswith(".py"):  # To the command line, that is a module to execute.
         raise Refusal("The page takes a formula, and not the name of a file.", "f")
-    with blaming("f"):
-        return read(form["f"])
+    try:
+        return read(form["f"], constraints=form.get("subject", ()))
+    except SymgdError as error:
+        with blaming("f"):
+            read(form["f"], constraints=())
+        raise Refusal(str(error), "subject") from None
 
 
 def _start(choices: Choices, formula: Formula) -> Start:
@@ -93,8 +99,9 @@ def _start(choices: Choices, formula: Formula) -> Start:
         return None
     if choices.start.keys() == set(formula.variables):
         return choices.start
-    options = {"bounds": choices.options.get("bounds"), "size": choices.size}
-    problem = open_problem(choices.text, lr=1, stop="none", **options)
+    options: dict[str, Any] = {k: choices.options.get(k) for k in ("bounds", "constraints")}
+    options |= {} if formula.constraints else {"lr": 1, "stop": "none"}  # the quickest to make
+    problem = open_problem(choices.text, size=choices.size, **options)
     usual = problem.by_name(start_point(problem))
     named = {x: choices.start.get(x, float(f"{usual[x].flat[0]:.2g}")) for x in formula.variables}
     if choices.start.keys() <= named.keys():

@@ -4,7 +4,7 @@ const TYPING = 30;  // milliseconds of quiet before what is typed is sent
 const MOST_VARIABLES = 12;  // rows of the form
 const MEASURES = { target: ["Target for f", "0"], patience: ["Iterations", "50"], time: ["Seconds", "0.1"] };
 const form = $("choices");
-let state = {}, variables = [], wanted;  // `wanted` is an iteration, if not the last
+let state = {}, variables = [], unused = [], wanted;  // `wanted` is an iteration, if not the last
 
 const view = new View(() => remember(), (k, kept) => {
   wanted = k;
@@ -17,15 +17,14 @@ const methods = () => (state.method || "gd").split(",");
 const without = (pattern) => Object.fromEntries(Object.entries(state).filter(([name]) => !pattern.test(name)));
 
 function fillForm() {
-  const usable = new Set(methods().flatMap((name) => given.methods[name] ?? []));
   for (const field of form.elements) {
     if (field.type === "checkbox") field.checked = field.name === "method" ? methods().includes(field.value) : Boolean(state[field.name]);
     else if (field.name && field.value !== (state[field.name] ?? "")) field.value = state[field.name] ?? "";
   }
-  for (const name of ["lr", "search", "stop"]) form.elements[name].disabled = !usable.has(name);
+  for (const name of ["lr", "search", "stop"]) form.elements[name].disabled = unused.includes(name);
   const [label, usual] = MEASURES[state.stop] ?? ["Tolerance", "1e-6"], { tolerance } = form.elements;
-  tolerance.disabled = !usable.has("stop") || !given.rules[state.stop];
-  tolerance.placeholder = tolerance.disabled ? "" : usual;
+  tolerance.disabled = unused.includes("stop") || !given.rules[state.stop];
+  tolerance.placeholder = given.rules[state.stop] ? usual : "";
   $("tolerance-name").textContent = label;
 
   const example = given.examples.find((each) => each.form.f === state.f);
@@ -33,17 +32,14 @@ function fillForm() {
   given.examples.forEach((each, place) => $("examples").children[place].setAttribute("aria-pressed", each === example));
 }
 
-// The state, less what the chosen methods have no use for.
 function request() {
-  const { tolerance } = form.elements;
-  const used = Object.entries(state).filter(([name]) => !form.elements.namedItem(name)?.disabled);
-  return { ...Object.fromEntries(used), tolerance: state.tolerance || tolerance.placeholder, k: wanted > 0 ? String(wanted) : "" };
+  return { ...state, tolerance: state.tolerance || form.elements.tolerance.placeholder, k: wanted > 0 ? String(wanted) : "" };
 }
 
 function update(delay = 0) {
   fillForm();
   runs.ask(request(), delay);
-  if (!$("steps").hidden) steps.ask({ f: state.f ?? "" }, delay);
+  if (!$("steps").hidden) steps.ask(state, delay);
 }
 
 // Make a change. Back undoes it, and with it any that only went on from it.
@@ -64,6 +60,8 @@ function answered({ reading, scene, error, start, command }) {
     showLines($("as-read"), reading.formula);
     showLines($("gradient"), reading.gradient);
     showVariables(reading.variables);
+    unused = reading.unused;
+    fillForm();
     $("sized").hidden = !reading.sized;
   }
   $("hints").textContent = reading?.hints.join("\n") ?? "";
@@ -88,7 +86,6 @@ function showVariables(names) {
   const cell = (name, kind, label) => html("td", {}, html("input", { name: `${kind}.${name}`, "aria-label": label, autocomplete: "off" }));
   $("variables").tBodies[0].replaceChildren(...variables.map((name) => html("tr", {}, html("th", { scope: "row" }, name),
     cell(name, "start", `Start of ${name}`), cell(name, "low", `${name} at least`), cell(name, "high", `${name} at most`))));
-  fillForm();
 }
 
 // The form
@@ -115,7 +112,7 @@ $("examples").append(...given.examples.map(({ name, form: chosen }) =>
 $("show-steps").onclick = () => {
   $("steps").hidden = !$("steps").hidden;
   $("show-steps").setAttribute("aria-expanded", !$("steps").hidden);
-  if (!$("steps").hidden) steps.ask({ f: state.f ?? "" });
+  if (!$("steps").hidden) steps.ask(state);
 };
 
 $("copy").onclick = async () => {

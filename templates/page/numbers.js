@@ -4,8 +4,8 @@ const ROWS_SHOWN = 10;  // of the table of iterations
 
 function fields(list) {
   return html("dl", { class: "fields" }, list.map(({ label, lines, tone }) =>
-    html("div", { class: `${tone ?? ""} ${label === "Advice" ? "advice" : ""}` },
-      html("dt", {}, label), html("dd", {}, lines.join("\n")))));
+    html("div", { class: `${tone ?? ""} ${label === "Advice" ? "advice" : ""} ${lines.length > 1 || !label ? "rows" : ""}` },
+      html("dt", {}, label), html("dd", {}, lines.join("\n").replace(/ {3,}/g, " · ")))));
 }
 
 const headings = (names) => [...names, "f", ...names.map((name) => `df/d${name}`)];

@@ -5,12 +5,12 @@ function outlined(plot, side, ...shapes) {
   return svg("g", { class: "outlines", transform: `matrix(${plot.across / side} 0 0 ${-plot.up / side} 0 ${plot.up})` }, ...shapes);
 }
 
-const fenceClass = (fence) => (fence.area ? "fence" : "fence equal");
+const fenceLine = (fence, d) => svg("path", { class: fence.area ? "fence" : "fence equal", d, "stroke-dasharray": dashes(fence, 1.8) });
 
 function limitsOn(plot, { side, fences }) {
   return outlined(plot, side,
-    fences.map((fence) => svg("path", { class: "outside", d: fence.area })),
-    fences.map((fence) => svg("path", { class: fenceClass(fence), d: fence.line })));
+    svg("g", { class: "outside" }, fences.map((fence) => fence.area && svg("path", { d: fence.area }))),
+    fences.map((fence) => fenceLine(fence, fence.line)));
 }
 
 function holesOn(plot, ground) {
@@ -115,8 +115,7 @@ function runSwatch(path) {
 function drawKey(host, scene) {
   const { ground, paths } = scene, flat = scene.window.length === 1, patch = "M-12 -8h24v16h-24z";
   const item = (shapes, ...words) => html("li", {}, swatch(shapes), ...words);
-  const fenceItem = (fence) => item([fence.area && svg("path", { class: "outside", d: patch }),
-    svg("path", { class: fenceClass(fence), d: fence.area ? "M-12 8V-8" : "M-12 0H12" })], fence.label);
+  const fenceItem = (fence) => item([fence.area && svg("path", { class: "outside", d: "M-12 0h24v8h-24z" }), fenceLine(fence, "M-12 0H12")], fence.label);
   const scale = () => html("li", {}, `f from ${written(ground.levels[0], 3)}`,
     svg("svg", { class: "scale", viewBox: `0 0 ${ground.bands.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" },
       ground.bands.map((_, x) => svg("rect", { x, width: 1.1, height: 1, fill: bandColour(ground, x) }))),
@@ -129,7 +128,7 @@ function drawKey(host, scene) {
     flat && item(svg("path", { class: "tangent", stroke: "#22303c", d: "M-12 5L12 -5" }), "the tangent"),
     !flat && scene.last > 0 && item(arrow([-18, 0], 0, 29), scene.sign > 0 ? "against the gradient" : "the gradient"),
     ground.undefined && item(svg("path", { fill: "url(#key-hatch)", d: patch }), "f is undefined"),
-    ...ground.fences.map(fenceItem),
+    ...[...new Map(ground.fences.map((fence) => [fence.label, fence])).values()].map(fenceItem),
     ground.bands?.length > 1 && scale(),
   ].filter(Boolean));
 }

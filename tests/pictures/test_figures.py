@@ -49,6 +49,9 @@ def test_a_comparison_is_drawn_and_shows_in_a_notebook():
             {"method": "grid", "points": 5, "bounds": {"x": (-1, 2), "y": (1, 1)}},
             "out of bounds",
         ),
+        ("x + y s.t. x^2 + y^2 = 1", {}, "x^2 + y^2 = 1"),
+        ("(x - 3)^2 s.t. x^2 <= 2", {}, "ruled out"),
+        ("x^2 + y^2 s.t. x + y >= 3, x + y <= 1", {}, "ruled out"),
         ("x^T A x - b^T x", {"params": {"A": [[4, 1], [1, 3]], "b": [1, 2]}}, "minimum"),
         ("sum((x[i] - i)^2 for i in range(n))", {"size": 200}, "minimum"),
         (
@@ -101,6 +104,7 @@ def test_nearest_agrees_with_brute_force():
     [
         ("x^2/2", r"$f(x) = \frac{x^{2}}{2}$"),
         ("u = x - 1; u^2", "$u = x - 1$,   $f(x) = u^{2}$"),
+        ("x^2 s.t. x >= 1", r"$f(x) = x^{2}$,   $\text{subject to }x \geq 1$"),
         ("where(x < 0, x^2, x^4)", "f = where(x < 0, x^2, x^4)"),
     ],
 )

@@ -101,3 +101,22 @@ def test_no_two_entries_look_alike_and_line_searches_are_named():
     assert len({(path.colour, path.dash) for path in paths}) == 40
     assert paths[0].label == "gd, adaptive line search"
     assert "armijo" in scene("x^2", start=[1], line_search="armijo").paths[0].label
+
+
+def test_constraints_are_fences_and_bounds_are_not_counted_twice():
+    formula = "x + y subject to x^2 + y^2 = 1, y >= -0.5, x <= 100"
+    ground = scene(formula, start=[1, 0]).ground
+    x, y = np.meshgrid(*ground.ticks)
+    circle, floor = ground.constraints
+    assert (circle.rules_out, floor.rules_out, ground.bounds) == (False, True, None)
+    assert circle.excess == pytest.approx(x**2 + y**2 - 1, abs=1e-9)
+    assert floor.excess == pytest.approx(-0.5 - y, abs=1e-9)
+
+
+def test_a_slice_shows_only_the_elements_of_a_constraint_that_cut_it():
+    formula = "sum((x[i] - i)^2 for i in range(n)) s.t. x[i]^2 <= 2 for i in range(n)"
+    found = symgd.compare(formula, method="lbfgs", start=[0] * 5)
+    ground = Scene(found, {"x[0]": (-2, 2), "x[1]": (-2, 2)}).ground
+    x, y = np.meshgrid(*ground.ticks)
+    (fence,) = ground.constraints
+    assert fence.excess == pytest.approx(np.maximum(x**2, y**2) - 2, abs=1e-9)

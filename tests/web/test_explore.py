@@ -50,6 +50,25 @@ def test_a_click_starts_there_and_the_address_holds_it(url, opened):
     assert page.input_value("#f") == "x^2 + y^2"
 
 
+def test_constraints_are_drawn_and_set_the_rate_aside(url, opened):
+    page = opened(url)
+    page.fill("[name=subject]", "x + y >= 2, x = 2y")
+    assert (page.now()["x"], page.now()["y"]) == (1.33333, 0.666667)
+    assert page.is_disabled("[name=lr]")
+    assert "x + y >= 2x = 2*y" in page.text("#key")
+    assert "subject\xa0to\xa0x+y≥2" in page.text("#as-read")
+    shaded = """([x, y]) => {
+        const it = document.querySelector("#map .outside path");
+        return it.isPointInFill(new DOMPoint(x, y).matrixTransform(it.getScreenCTM().inverse()));
+    }"""
+    assert page.evaluate(shaded, page.on_map(1.4, 0.5))
+    assert not page.evaluate(shaded, page.on_map(1.4, 0.7))
+    page.fill("[name=subject]", "x + y >=")
+    assert page.settled().get_attribute("[name=subject]", "aria-invalid") == "true"
+    page.fill("[name=subject]", "")
+    assert page.text("#runs h3").startswith("gd, lr 0.1")
+
+
 def test_any_iteration_of_a_long_run_can_be_typed(url, opened):
     page = opened(f"{url}#f=x^2&lr=0.00005&start.x=1")
     page.fill("#iteration", "54321")

@@ -2,12 +2,14 @@
 
 import json
 import shlex
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
 from symgd.errors import SymgdError
 from symgd.web.examples import EXAMPLES
-from symgd.web.explore import explore
+from symgd.web.explore import explore, module
 
 
 def refusal(form):
@@ -28,6 +30,7 @@ def test_the_examples_show_what_their_lessons_say():
     assert lost.startswith("diverged")
     gd, momentum = (int(ending.split()[0].replace(",", "")) for ending, _ in endings("Momentum"))
     assert 9 < gd / momentum < 12
+    assert "local maximum" in endings("A constraint")[0][1]
     assert "a saddle" in endings("A saddle")[0][1]
 
 
@@ -39,13 +42,20 @@ def test_the_examples_show_what_their_lessons_say():
         | {"high.y": "1", "start.x": "5"},
         {"f": "sum((x[i] - i)^2 for i in range(n))", "size": "5", "start.x": "1"},
         {"f": "f(W[2,k]) = sum(W^2)", "start.W[1,2]": "7", "lr": "0.1", "most": "1"},
+        {"f": "x*y", "subject": "x + y = 10", "maximize": "yes", "lr": "0.1", "stop": "none"},
+        {"f": "x^4 + y^2", "method": "newton", "search": "none", "most": "2"},
+        {"f": "x^2 + 9y^2", "search": "exact", "lr": "0.1", "most": "2"},
         {"f": r"$\theta^2$", "search": "armijo", "stop": "step", "tolerance": "1e-3"},
     ],
 )
-def test_the_command_gives_the_same_point(cli, form):
+def test_the_command_and_the_module_give_the_same_point(cli, form):
     reply = json.loads(json.dumps(explore(form), allow_nan=False))
     (point,) = (row for row in reply["scene"]["paths"][0]["report"] if row["label"] == "Point")
     assert f"Point      {point['lines'][0]}\n" in cli(*shlex.split(reply["command"])[1:]).out
+    Path("made.py").write_text(module(form)["source"], encoding="utf-8")
+    words = shlex.split(reply["command"])
+    start = [word for pair in pairwise(words) if pair[0] in ("--start", "--size") for word in pair]
+    assert f"Point      {point['lines'][0]}\n" in cli("run", "made.py", *start).out
 
 
 @pytest.mark.parametrize(

@@ -104,9 +104,10 @@ def test_users_text_stays_text_and_play_runs_to_the_end(saved):
     assert (page.now()["w"], page.now()["f"]) == (2, 1)
 
 
-def test_a_bound_is_shaded(saved):
+def test_a_bound_is_shaded_and_explained(saved):
     page = saved("run", "(x - 3)^2", "--start", "0.2", "--bounds", "x=0:1")
     assert "out of bounds" in page.text("#key")
+    assert "x <= 1 · holds · multiplier -4" in page.text("#runs")
     edge = page.locator("#map .outside").bounding_box()["x"]
     assert edge == pytest.approx(page.on_map(1, 4)[0], abs=2)
 
