@@ -23,7 +23,9 @@ def check_sheet(path: Path, inputs: Iterable[Any], force: bool) -> None:
     check_output(path, inputs, force, lambda file: _receipt(file.read()).exists(), why)
 
 
-def write_sheet(path: Path, rows: Iterable[Iterable[Any]], delimiter: str = ",") -> None:
+def write_sheet(
+    path: Path, rows: Iterable[Iterable[Any]], delimiter: str = ",", encoding: str = "utf-8-sig"
+) -> None:
     """Semicolons go with decimal commas. A number that is not finite leaves its cell empty."""
 
     def written(cell: Any) -> str:
@@ -35,7 +37,11 @@ def write_sheet(path: Path, rows: Iterable[Iterable[Any]], delimiter: str = ",")
 
     table = io.StringIO()
     csv.writer(table, delimiter=delimiter).writerows(map(written, row) for row in rows)
-    write_atomically(path, content := table.getvalue().encode("utf-8-sig"))
+    try:
+        content = table.getvalue().encode(encoding)
+    except UnicodeEncodeError:
+        content = table.getvalue().encode("utf-8-sig")
+    write_atomically(path, content)
     with suppress(SymgdError):
         write_atomically(_receipt(content), "")
 
