@@ -47,7 +47,7 @@ class ArrayExaminer:
     @property
     def shown(self) -> str:
         """The question, as it was read."""
-        return self._solution.writer.reading()
+        return self._solution.reading()
 
     @property
     def asked(self) -> list[str]:

@@ -113,8 +113,9 @@ class ArrayGradient(Sequence[str]):
     def _working(self) -> list[Entry]:
         """Forward through the layers, and then back."""
         worked, lesson = self._shown, self.lesson
-        forward = {**worked.network.layers, lesson.name: Array(worked.network.root)}
-        entries = [self._entry(n, [Step(worked.writer.write(e))]) for n, e in forward.items()]
+        entries = [
+            self._entry(n, [Step(worked.writer.write(e))]) for n, e in worked.forward.items()
+        ]
         for name in self._back:
             first, *rest = worked.working((By(name),))
             first = first._replace(rule=f"{lesson.label((By(name),))}: {first.rule}")
@@ -233,7 +234,7 @@ class ArrayGradient(Sequence[str]):
         lesson, layout, solution = self.lesson, self._layout, self.solution
         labels = [lesson.label(lettered(lesson, t, solution.answer(t))) for t in self.targets]
         report = {
-            "formula": solution.writer.reading(),
+            "formula": solution.reading(),
             "variables": self.variables,
             "hints": self.formula.hints,
             "gradient": [*self],

@@ -71,6 +71,11 @@ def length_of(index: Node) -> Length | None:
     return None
 
 
+def size_of(index: Node) -> str:
+    """The size that it runs along, or "" if its limits are fixed."""
+    return next((each.value for each in walk([index]) if each.op == "size"), "")
+
+
 def moved(root: Node, positions: Mapping[Node, Node]) -> Node:
     """With other positions for some free indices, and with the sums named afresh."""
 

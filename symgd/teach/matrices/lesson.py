@@ -45,7 +45,6 @@ class Lesson:
     params: Values = field(default_factory=dict)
     point: Values = field(default_factory=dict)
     assumed: Assumed = Assumed()
-    invented: tuple[str, ...] = ()  # the layers that the user did not name
 
     @cached_property
     def network(self) -> Network:
@@ -208,7 +207,7 @@ def read_lesson(
     source = standard_subscripts(source)
     try:
         values = {name_of(n): read_values(x, f"the param {n}") for n, x in (params or {}).items()}
-        formula, name, own = _read(source, variables, values)
+        formula, name, own = _read(source, variables, values, str(wrt))
     except SymgdError as error:
         declared = re.search(r"\[(?!\d+\])", str(variables or "")) or "[" in str(params)
         if "--data" in str(error):  # Here data is declared, as any other array is.
@@ -226,10 +225,9 @@ def read_lesson(
         )
     if direction is not None:
         raise SymgdError("a direction goes with single numbers. With arrays, ask for the gradient.")
-    style = style_of(source)
     taken = {*formula.variables, *values, *formula.layers}
     name = next(each for each in (name, "f", "L", "J", "objective") if each and each not in taken)
-    lesson = Lesson(formula, name, style._replace(numpy=style.numpy or "T" in taken), params=values)
+    lesson = Lesson(formula, name, style_of(source, formula), params=values)
     lesson = replace(lesson, wrt=_read_wrt(lesson, wrt or own), point=_read_point(lesson, at))
     lesson = replace(lesson, assumed=read_assumed(assume, formula.shapes, lesson.letters))
     if ask and not (lesson := replace(lesson, ask=lesson.read_label(ask) or ())).ask:
@@ -242,12 +240,18 @@ def read_lesson(
     return lesson
 
 
-def _read(source: str, variables: Any, values: Values) -> tuple[Formula, str, list[str]]:
+def _read(source: str, variables: Any, values: Values, wrt: str) -> tuple[Formula, str, list[str]]:
     """The formula, its name, and its arguments if its header leaves the other letters out."""
     params = {name: np.ones(x.shape) if x.shape else 1.0 for name, x in values.items()}
 
+    def spaced(found: re.Match[str]) -> str:
+        """Ax is a product, if x is what to differentiate by."""
+        named = found[2] in (*re.findall(r"\w+", wrt), *(token.value for token in left))
+        return f"{found[1]} {found[2]}" if named else found[0]
+
     def attempt(written: str) -> Formula:
-        for spelt, hold in product(dict.fromkeys([written, with_rows(written)]), (True, False)):
+        apart = re.sub(r"(?<![A-Za-z\\])([A-Z])([a-z])\b", spaced, written)
+        for spelt, hold in product(dict.fromkeys([written, with_rows(apart)]), (True, False)):
             with suppress(SymgdError):
                 return read(spelt, variables=variables, params=params, hold=hold)
         return read(written, variables=variables, params=params)

@@ -13,7 +13,7 @@ from symgd.teach.arithmetic.words import length
 from symgd.teach.matrices.indices import NAMED, axis, inlined, leaves, length_of, moved
 from symgd.teach.matrices.lesson import Lesson
 from symgd.teach.matrices.slopes import By, Target
-from symgd.teach.matrices.tidy import Sums
+from symgd.teach.matrices.tidy import Sums, is_delta
 from symgd.teach.matrices.writer import Writer, Written
 from symgd.teach.working.textbook import total
 
@@ -36,6 +36,26 @@ class Solution:
         tidied = {name: e._replace(node=self.sums.tidy(e.node)) for name, e in layers.items()}
         self._spellings = [*layers.items(), *tidied.items()]
         self._answers: dict[Target, Written] = {}
+
+    @cached_property
+    def forward(self) -> dict[str, Array]:
+        """The layers and then the formula, as they were typed, but with no sum over a diagonal."""
+        typed = {**self.network.layers, self.lesson.name: Array(self.network.root)}
+        return {
+            name: e._replace(node=self.sums.tidy(e.node))
+            if any(map(is_delta, walk([e.node])))
+            else e
+            for name, e in typed.items()
+        }
+
+    def reading(self) -> str:
+        """The question, with the shape of each variable."""
+        lesson, writer, lines = self.lesson, self.writer, []
+        for name, array in self.forward.items():
+            letters = next(writer.forms(array), Written(ZERO)).letters
+            left = lesson.header if name == lesson.name else lesson.subscripted(By(name, letters))
+            lines.append(f"{left} = {writer.brief(array)}")
+        return "; ".join(lines)
 
     def tidy(self, root: Node) -> Node:
         """In the layers' names."""
@@ -69,7 +89,7 @@ class Solution:
 
     def definitions(self, targets: Sequence[Target]) -> dict[str, Written]:
         """The names that these derivatives use, in order."""
-        known = {**self.network.layers, **self._marks[1]}
+        known = self.forward | self._marks[1]
         needed = {name for each in targets for name in leaves(self.tidied(each).node)}
         for name in reversed([*known]):
             needed.update(leaves(known[name].node) if name in needed else ())
@@ -85,8 +105,8 @@ class Solution:
         rule = f"chain rule through {_and(through)}" if marks else "directly"
         if len(shares) > 1:
             rule = f"a term for each use of {by.name}" + f", by the {rule}" * bool(marks)
-        elif not marks:
-            rule = f"slope of {self.lesson.name} in {by.name}" if shares else f"no use of {by.name}"
+        elif not shares:
+            rule = f"no use of {by.name}"
         lines = [(total((1, share) for share in shares), rule)]
         lines += [(self.tidy(local.node), "gather the terms")]
         if marks and length(final := self.tidied(target).node) < _LONGEST_SLOPE:
@@ -130,7 +150,7 @@ def in_layers(lesson: Lesson, by: Sequence[By]) -> Lesson:
             break
         shapes = {**formula.shapes, name: shape} if shape else formula.shapes
         formula = replace(formula, root=root, layers={**network.layers, name: layer}, shapes=shapes)
-        lesson = replace(lesson, formula=formula, invented=(*lesson.invented, name))
+        lesson = replace(lesson, formula=formula)
     return lesson
 
 

@@ -43,6 +43,8 @@ class Text:
             return self.turned(self.closed(args[0]))
         if op == "pow":
             return self.power(*args)
+        if op in ("add", "sub") and self.is_open(args[0]) and args[1].op != "Σ":
+            return node(op, self.closed(args[0]), self.made[args[1]])
         written = self.written(each)
         return (
             variable(written)
@@ -70,9 +72,12 @@ class Text:
         if self.is_open(each):
             body = self.atom(term) if term.op in ("add", "sub", "neg") else self.made[term]
             first, last = (self.render(self.limit(e)) for e in (start, node("sub", stop, ONE)))
-            return f"{self.sigma}_{{{each.value}={first}}}^{{{last}}} {self.render(body)}"
-        limits = [start, stop, step] if step is not ONE else [start, stop][start is ZERO :]
-        return f"sum({self(term)} for {each.value} in range({', '.join(map(self, limits))}))"
+            limits = f"_{{{each.value}={first}}}^{{{last}}}"
+            if not style.limits and start is ZERO and stop.op == "size":
+                limits = f"_{each.value}" if len(each.value) == 1 else limits
+            return f"{self.sigma}{limits} {self.render(body)}"
+        given = [start, stop, step] if step is not ONE else [start, stop][start is ZERO :]
+        return f"sum({self(term)} for {each.value} in range({', '.join(map(self, given))}))"
 
     @property
     def sigma(self) -> str:
@@ -105,7 +110,7 @@ class Text:
         return node("transpose", shown) if self.style.numpy else node("pow", shown, variable("T"))
 
     def row(self, vector: Node) -> Node:
-        return self.operand(vector) if self.style.numpy else self.turned(self.closed(vector))
+        return self.turned(self.closed(vector))
 
     def operand(self, each: Node) -> Node:
         return self.atom(each) if each.op in (*_LOOSE, "Σ") else self.made[each]
@@ -194,9 +199,10 @@ class Latex(Text):
             ) + f"_{{{places}}}"
         if op in ("eye", "ones", "zeros"):
             return {"eye": "I", "ones": r"\mathbf{1}", "zeros": r"\mathbf{0}"}[op]
-        is_mask = op == "where" and args[0].op == "eq" and args[1:] == (ONE, ZERO)
-        if is_mask and all(side.op == "size" for side in args[0].args):
-            return rf"\delta_{{{' '.join(map(self, args[0].args))}}}"
+        if op == "where" and args[1:] == (ONE, ZERO):
+            if args[0].op == "eq" and all(side.op == "size" for side in args[0].args):
+                return rf"\delta_{{{' '.join(map(self, args[0].args))}}}"
+            return rf"\mathbf{{1}}\left[{self(args[0])}\right]"
         if op == "spread":
             vector, ones = self.render(self.atom(args[0])), r"\mathbf{1}"
             both = (
@@ -233,9 +239,6 @@ class Latex(Text):
 
     def turned(self, shown: Node) -> Node:
         return node("pow", shown, variable(r"\top"))
-
-    def row(self, vector: Node) -> Node:
-        return self.turned(self.closed(vector))
 
     def matmul(self, left: Node, right: Node) -> Node:
         return node("mul", left, right)

@@ -1,7 +1,11 @@
 """The notation that a formula was typed in, which its derivatives keep to."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from symgd.formula.graph import ELEMENTS, Formula, Node, walk
+from symgd.teach.matrices.indices import size_of
 
 _BINDERS = r"(?:\\sum|[Σ∑])(?:\\limits)?\s*_\s*[{(]?\s*([^\W\d_])|\bfor\s+(\w+)"
 
@@ -12,7 +16,10 @@ class Style(NamedTuple):
     norms: bool = False
     traces: bool = False
     sigma: str = ""  # its sign for a sum over an index, if that is not `for`
+    limits: bool = True  # its sums say where they start and stop
     letters: tuple[str, ...] = ()  # its own indices
+    along: Mapping[str, list[str]] = {}  # those that run along each size
+    whole: Sequence[str] = ()  # the layers that have none of them
 
 
 def standard_subscripts(typed: str) -> str:
@@ -47,16 +54,36 @@ def bound_letters(typed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(a or b for a, b in re.findall(_BINDERS, typed)))
 
 
-def style_of(typed: str) -> Style:
+def style_of(typed: str, formula: Formula) -> Style:
     def has(pattern: str) -> bool:
         return bool(re.search(pattern, typed))
 
-    sigma = re.search(r"\\sum|[Σ∑]", typed)
+    sigma, letters = re.search(r"\\sum|[Σ∑]", typed), bound_letters(typed)
+    layers = {name: layer.node for name, layer in formula.layers.items()}
+    along: dict[str, list[str]] = {}
+    for letter in letters:
+        for size in _sizes(letter, [formula.root, *layers.values()], formula):
+            along.setdefault(size, []).append(letter)
     return Style(
-        numpy=has(r"\.T\b"),
+        numpy=has(r"\.T\b") or "T" in (*formula.variables, *formula.params, *layers),
         algebra=has(r"\^\W*(?:T|top|intercal|math\w+\{T)|[ᵀ⊤']|\.T\b|\bdot\b"),
         norms=has(r"norm\b|\|\||‖|\\\||Vert"),
         traces=has(r"(?i)\btr(?:ace)?\b"),
         sigma=sigma[0] if sigma else "",
-        letters=bound_letters(typed),
+        limits=not sigma or has(r"_\s*[{(]\s*\w\s*="),
+        letters=letters,
+        along=along,
+        whole=[n for n, e in layers.items() if not any(_sizes(i, [e], formula) for i in letters)],
     )
+
+
+def _sizes(letter: str, roots: list[Node], formula: Formula) -> set[str]:
+    """Those that an index of this name runs along."""
+    found = set()
+    for each in walk(roots):
+        if each.op == "index" and each.value == letter:
+            found.add(size_of(each))
+        if each.op in ELEMENTS:
+            for place, length in zip(each.args, formula.shapes[each.value], strict=True):
+                found |= {length.size for index in place.indices if index.value == letter}
+    return found

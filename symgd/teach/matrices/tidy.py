@@ -39,11 +39,15 @@ class Sums(Tidier):
 
     def __init__(self, roots: list[Node], shapes: Mapping[str, Shape], assumed: Assumed) -> None:
         self.shapes, self.symmetric, self.shares = shapes, assumed.symmetric, assumed.shares
+        self._first: dict[str, int] = {}
         self.means = any(each.op == "mean" for each in walk(roots))
         super().__init__(*roots)
 
     def tidy(self, root: Node) -> Node:
-        return moved(super().tidy(root), {})
+        form = self.on_sum(self.form(root))
+        if len(form) > 1 and any(n < 0 for e in self._shared(form, None) for _, n in e):
+            form = self._gathered(form, None)
+        return moved(self.spell(form), {})
 
     def spread_out(self, root: Node) -> Node:
         """As a sum of products of matrices, with no bracket that holds two axes at once."""
@@ -81,20 +85,29 @@ class Sums(Tidier):
                 return self.preferred(whole, parts)
         return whole
 
-    def _gathered(self, term: Form, index: Node) -> Form:
+    def _shared(self, form: Form, index: Node | None) -> Form:
+        """The factors of all its terms that do not vary with this index, or with any."""
+        if len(form) > _MOST_MERGED:
+            return constant(1)
+        [(common, k)] = self._factored(form)[0].items()
+        still = frozenset(
+            (atom, n)
+            for atom, n in common
+            if (index not in atom.indices if index else not atom.indices)
+            and all((atom, n) in product for product in form)
+        )
+        return {still: abs(k) if len({*map(abs, form.values())}) == 1 else 1}
+
+    def _gathered(self, term: Form, index: Node | None) -> Form:
         """As one product, with what the terms of a bracket share, such as 1/m, outside it."""
         result = constant(1)
         for product, c in self.single(term).items():
             result = constant(c)
             for atom, n in sorted(product, key=self._place):
                 factor, inside = self.atom(atom, n), self.inside.get(atom, {})
-                if n == 1 and 1 < len(inside) < _MOST_MERGED:
-                    [(shared, k)] = self._factored(inside)[0].items()
-                    still = frozenset(each for each in shared if index not in each[0].indices)
-                    common = {still: abs(k) if len({*map(abs, inside.values())}) == 1 else 1}
-                    if common != constant(1):
-                        rest = self.on_sum(self.spread(inside, self.power(common, -1)))
-                        factor = self.times(common, rest)
+                if n == 1 and inside and (common := self._shared(inside, index)) != constant(1):
+                    rest = self.on_sum(self.spread(inside, self.power(common, -1)))
+                    factor = self.times(common, rest)
                 result = self.times(result, factor)
         return result if self.single(term) else {}
 
@@ -211,11 +224,14 @@ class Sums(Tidier):
         return []
 
     def _place(self, factor: tuple[Node, Rational]) -> tuple[int, str, int]:
-        """Single numbers come first, and then names before brackets and functions."""
+        """Numbers, matrices and then vectors. Of each, names go before brackets and functions."""
         atom = factor[0]
         rank, name, order = super()._place(factor)
+        if atom.op in ELEMENTS:  # x[i] goes before x[j].
+            order = 10 * self._first.setdefault(atom.value, order)
+            order += sum(int(i.value[1:]) for i in atom.indices if i.value[0] == "@")
         rank = 2 if atom.op in (*ELEMENTS, "size", "index") else rank
-        return rank + 10 * bool(atom.indices), name, order
+        return rank + (50 - 10 * len(atom.indices)) * bool(atom.indices), name, order
 
     def _term(self, product: Product, coefficient: Rational) -> Node:
         """With mean(u) for sum(u)/n, if the formula has a mean and this is no matrix product."""

@@ -198,7 +198,7 @@ class Products:
         """x^T A y, whichever product was taken first."""
         if not self.style.algebra or any(e.op in ("mul", "div") for e in (u, v)):
             return node("total", node("mul", u, v))
-        options = [node("inner", u, v)]
+        options = [node("inner", *sorted((u, v), key=lambda each: each.op == "take"))]
         for a, b in ((u, v), (v, u)):
             if a.op == "matmul":
                 matrix, vector = a.args
@@ -236,7 +236,7 @@ class Products:
                 return [self._matmul(left, self._broadcast(node("mul", right, v)))], []
         if u is not ONE and v is not ONE:
             return [node("outer", u, v), *above], below
-        if len(above) == 1 and not below and above[0].op in _PLAIN:
+        if len(above) == 1 and not below and above[0].op in _PLAIN and u.op not in _ALONG:
             pair = [node("diag", v if u is ONE else u), *above]
             return [self._matmul(*pair[:: -1 if u is ONE else 1])], []
         if u is ONE:

@@ -1,6 +1,5 @@
 """Writing an array in the formula's own notation. Nothing is written that does not read back."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,13 +24,14 @@ from symgd.read.loops import shifted
 from symgd.teach.arithmetic.words import length
 from symgd.teach.matrices.answers import Answers
 from symgd.teach.matrices.elements import TooMany
-from symgd.teach.matrices.indices import length_of, plain, put, rebuilt
+from symgd.teach.matrices.indices import length_of, plain, put, rebuilt, size_of
 from symgd.teach.matrices.lesson import Lesson
 from symgd.teach.matrices.slopes import By
 from symgd.teach.matrices.spelling import Text
 from symgd.teach.matrices.tidy import as_share
 from symgd.teach.matrices.trials import Trial, trials
-from symgd.teach.matrices.wholes import Products
+from symgd.teach.matrices.wholes import Products, taken_apart
+from symgd.teach.matrices.wholes import product as chained
 
 Keeps = Callable[[Node], bool]  # whether an index stays in sight
 
@@ -46,40 +46,14 @@ class Writer:
         self.lesson, self.origin = lesson, lesson.formula.origin
         self.products = Products(lesson.network.shapes, lesson.style, lesson.assumed.symmetric)
         self.text = Text(self.products)
+        self._own = lesson.style.along
+        self._whole = {lesson.network.layers[name] for name in lesson.style.whole}
         self._taken = {*lesson.network.shapes, *lesson.network.names, *lesson.size_names}
-
-    @cached_property
-    def _own(self) -> dict[str, list[str]]:
-        """The formula's letters for the indices along each size."""
-        formula, found = self.lesson.formula, defaultdict[str, list[str]](list)
-        for each in walk([formula.root, *(layer.node for layer in formula.layers.values())]):
-            runs = [(each, _size(each))] if each.op == "index" else []
-            if each.op in ELEMENTS:
-                pairs = zip(each.args, formula.shapes[each.value], strict=True)
-                runs = [(index, axis.size) for place, axis in pairs for index in place.indices]
-            for index, size in runs:
-                if index.value in self.lesson.style.letters and index.value not in found[size]:
-                    found[size].append(index.value)
-        order = self.lesson.style.letters.index
-        return {size: sorted(letters, key=order) for size, letters in found.items()}
-
-    @cached_property
-    def _typed_whole(self) -> set[Array]:
-        """The user's layers in which there is no index of theirs."""
-        lesson = self.lesson
-        return {
-            lesson.network.layers[name]
-            for name, layer in lesson.formula.layers.items()
-            if name not in lesson.invented
-            and not any(
-                e.op == "index" and e.value in lesson.style.letters for e in walk([layer.node])
-            )
-        }
 
     def forms(self, array: Array, letters: Sequence[str] = ()) -> Iterator[Written]:
         """With the indices that the formula has, then with none, and then with all."""
-        choices: list[Keeps] = [lambda i: _size(i) in self._own, lambda _: False, lambda _: True]
-        for keeps in choices[array in self._typed_whole :]:
+        choices: list[Keeps] = [lambda i: size_of(i) in self._own, lambda _: False, lambda _: True]
+        for keeps in choices[array in self._whole :]:
             with suppress(Irregular, RecursionError):
                 yield self._written(array, keeps, letters)
 
@@ -99,17 +73,8 @@ class Writer:
         written = next(self.forms(array), None) if length(array.node) < 2000 else None
         return self.text(written.whole) if written else "a long expression"
 
-    def reading(self) -> str:
-        """The question, with the shape of each variable."""
-        lesson, network = self.lesson, self.lesson.network
-        steps = []
-        for name, layer in network.layers.items():
-            letters = next(self.forms(layer), Written(ONE)).letters
-            steps.append(f"{lesson.subscripted(By(name, letters))} = {self.brief(layer)}; ")
-        return "".join(steps) + f"{lesson.header} = {self.brief(Array(network.root))}"
-
     def _written(self, array: Array, keeps: Keeps, letters: Sequence[str]) -> Written:
-        root, axes = rebuilt(array.node, as_share), array.axes
+        root, axes = rebuilt(rebuilt(array.node, as_share), _with_constants_outside), array.axes
         if letters or any(map(keeps, axes)):
             letters = letters or self._letters(array)
             root = put(root, {a: node("size", value=i) for a, i in zip(axes, letters, strict=True)})
@@ -119,11 +84,11 @@ class Writer:
 
     def _letters(self, array: Array) -> list[str]:
         """The formula's own, unless its sums need them. Rows come first in the alphabet."""
-        summed = {_size(e.args[1]) for e in walk([array.node]) if e.op in REDUCTIONS}
+        summed = {size_of(e.args[1]) for e in walk([array.node]) if e.op in REDUCTIONS}
         used: list[str] = []
         for index in array.axes:
             used.append(self._letter(index, used))
-        if used == sorted(used) and summed.isdisjoint(map(_size, array.axes)):
+        if used == sorted(used) and summed.isdisjoint(map(size_of, array.axes)):
             return used
         used = [*self.lesson.style.letters[:1], "i"]
         for _ in array.axes:
@@ -131,7 +96,7 @@ class Writer:
         return used[-len(array.axes) :]
 
     def _letter(self, index: Node | None, used: Sequence[str]) -> str:
-        own = self._own.get(_size(index), []) if index else []
+        own = self._own.get(size_of(index), []) if index else []
         others = {*self.lesson.style.letters} if index else set()
         spare = (i for i in "ijklpqrstuv" if i not in others)
         letters = chain(own, spare, (f"i{k}" for k in count(2)))
@@ -182,6 +147,14 @@ class Writer:
         return yours.shape == right.shape and not trial.witness(yours, right)
 
 
-def _size(index: Node) -> str:
-    """The size that it runs along, or "" if its limits are fixed."""
-    return next((each.value for each in walk([index]) if each.op == "size"), "")
+def _with_constants_outside(each: Node) -> Node:
+    """The reader takes 2*u^T v as the product of 2*u and v, which is a sum with the 2 inside."""
+    if each.op != "sum" or each.args[0].op != "mul":
+        return each
+    negative, *sides = taken_apart(each.args[0])
+    fixed = [[factor for factor in side if not factor.indices] for side in sides]
+    if not any(fixed):
+        return each
+    total = node("sum", chained(*([e for e in side if e.indices] for side in sides)), each.args[1])
+    made = chained([*fixed[0], total], fixed[1])
+    return node("neg", made) if negative else made
