@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -16,8 +17,9 @@ from symgd.formula.text import text
 from symgd.read import ShapeError, canonical, read_array
 from symgd.read.names import SUBSCRIPTS, level
 from symgd.read.reader import Reader
-from symgd.teach.matrices.indices import axis, leaves, standard
-from symgd.teach.matrices.lesson import Lesson, listed
+from symgd.teach.matrices.indices import NAMED, axis, leaves, standard
+from symgd.teach.matrices.lesson import Lesson
+from symgd.teach.matrices.question import listed
 from symgd.teach.matrices.slopes import Target
 from symgd.teach.matrices.style import bound_letters, standard_subscripts
 from symgd.teach.typed.spelling import respelled
@@ -68,7 +70,9 @@ class Answers:
         definitions: Mapping[str, str] | None = None,
         shape: Shape | None = None,
     ) -> None:
-        self.lesson, self.target, self.definitions = lesson, target, definitions or {}
+        mark = lesson.network.marks.get(target[0].name)
+        self.definitions = {name: e for name, e in (definitions or {}).items() if name != mark}
+        self.lesson, self.target = lesson, target
         self.shape = lesson.shape_of(target) if shape is None else shape
         network, formula = lesson.network, lesson.formula
         layers = [*network.layers]
@@ -108,6 +112,10 @@ class Answers:
 
     def read(self, typed: Typed, reader: Reader | None = None) -> Array:
         root, axes, row = read_array(reader or self.reader(typed), self.scope, typed.origin)
+        for each in walk([root]):
+            shape = self.scope.shapes.get(each.value, ()) if each.op in NAMED else ()
+            if each.op in NAMED and each.value in self.known and len(each.args) != len(shape):
+                raise ShapeError(f"{each.value} is {self.lesson.described(shape)}.")
         sizes = {each for each in walk([root, *axes]) if each.op == "size"}
         if unsaid := [size for size in sizes if size.value not in self.lesson.size_names]:  # of I
             if not self.shape or not re.search(r"(?<![A-Za-z]{2})I", typed.text):
@@ -161,10 +169,17 @@ class Answers:
 
     def _with_steps(self, written: str) -> tuple[str, str]:
         """The student's own names that it needs, and the slopes such as σ'(z) that it has."""
-        steps, written = "", standard_subscripts(written)
-        for name, body in reversed([*self.definitions.items()]):
-            if name in canonical_words(steps + written):
-                steps = f"{name} = {body}; {steps}"
+        written, bodies = standard_subscripts(written), self.definitions
+        uses = {name: _words(body).intersection(bodies) - {name} for name, body in bodies.items()}
+        needed = _words(written).intersection(bodies)
+        for _ in bodies:
+            needed = needed.union(*(uses[name] for name in needed))
+        order = [name for name in bodies if name in needed]
+        with suppress(CycleError):
+            order = [
+                *TopologicalSorter({name: sorted(uses[name]) for name in order}).static_order()
+            ]
+        steps = "".join(f"{name} = {bodies[name]}; " for name in order)
         primed = {}
 
         def named(found: re.Match[str]) -> str:
@@ -239,11 +254,7 @@ class Answers:
     def _literal(self, items: Any, depth: int = 0) -> Array:
         """An array whose elements are listed."""
         if not isinstance(items, list):
-            array = read_array(
-                self.reader(typed := self._typed(*self._with_steps(items))),
-                self.scope,
-                typed.origin,
-            )
+            array = self.read(self._typed(*self._with_steps(items)))
             if array.axes:
                 raise SymgdError(f"each element in a list is one number, and {items} is not.")
             return array
@@ -259,7 +270,7 @@ class Answers:
         return Array(chosen, (index, *parts[0].axes))
 
 
-def canonical_words(written: str) -> set[str]:
+def _words(written: str) -> set[str]:
     """Every name that it may hold, glued to others or not."""
     words = re.findall(r"[^\W\d]\w*", written)
     spans = (

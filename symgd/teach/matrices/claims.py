@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from symgd.errors import SymgdError
 from symgd.read.source import clip
 from symgd.teach.matrices.answers import Answers
-from symgd.teach.matrices.lesson import Lesson, listed
+from symgd.teach.matrices.labels import read_by, targets_of
+from symgd.teach.matrices.lesson import Lesson
+from symgd.teach.matrices.question import listed
 from symgd.teach.matrices.slopes import By, Target
 from symgd.teach.typed.sheet import read_sheet
 from symgd.teach.typed.statements import Sheet, Statement
@@ -16,6 +18,11 @@ from symgd.teach.working.brackets import outside
 from symgd.teach.working.notation import flattened
 
 _CLAUSE = r"(?m)=\s*([^=\n;]*\S)\s+(for\s+\w+\s+in\s+range\([^\n;=]*\))\s*$"
+_SPOKEN = (
+    r"(?i)\b(?:transpose|sum|mean|average|total|norm|trace|diagonal|outer product) (?:of|over)\b"
+    r"(?! (?:the )?(?:squares|two|terms|derivatives))|\b(?:summed|averaged)\b"
+)
+_IF_SYMMETRIC = r"(?i)(?<=\S)[,; ]+\(?(?:or|which is|=) [^=\n]* (?:if|when) [^=\n]*symmetric\W*$"
 _SLOPE = r"(?<![\w\\])d\s*\\?[^\W\d]\w*\s*/\s*d\s*(\\?[^\W\d](?:[^\W_]|_\w|_\{\w+\})*)"
 
 
@@ -34,8 +41,10 @@ def names(target: Target) -> tuple[str, ...]:
 def claims(lesson: Lesson, answer: Any) -> Claims:
     """Where the question does not say which derivatives it wants, the answer's labels do."""
     if isinstance(answer, Mapping):
-        answer = "\n".join(f"d/d{name} = {_text(part)}" for name, part in answer.items())
-    answer, targets = _text(answer), lesson.targets
+        answer = "\n".join(
+            f"d{lesson.name}/d{name} = {_text(part)}" for name, part in answer.items()
+        )
+    answer, targets = _in_symbols(_text(answer)), lesson.targets
     if not any(outside(answer.strip(), r"(?<![<>!=])=|[:\n]")):
         with suppress(SymgdError):  # Most answers are one formula, with no word to look for.
             given = _shared_out(lesson, targets, answer)
@@ -46,6 +55,16 @@ def claims(lesson: Lesson, answer: Any) -> Claims:
             if not any(each.isalpha() for each in re.findall(r"(?<=[\w)] )\w{2,}(?= \w)", answer)):
                 return Claims(given)
     return _from_sheet(lesson, answer)
+
+
+def _in_symbols(answer: str) -> str:
+    """With X^T for "X transpose", and without a remark on what a symmetric matrix would give."""
+    if spoken := re.search(_SPOKEN, answer):
+        raise SymgdError(
+            f'"{spoken[0]}" changes the formula beside it. Write the answer in symbols.'
+        )
+    answer = re.sub(r"(?i)(?<=[\w)])(?<!\bthe)(?<!\ba)[ -]transposed?\b(?!\(| rule)", "^T", answer)
+    return re.sub(_IF_SYMMETRIC, "", answer)
 
 
 def _text(answer: Any) -> str:
@@ -102,6 +121,9 @@ def _from_sheet(lesson: Lesson, answer: str) -> Claims:
                 rivals = given[key][1] if key in given and each.rival else []
                 own = target if any(by.places for by in target) else wanted.get(key, target)
                 given[key] = own, rivals + texts
+    for mark in {*marks.values()} - {*definitions}:
+        if re.search(rf"\b{mark}\s*=", answer):  # The true slope must not stand in for it.
+            raise SymgdError(f"the line that gives {mark} cannot be read.")
     return Claims(dict(given.values()), definitions, clip(instead))
 
 
@@ -110,7 +132,8 @@ def _covers(lesson: Lesson, sheet: Sheet) -> list[tuple[Target, ...]]:
     found: list[tuple[Target, ...]] = []
     for each in sheet.statements:
         follows = found[-1] if found and each.rival and not each.is_named else ()
-        found.append(_label(lesson, each) or follows)
+        is_part = each.derivative and sheet.is_about_a_part(each.derivative)
+        found.append(() if is_part else _label(lesson, each) or follows)
     places = {id(each): k for k, each in enumerate(sheet.statements)}
     asked = {*map(names, lesson.targets)}
     answered = any(names(t) in asked or not (lesson.wrt or lesson.ask) for e in found for t in e)
@@ -126,7 +149,7 @@ def _covers(lesson: Lesson, sheet: Sheet) -> list[tuple[Target, ...]]:
 def _label(lesson: Lesson, statement: Statement) -> tuple[Target, ...]:
     if len(statement.sides) < 2:
         return ()
-    found = lesson.read_label(statement.sides[0].text) or ()
+    found = targets_of(lesson, statement.sides[0].text)
     for target in found:
         lesson.check(target)
     return found
@@ -136,7 +159,7 @@ def _with_marks(lesson: Lesson, written: str) -> str:
     """With dZ for dL/dZ."""
 
     def mark(found: re.Match[str]) -> str:
-        by = lesson.read_by(found[1])
+        by = read_by(lesson, found[1])
         return (
             f" {lesson.network.marks[by.name]} "
             if by and by.name in lesson.network.marks

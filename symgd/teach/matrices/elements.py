@@ -22,7 +22,11 @@ _WHOLE = ("add", "sub", "mul", "neg")
 Places = tuple[int, ...]
 
 
-class TooMany(SymgdError):
+class Beyond(SymgdError):
+    """Why a question cannot be put to the test."""
+
+
+class TooMany(Beyond):
     def __init__(self) -> None:
         super().__init__(
             f"written out, the arrays take more than {MOST_OPERATIONS:,} operations. "

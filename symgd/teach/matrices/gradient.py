@@ -116,6 +116,12 @@ class ArrayGradient(Sequence[str]):
         entries = [
             self._entry(n, [Step(worked.writer.write(e))]) for n, e in worked.forward.items()
         ]
+        if inner := worked is not self.solution and [*worked.network.layers]:
+            typed = Step(self.solution.writer.write(self.solution.forward[lesson.name]))
+            rules = ["an inner function"] * len(inner) + ["in those names"]
+            pairs = zip(entries, rules, strict=True)
+            entries = [e._replace(lines=[e.lines[0]._replace(rule=rule)]) for e, rule in pairs]
+            entries.insert(0, self._entry(lesson.name, [typed]))
         for name in self._back:
             first, *rest = worked.working((By(name),))
             first = first._replace(rule=f"{lesson.label((By(name),))}: {first.rule}")

@@ -117,7 +117,7 @@ def standard(array: Array, origin: int) -> Array:
         return node(each.op, put(each.args[0], {each.args[1]: position}), new)
 
     axes = {old: recounted(old, f"@{k}") for k, old in enumerate(array.axes)}
-    root = put(array.node, {old: position for old, (_, position) in axes.items()})
+    root = moved(array.node, {old: position for old, (_, position) in axes.items()})
     return Array(moved(rebuilt(root, change), {}), tuple(new for new, _ in axes.values()))
 
 
@@ -150,6 +150,18 @@ def multiples(position: Node) -> dict[Node, int] | None:
 
 
 _LINEAR = ("number", "index", "size", "add", "sub", "mul", "neg")
+
+
+def extreme(position: Node, highest: bool) -> dict[Node, int] | None:
+    """The multiples in its highest or its lowest value, as its indices run."""
+    while position.indices:
+        index = position.indices[-1]
+        if index.args[2] is not ONE or (found := multiples(position)) is None:
+            return None
+        rises = found.get(index, 0) > 0
+        end = shifted(index.args[1], -1) if rises == highest else index.args[0]
+        position = plain(put(position, {index: end}))
+    return multiples(position)
 
 
 def from_multiples(found: Mapping[Node, int]) -> Node:

@@ -1,6 +1,5 @@
 """Naming a mistake: mend the answer in each usual way, or make each usual slip in the rules."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -15,19 +14,18 @@ from symgd.derive.rules import Link
 from symgd.errors import SymgdError
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import ONE, ZERO, Array, Node, node, substitute, variable, walk
-from symgd.read.source import Piece
 from symgd.teach.judging.faults import faults
 from symgd.teach.judging.slips import Finding
-from symgd.teach.matrices.answers import Answers, Reading, Typed
+from symgd.teach.matrices.answers import Answers, Reading
 from symgd.teach.matrices.assumed import is_square
 from symgd.teach.matrices.indices import NAMED, Indices, inlined, leaves, length_of
+from symgd.teach.matrices.mendings import braced, mendings
 from symgd.teach.matrices.slopes import By, Network, Rules, links, only
 from symgd.teach.matrices.solution import Solution, in_layers
 from symgd.teach.matrices.trials import Trial, trials
 from symgd.teach.working.textbook import terms
 
 _MOST_TRIES = 90  # of each kind
-_ORDER = "Matrix products do not commute: two factors are in the wrong order."
 
 
 class Multiple(NamedTuple):
@@ -58,6 +56,7 @@ class Diagnosis:
             return []  # It goes wrong only further out, or by less than floats can tell.
         if array:
             searches = [self._overall, self._mended, self._assumed, self._by_term, self._by_rule]
+            searches.append(self._in_brackets)
         found: dict[str, Finding] = {}
         for search in searches:
             with suppress(SymgdError):
@@ -169,7 +168,11 @@ class Diagnosis:
                 apart = mul(*(node("sum", u, each.args[1]) for u in each.args[0].args))
                 if self._gives(tidied._replace(node=substitute(tidied.node, {each: apart}))):
                     yield Finding("split-sum", "A sum of products is not the product of the sums.")
-            for finding, slip in _in_bracket(each) if not found else ():
+
+    def _in_brackets(self) -> Iterator[Finding]:
+        tidied = self.solution.tidied(self.target)
+        for each in walk([tidied.node])[-_MOST_TRIES:]:
+            for finding, slip in _in_bracket(each):
                 if self._gives(tidied._replace(node=substitute(tidied.node, {each: slip}))):
                     yield finding
 
@@ -212,7 +215,7 @@ class Diagnosis:
                 texts = {
                     k: brief(Array(e, e.indices)) for k, e in parts if f"{{{k}}}" in finding.says
                 }
-                yield Finding(finding.name, _braced(finding.says.format(**texts)))
+                yield Finding(finding.name, braced(finding.says.format(**texts)))
                 return
         layered = Solution(in_layers(self.lesson, self.target))
         for name, layer in layered.network.layers.items():
@@ -221,7 +224,7 @@ class Diagnosis:
             if name not in network.layers and self._gives(slope):
                 inner = brief(layer._replace(node=inlined(layer.node, layered.network.layers)))
                 yield Finding(
-                    "chain-rule", f"The inner derivative, that of {_braced(inner)}, is missing."
+                    "chain-rule", f"The inner derivative, that of {braced(inner)}, is missing."
                 )
 
     def _slips(self) -> Iterator[tuple[Finding, Rules]]:
@@ -264,7 +267,7 @@ class Diagnosis:
     def _mended(self) -> Iterator[Finding]:
         """What one change to its text would put right."""
         typed = self.reading.typed
-        for finding, mended in islice(_mendings(self.answers, typed), _MOST_TRIES):
+        for finding, mended in islice(mendings(self.answers, typed), _MOST_TRIES):
             with suppress(SymgdError):
                 array = self.answers.read(mended)
                 if (
@@ -302,72 +305,3 @@ def _with(site: Node, operand: Node, slope: Node) -> Rules:
         ]
 
     return rules
-
-
-def _mendings(answers: Answers, typed: Typed) -> Iterator[tuple[Finding, Typed]]:
-    """The answer with each one change that undoes a usual mistake."""
-    body, total = typed.body, Finding("missing-sum", "A sum is missing.")
-    if typed.loose:
-        for k, (letter, length) in enumerate(typed.loose):
-            summed = Typed("", f"({body})", ((letter, length),), typed.origin).text
-            rest = typed.loose[:k] + typed.loose[k + 1 :]
-            says = f"The sum over {letter} is missing."
-            yield total._replace(says=says), typed._replace(body=f"sum({summed})", loose=rest)
-    for axis in ("", ", axis=0", ", axis=1"):
-        yield total, typed._replace(body=f"sum({body}{axis})")
-        says = "It needs a mean: both the sum and the division are missing."
-        yield total._replace(says=says), typed._replace(body=f"mean({body}{axis})")
-    try:
-        answers.read(typed, reader := answers.reader(typed))
-    except SymgdError:
-        if not hasattr(reader, "parser"):
-            return
-    text, quote = reader.source.text, reader.source.quote
-    end = len(text) - len(typed.text) + len(typed.steps + body)
-
-    def turn(piece: Piece) -> str:
-        return f"transpose({quote(piece)})"
-
-    def changed(*edits: tuple[Piece, str]) -> Typed:
-        written = text[:end]
-        for piece, new in sorted(edits, key=lambda edit: -edit[0].start):
-            written = f"{written[: piece.start]} {new} {written[piece.end :]}"
-        return typed._replace(steps="", body=written)
-
-    pieces = [piece for piece in reader.parser.pieces if piece.end <= end]
-    products = [p for p in pieces if len(p.args) == 2 and (p.kind == "mul" or p.value == "dot")]
-    turned = {piece.args[0]: piece for piece in pieces if piece.kind == "transpose"}
-    for piece in pieces:
-        is_array = piece.kind == "group" or (
-            piece.kind == "name" and answers.scope.shapes.get(piece.value)
-        )
-        if piece in turned:
-            says = f"{_braced(quote(piece))} should not be transposed."
-            yield Finding("extra-transpose", says), changed((turned[piece], f"({quote(piece)})"))
-        elif is_array or (piece.kind == "name" and piece in reader.parser.uses):
-            tells = f"It belongs on {quote(piece)}."
-            yield (
-                Finding("missing-transpose", "A transpose is missing.", tells=tells),
-                changed((piece, turn(piece))),
-            )
-    swaps = []
-    for piece in products:
-        left, right = piece.args
-        while left.kind == "neg":
-            left = left.args[0]
-        swaps += [(first, right) for first in [left] + [*left.args[1:]] * (left in products)]
-    for a, b in swaps:
-        yield Finding("factor-order", _ORDER), changed((a, f"({quote(b)})"), (b, f"({quote(a)})"))
-    says = "Matrix products and products of each element are mixed up."
-    for piece, (before, sign) in product(products, [("", "@"), ("", "*"), ("transpose", "@")]):
-        if not (before and re.search("@|dot", quote(piece)) and piece.kind == "call"):
-            written = f"({before}({quote(piece.args[0])}){sign}({quote(piece.args[1])}))"
-            yield Finding("wrong-product", says), changed((piece, written))
-    says = "Two factors are in the wrong order, and a transpose is misplaced."
-    for a, b in swaps:
-        yield Finding("factor-order", says), changed((a, turn(b)), (b, f"({quote(a)})"))
-        yield Finding("factor-order", says), changed((a, f"({quote(b)})"), (b, turn(a)))
-
-
-def _braced(written: str) -> str:
-    return written.replace("{", "{{").replace("}", "}}")

@@ -20,6 +20,6 @@ def lesson_of(formula: Any, wrt: Any, **setting: Any) -> "Lesson | None":
         return None
     if not re.search(_SIGNS, f"{formula} {'[' * ('[' in str(setting.get('variables')))}"):
         return None
-    from symgd.teach.matrices.lesson import read_lesson
+    from symgd.teach.matrices.question import read_lesson
 
     return read_lesson(formula, wrt, **setting)

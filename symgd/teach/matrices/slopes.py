@@ -16,6 +16,7 @@ from symgd.teach.matrices.indices import (
     NAMED,
     axis,
     element,
+    extreme,
     from_multiples,
     inlined,
     leaves,
@@ -211,11 +212,5 @@ def _doubt(test: Node) -> Node | None:
 def _always(test: Node, gap: Mapping[Node, int]) -> bool:
     """Whether >= or < holds at the worst end of each index, for every size."""
     room = from_multiples(gap if test.op == "ge" else {e: -k - (e is ONE) for e, k in gap.items()})
-    while room.indices:
-        index = room.indices[-1]
-        if index.args[2] is not ONE or (found := multiples(room)) is None:
-            return False
-        end = shifted(index.args[1], -1) if found.get(index, 0) < 0 else index.args[0]
-        room = plain(put(room, {index: end}))
-    least = multiples(room) or {ONE: -1}
+    least = extreme(room, highest=False) or {ONE: -1}
     return sum(least.values()) >= 0 and all(k >= 0 for e, k in least.items() if e is not ONE)

@@ -36,9 +36,11 @@ _SPANS = (
     (1, 60, 0),
     (60, 300, 1),
     (100, 30_000, 0),
+    (1e5, 1e9, 0),
+    (1e-10, 1e-4, 0),
 )
 _POINTS = 240
-_MOST_DOUBTS = 3  # of each kind, that are looked at closely
+_MOST_DOUBTS = 6  # of each kind, that are looked at closely
 
 
 class Witness(NamedTuple):
@@ -73,12 +75,13 @@ class Trial:
         random = np.random.default_rng([*self.sizes.values(), 1])
         many = sum(self.elements.named(name).size for name in self.free) > 1000
         count = 1 if not self.free else 36 if many else _POINTS
-        together = np.repeat([0, *range(len(_SPANS))], 3 if many else 6)[:count]
+        spans = np.array([*_SPANS, *self._near_constants()])
+        together = np.repeat([0, *range(len(spans))], 2 if many else 6)[:count]
         found = {}
         for name in self.free:
             shape = (count, *self.elements.shape(name))
-            kinds = [*together, *random.integers(len(_SPANS), size=count - len(together))]
-            low, high, sign = np.array(_SPANS)[kinds].T.reshape(3, count, *[1] * len(shape[1:]))
+            kinds = [*together, *random.integers(len(spans), size=count - len(together))]
+            low, high, sign = spans[kinds].T.reshape(3, count, *[1] * len(shape[1:]))
             signs = np.where(sign, sign, random.choice([-1, 1], shape))
             found[name] = signs * random.uniform(low, high, shape)
         found = self.assumed.applied(found)
@@ -87,6 +90,16 @@ class Trial:
             real = np.isfinite(heights) & self.assumed.holds(found, count)
         self.count = int(real.sum()) if self.free else 1
         return {name: x[real] for name, x in found.items()}
+
+    def _near_constants(self) -> list[tuple[float, float, int]]:
+        """The formula may change its case at one of its own large or small numbers."""
+        numbers = (each.value for each in walk([self.root]) if each.op == "number")
+        odd = [abs(float(x)) for x in numbers if 1e-99 < abs(x) < 0.01 or 8 < abs(x) < 1e99]
+        return [
+            span
+            for c in odd[:4]
+            for span in ((c / 2, 2 * c, 0), (c - min(c / 2, 1), c + min(c, 1), 1))
+        ]
 
     @property
     def is_empty(self) -> bool:
