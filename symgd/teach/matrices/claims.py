@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from symgd.errors import SymgdError
+from symgd.read import canonical
 from symgd.read.source import clip
 from symgd.teach.matrices.answers import Answers
 from symgd.teach.matrices.labels import read_by, targets_of
@@ -14,10 +15,11 @@ from symgd.teach.matrices.question import listed
 from symgd.teach.matrices.slopes import By, Target
 from symgd.teach.typed.sheet import read_sheet
 from symgd.teach.typed.statements import Sheet, Statement
-from symgd.teach.working.brackets import outside
+from symgd.teach.working.brackets import outside, split
 from symgd.teach.working.notation import flattened
 
-_CLAUSE = r"(?m)=\s*([^=\n;]*\S)\s+(for\s+\w+\s+in\s+range\([^\n;=]*\))\s*$"
+_ELEMENT = r"(\\?[^\W\d][^\W_]*)(?:_\{?([a-z](?:,?[a-z])?)\}?|\[([a-z](?:, ?[a-z])?)\])"
+_LONGEST = 20_000  # characters, with the elements that it names written out
 _SPOKEN = (
     r"(?i)\b(?:transpose|sum|mean|average|total|norm|trace|diagonal|outer product) (?:of|over)\b"
     r"(?! (?:the )?(?:squares|two|terms|derivatives))|\b(?:summed|averaged)\b"
@@ -101,12 +103,20 @@ def _shared_out(
 def _from_sheet(lesson: Lesson, answer: str) -> Claims:
     marks = lesson.network.marks
     letters = (*lesson.formula.variables, *lesson.params, *lesson.size_names, "I")
-    sheet = read_sheet(re.sub(_CLAUSE, r"=(\1 \2)", answer), letters, (lesson.name, "f", "L", "J"))
+    sheet = read_sheet(
+        "\n".join(map(_with_clause, answer.split("\n"))), letters, (lesson.name, "f", "L", "J")
+    )
+    elements = {
+        _element(found): each.result.text
+        for each in sheet.statements
+        if each.sides[1:] and (found := re.fullmatch(_ELEMENT, each.sides[0].text))
+        if canonical(found[1]) not in letters
+    }
     wanted = {names(target): target for target in lesson.targets}
     given: dict[tuple[str, ...], tuple[Target, list[str]]] = {}
     definitions, instead = dict[str, str](), sheet.last.sides[0].text
     for each, covered in zip(sheet.statements, _covers(lesson, sheet), strict=True):
-        written = _with_marks(lesson, each.result.text)
+        written = _with_elements(_with_marks(lesson, each.result.text), elements)
         if each.defines and each.defines not in (*letters, lesson.name):
             definitions[each.defines] = written
         if covered and each.altered:
@@ -122,9 +132,36 @@ def _from_sheet(lesson: Lesson, answer: str) -> Claims:
                 own = target if any(by.places for by in target) else wanted.get(key, target)
                 given[key] = own, rivals + texts
     for mark in {*marks.values()} - {*definitions}:
-        if re.search(rf"\b{mark}\s*=", answer):  # The true slope must not stand in for it.
+        stated = re.search(rf"\b{mark}(?:_\S+|\[[^]]*\])?\s*=", answer)
+        used = any(
+            re.search(rf"\b{mark}(?![^\W_])", e) for _, texts in given.values() for e in texts
+        )
+        if stated and used:  # The true slope must not stand in for it.
             raise SymgdError(f"the line that gives {mark} cannot be read.")
     return Claims(dict(given.values()), definitions, clip(instead))
+
+
+def _with_clause(line: str) -> str:
+    """With brackets around `term for j in range(n)`, whose words are no prose."""
+    left, *_, right = split(line, "=") * 2
+    if left == line or not any(outside(right, r"\bfor \w+ in range\(")):
+        return line
+    return f"{line[: -len(right)]}({right.strip()})"
+
+
+def _element(found: re.Match[str]) -> tuple[str, str]:
+    return canonical(found[1]), re.sub(r"\W", "", found[2] or found[3])
+
+
+def _with_elements(written: str, elements: Mapping[tuple[str, str], str]) -> str:
+    """With what a line such as r_i = y_i - w*x_i gives in the place of r_i."""
+
+    def expanded(found: re.Match[str]) -> str:
+        return f" ({elements[key]}) " if (key := _element(found)) in elements else found[0]
+
+    for _ in elements:
+        written = re.sub(_ELEMENT, expanded, written) if len(written) < _LONGEST else written
+    return written
 
 
 def _covers(lesson: Lesson, sheet: Sheet) -> list[tuple[Target, ...]]:
