@@ -115,10 +115,11 @@ def _mesh(grid: Any) -> Any:
 
 
 def _bearing(z: Any) -> float:
-    """The corner from which the surface is lowest, and so hides least."""
+    """From its lower side and along any valley, the surface hides least."""
     offsets = np.linspace(-1, 1, len(z))
     x, y = (1 if z.mean(axis=axis) @ offsets < -0.1 else -1 for axis in (0, 1))
-    return math.atan2(y, x)
+    steep_x, steep_y = (np.abs(np.diff(z, axis=axis)).mean() for axis in (1, 0))
+    return math.atan2(0.35 * y, x) if steep_y > 1.5 * steep_x else math.atan2(y, 0.5 * x)
 
 
 def _mark(scene: Scene, name: str, point: Any) -> dict[str, Any]:

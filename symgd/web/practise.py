@@ -56,6 +56,8 @@ def _answered(form: Form, key: Key, judge: bool) -> dict[str, Any]:
             if judge:
                 verdict = asker.judge(form["answer"], hint=True, fixed=True)
                 found |= {"verdict": verdict.verdict, "feedback": verdict.feedback}
+                texts = (part.answer for part in verdict.parts or [verdict])
+                found["answer"] = found["answer"] or [*texts]  # An array is read only now.
     except SymgdError as error:
         found["error"] = Refusal.told(error)
     return found

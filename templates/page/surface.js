@@ -98,7 +98,7 @@ class Surface {
   paint() {
     this.facets ??= facetsOf(this.scene);
     const { host, scene } = this, [width, height] = [host.clientWidth, host.clientHeight];
-    const [bearing, pitch] = [scene.ground.bearing + 0.2 + this.turned[0], 0.7 + this.turned[1]];
+    const [bearing, pitch] = [scene.ground.bearing + this.turned[0], 0.7 + this.turned[1]];
     const [cos, sin, tilt, rise] = [Math.cos(bearing), Math.sin(bearing), Math.sin(pitch), Math.cos(pitch)];
     const scale = Math.min((width - 64) / 1.42, (height - 30) / (1.35 * tilt + TALL * rise));
     const near = ([u, v]) => u * cos + v * sin;

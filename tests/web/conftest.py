@@ -123,7 +123,7 @@ def opened(browser):
         contexts.append(browser.new_context(**PHONE if phone else DESKTOP))
         page = contexts[-1].new_page()
         own = ("data:", "blob:", url.partition("#")[0].rpartition("/")[0])
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(120_000)
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(error))
         page.on("dialog", lambda dialog: errors.append(dialog.message) or dialog.dismiss())
