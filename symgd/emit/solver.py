@@ -22,7 +22,7 @@ CONFIRM = tuple(
     f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
 )
 CONSTRAIN = tuple(
-    f"constraints/{name}" for name in ("limits", "scales", "pulls", "newton", "penalty")
+    f"constraints/{name}" for name in ("limits", "scales", "pulls", "newton", "evidence", "penalty")
 )
 PENALISED = {name: load(f"penalised_{name}") for name in ("objective", "gradient", "hessian")}
 SLOTS = (

@@ -58,7 +58,8 @@ def default_starts(
 
 
 def _guesses(derived: Derivatives, length: int, random: np.random.Generator) -> Iterator[Array]:
-    if not derived.has_poles:  # What is divided by is mostly meant to be positive.
+    # What is divided by is mostly meant to be positive, as are the quantities in a design.
+    if not (derived.has_poles or derived.formula.constraints):
         yield random.uniform(-2, 2, length)
     yield random.uniform(0.1, 0.9, length)
     yield random.uniform(0.1, 0.9, length) / length

@@ -199,7 +199,8 @@ class Words:
         if name in KEYWORDS:
             source.refuse(f"'{name}' is out of place here.", token)
         if name.lower() in _PROSE and beside:
-            source.refuse(f"'{name}' is a word. Type only the formula, in symbols.", token)
+            climbs = " To find a maximum, add --maximize." * ("max" in name.lower())
+            source.refuse(f"'{name}' is a word. Type only the formula, in symbols.{climbs}", token)
         if name == "In" and after.kind in _STARTS:
             source.refuse("In starts with a capital I; the logarithm has a small L.", token, "ln")
         if not name.isascii() and (latin := name.translate(_LOOKALIKES)).isascii():

@@ -88,12 +88,17 @@ def watched(problem: Problem, start: Array, trace: bool = False) -> Any:
 def first_success(
     problem: Problem, first: Array, others: Iterable[Array]
 ) -> tuple[Array, Any, int]:
-    """The first start that succeeds, or else the very first, its result, and the other failures."""
+    """The first start that succeeds, or else the very first, its result, and the other failures.
+
+    A problem is called infeasible only if it is so from every start.
+    """
     result, failed = watched(problem, first), 0
     for failed, start in enumerate(others if result.reason in UNLUCKY else (), 1):
         again = watched(problem, start)
         if again.success or again.reason == "interrupted":
             return start, again, failed
+        if result.reason == "infeasible" != again.reason:
+            first, result = start, again
     return first, result, failed
 
 

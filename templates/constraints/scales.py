@@ -38,7 +38,7 @@ def per_constraint(array: Array) -> Any:
 class Scales(Limits):
     def begin(self, x: Array, params: Any) -> None:
         self.start, self.fixed, self.height = x, tuple(params), 1.0
-        self.stiffness = STIFF / (1 + len(x) / GENTLE)
+        self.stiffness = self.softest = STIFF / (1 + len(x) / GENTLE)
         self.ranges = per_constraint(self.least), per_constraint(self.most)
         self.pulls = per_constraint(np.zeros(len(self.least)))
         turns = range(10) if INDEXED else (0, 1, 2, -3)  # Among many, some miss a few by chance.
@@ -58,23 +58,26 @@ class Scales(Limits):
             size = np.concatenate([np.maximum(part, np.mean(part)).ravel() for part in parts])
         if not size.all():
             size = np.where(size > 0, size, np.minimum(self.high - self.low, 1))
+        points = self.around(x, size)
+        here, near = (gradient.__wrapped__(point, self.given, self.data) for point in points[:2])
+        changes = size * (np.abs(here) + np.abs(np.subtract(near, here)) / STRIDE)
+        return size, norm(changes[changes < math.inf]) / math.sqrt(len(x)), *self.spans(points)
+
+    def around(self, x: Array, size: Any) -> Any:
         points = x + size * self.ways
         if BOXED:  # What would cross a bound goes the other way.
             points = np.where((points < self.low) | (points > self.high), 2 * x - points, points)
             points = np.minimum(np.maximum(points, self.low), self.high)
+        return points
+
+    def spans(self, points: Array) -> tuple[Array, Array]:
         if INDEXED:
             gaps = np.array([*map(self.gaps, points)])
         else:
             gaps = np.array([gaps_at(point, self.given, self.data) for point in points])
-        here, near = (gradient.__wrapped__(point, self.given, self.data) for point in points[:2])
-        changes = size * (np.abs(here) + np.abs(np.subtract(near, here)) / STRIDE)
         spans = np.abs(gaps - gaps[0]) / STRIDE
-        return (
-            size,
-            norm(changes[changes < math.inf]) / math.sqrt(len(x)),
-            spans.max(axis=0, initial=0, where=spans < math.inf),
-            np.abs(np.minimum(np.maximum(gaps[0], self.least), self.most)),
-        )
+        breach = np.abs(np.minimum(np.maximum(gaps[0], self.least), self.most))
+        return spans.max(axis=0, initial=0, where=spans < math.inf), breach
 
     def adopt(self, x: Array, size: Array, height: float, spans: Array, breach: Array) -> None:
         scales = np.fmax(spans, breach)
@@ -84,15 +87,22 @@ class Scales(Limits):
 
     def strays(self, x: Array, gaps: Any, ended: str) -> bool:
         """Did f draw x far from the constraints? If x only moved far, it is measured again."""
+        if ended == "unbounded" and not self.keeps_to(x, LOOSE * np.abs(x)):
+            return True
         has_left = not worst_of(gaps, self.scales, *self.ranges) < ASTRAY
         if (np.abs(x - self.centre) <= self.size / 2).all():
             return has_left
         found = self.measure(x)
         spans, breach = found[2:]
-        if has_left and not (breach <= (LOOSE if ended == "unbounded" else STRIDE) * spans).all():
+        if has_left and not (breach <= STRIDE * spans).all():
             return True
         self.adopt(x, *found)
         return False
+
+    def keeps_to(self, x: Array, size: Array) -> Any:
+        """Is each breach less than its gap changes over such a distance?"""
+        spans, breach = self.spans(self.around(x, size))
+        return (breach <= spans).all()
 
     def improved(self, gaps: Any) -> tuple[Any, float]:
         return improved(self.pulls, gaps, self.scales, self.stiffness * self.height, *self.ranges)

@@ -1,0 +1,141 @@
+"""How a constrained run ends where Newton's method finds no clear bowl.
+
+Up to a constant, the penalised formula is nowhere above f where the constraints are met. So a
+minimum of it at which the two agree is one along the constraints, and the survey confirms it.
+"""
+
+import copy
+import math
+from typing import Any
+
+import numpy as np
+
+from ..choices import DIRECT, MAXIMIZE, Array, Point, State
+from ..confirm.curvature import inside
+from ..confirm.descent import FINE, KICK, PROBE, SPENT
+from ..confirm.judge import survey, surveyor
+from ..formula import gradient, objective, packed
+from ..limits import DEEP, FAR
+from ..vectors import norm
+from .newton import FIRMEST, Newton
+from .pulls import work_of
+from .scales import STIFF, per_constraint
+
+STIFFEST = 1e9  # If this does not close the gaps, nothing will.
+RESTARTS = 5  # of the search for a point that meets the constraints
+BEYOND = (0.03, 0.3, 3.0)  # times the way that was travelled
+BEHIND = (0.5, 0.2, 0.05, 0.01, 0.0)  # shares of it
+
+Outcome = tuple[str, Point, float]  # how the run ends ("" if it goes on), where, and the distance
+
+
+class Evidence(Newton):
+    anchor: Point  # the end of the last round
+    early: list[Array]  # the start, and the end of the first round
+    restarts: int
+    is_hard: bool  # The method alone does not solve a round.
+
+    def look(self, x: Array, closely: bool) -> tuple[str, Array, float]:
+        """The survey of the penalised formula, or only the descent that it begins with."""
+        params, data, box = self.params(), self.data, (self.low, self.high)
+        inputs = params, data
+        if closely:
+            ended, x, distance, self.nfev = survey(x, self.start, self.nfev, box, inputs)
+            return ended, x, distance
+        numbers = tuple(map(np.float64, params))
+        around = surveyor(x, self.start, box, numbers, inputs)
+        x, f, _, left, _ = around.settle(x, DEEP)
+        self.nfev += around.nfev
+        ran_away = f < DEEP or np.abs(x).max() > FAR
+        return "unbounded" if ran_away else "" if left == math.inf else "auto", x, math.nan
+
+    def confirm(self, x: Array) -> Outcome:
+        """Where the bowl is not clear. A penalty far steeper than f here would hide its slope."""
+        self.start = max(self.early, key=lambda early: norm(x - early))  # It may have come back.
+        height, self.stiffness, self.is_hard = self.height, min(self.stiffness, FIRMEST), True
+        self.adopt(x, *self.measure(x))
+        if self.height < SPENT * height:
+            return "", packed(x), math.nan
+        ended, x, distance = self.look(x, True)
+        if self.strays(x, gaps := self.gaps_of(x), ended):
+            return self.retreat()
+        self.improve(gaps)
+        if ended == "level" and self.gap <= FINE:
+            ended = self.arrival(x)
+        if self.gap > FINE and ended != "unbounded":
+            return "", packed(x), math.nan
+        return ended, packed(x), distance if ended == "auto" else math.nan
+
+    def arrival(self, x: Array) -> str:
+        """A valley that curves with the constraints may only seem level, since f fades along it.
+
+        It is real if Newton's method comes back from beyond x, or finds it all along the way.
+        """
+        way, middle = x - self.start, (x + self.start) / 2
+        if self.is_far(x):
+            return "flat"
+        bends = self.gaps(x) + self.gaps(self.start) - 2 * self.gaps(middle)
+        if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
+            return "auto"
+        if any(norm(self.level_from(x + k * way, x) - x) <= k * norm(way) / 2 for k in BEYOND):
+            return "auto"
+        ends = (self.level_from(self.start + share * way, x) for share in BEHIND)
+        return "flat" if any(np.isnan(end).any() for end in ends) else "auto"
+
+    def level_from(self, point: Array, x: Array) -> Any:
+        """Where Newton's method arrives from a point, or NaN unless f there is as at x."""
+        trial, point = copy.copy(self), inside(point, self.low, self.high)
+        trial.stiffness = STIFF
+        trial.adopt(point, *self.measure(point))
+        found = trial.polish(packed(point) if DIRECT else point, self.gaps_of(point), 0.0)
+        self.nfev = trial.nfev
+        if found and abs(self.bare(found)[1] - self.bare((x,))[1]) <= PROBE * trial.height:
+            return np.array(found[0])
+        return math.nan * x
+
+    def is_far(self, x: Array) -> bool:
+        """So far out, rounding hides the shape of f."""
+        return norm(x) * FINE > norm(self.early[0]) + 1
+
+    def has_shrunk(self, x: Array) -> Any:
+        """Then the constraints may have a shape that is far finer than their scales."""
+        return (np.abs(x) < SPENT * self.size).any()
+
+    def is_met(self, x: Array) -> Any:
+        return self.keeps_to(x, self.auto_tol * self.size)
+
+    def restore(self, x: Array) -> Outcome:
+        """Leave f aside, and look for any point that meets the constraints."""
+        pulls, stiffness, was = self.pulls, self.stiffness, x
+        self.pulls, self.stiffness = per_constraint(np.zeros(len(pulls))), FINE**-4
+        for _ in range(RESTARTS):
+            ended, x, _ = self.look(x, True)
+            if ended:
+                break
+        if ended in ("auto", "level", "flat") and not self.is_met(x):
+            self.improve(self.gaps_of(x))
+            return "infeasible", packed(x), math.nan
+        self.anchor, self.setbacks, self.restarts = packed(x), 0, self.restarts + 1
+        if self.restarts < RESTARTS and self.has_shrunk(was):  # Begin again, on the scale of x.
+            self.start, self.stiffness = x + KICK * (self.start - x), self.softest
+            self.early, self.gap = [self.start, x], math.inf
+            self.adopt(x, *self.measure(x))
+            return "", self.anchor, math.nan
+        self.pulls, self.stiffness = pulls, stiffness / SPENT
+        return "stalled" if stiffness >= STIFFEST else "", self.anchor, math.nan
+
+    def retreat(self) -> Outcome:
+        self.stiffness *= STIFF
+        if self.stiffness > STIFFEST:
+            return self.restore(np.array(self.anchor))
+        return "", self.anchor, math.nan
+
+    def improve(self, gaps: Any) -> None:
+        self.pulls, self.gap = self.improved(gaps)
+        self.height = max(self.height, work_of(self.pulls, self.scales))
+
+    def bare(self, state: State) -> State:
+        """x, f and g, without the penalty."""
+        x, sign = np.array(state[0]), -1 if MAXIMIZE else 1
+        f, g = (each.__wrapped__(x, self.given, self.data) for each in (objective, gradient))
+        return state[0], sign * float(f), sign * np.array(g, float)
