@@ -99,7 +99,13 @@ class Evidence(Newton):
 
     def has_shrunk(self, x: Array) -> Any:
         """Then the constraints may have a shape that is far finer than their scales."""
-        return (np.abs(x) < SPENT * self.size).any()
+        return np.abs(x) < SPENT * self.size
+
+    def zoom(self, x: Array) -> None:
+        """Begin again, as if from a start that is far nearer."""
+        self.start, self.stiffness = x + KICK * (self.start - x), self.softest
+        self.early, self.gap, self.restarts = [self.start, x], math.inf, self.restarts + 1
+        self.adopt(x, *self.measure(x))
 
     def is_met(self, x: Array) -> Any:
         return self.keeps_to(x, self.auto_tol * self.size)
@@ -115,11 +121,9 @@ class Evidence(Newton):
         if ended in ("auto", "level", "flat") and not self.is_met(x):
             self.improve(self.gaps_of(x))
             return "infeasible", packed(x), math.nan
-        self.anchor, self.setbacks, self.restarts = packed(x), 0, self.restarts + 1
-        if self.restarts < RESTARTS and self.has_shrunk(was):  # Begin again, on the scale of x.
-            self.start, self.stiffness = x + KICK * (self.start - x), self.softest
-            self.early, self.gap = [self.start, x], math.inf
-            self.adopt(x, *self.measure(x))
+        self.anchor, self.setbacks = packed(x), 0
+        if self.restarts < RESTARTS and self.has_shrunk(was).any():
+            self.zoom(x)
             return "", self.anchor, math.nan
         self.pulls, self.stiffness = pulls, stiffness / SPENT
         return "stalled" if stiffness >= STIFFEST else "", self.anchor, math.nan

@@ -9,7 +9,7 @@ from ..choices import BOXED, DIRECT, KINKS, Array, Point
 from ..confirm.descent import FINE, MOST_DENSE, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
-from .evidence import STIFFEST, Evidence, Outcome
+from .evidence import RESTARTS, STIFFEST, Evidence, Outcome
 from .newton import FIRM, NEAR
 from .pulls import TIGHT
 from .scales import LOOSE
@@ -32,7 +32,7 @@ class Penalty(Evidence):
         """What to do after some iterations of the method, which `ended` so."""
         ended, point, distance = self.review(point, g, ended)
         x = np.array(point) if ended else self.start
-        if ended == "auto" and self.has_shrunk(x) and not self.is_met(x):
+        if ended == "auto" and self.has_shrunk(x).any() and not self.is_met(x):
             return self.restore(x)
         if ended in ("stalled", "flat") and self.is_far(x):
             first, f = self.bare((self.early[0],))[1], self.bare((x,))[1]
@@ -76,7 +76,9 @@ class Penalty(Evidence):
             return self.confirm(x)
         if is_solved and self.setbacks > SETBACKS_ALLOWED and self.stiffness >= FIRM:
             return self.restore(x)
-        if is_solved and self.gap > before / 4:
+        if self.gap > before / 4 and self.restarts < RESTARTS and self.has_shrunk(x).all():
+            self.zoom(x)
+        elif is_solved and self.gap > before / 4:
             self.stiffness = min(10 * self.stiffness, STIFFEST)
         self.is_hard = self.is_hard or (
             self.setbacks > 0 and not is_solved and self.settled == FINE

@@ -83,6 +83,8 @@ class Scales(Limits):
         scales = np.fmax(spans, breach)
         self.scales = per_constraint(np.where((scales > 0) & (scales < math.inf), scales, 1.0))
         self.centre, self.size = x, size
+        if (breach > spans).any():  # From afar, the constraints must still outpull f.
+            height *= float(np.clip(np.nanmax(breach / spans) / ASTRAY, 1, 1 / LOOSE))
         self.height = max(height or self.height, work_of(self.pulls, self.scales))
 
     def strays(self, x: Array, gaps: Any, ended: str) -> bool:

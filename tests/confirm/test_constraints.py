@@ -204,3 +204,23 @@ def test_run_shows_what_holds_and_a_written_module_runs_again(cli):
     cli("generate", *typed, "-o", "plan.py")
     report = json.loads(cli("run", "plan.py", "--json").out)
     assert report["x"] == pytest.approx([3, 1]) and report["multipliers"] == pytest.approx([2, 0])
+
+
+@pytest.mark.parametrize("volume", [1e-15, 3.3e-4, 330, 1e12])
+def test_the_best_can_is_as_tall_as_it_is_wide_at_any_size(cli, volume):
+    point = cli("run", f"2*pi*r^2 + 2*pi*r*h s.t. pi*r^2*h = {volume}, r, h > 0", "--json").json[
+        "point"
+    ]
+    radius = (volume / 2 / np.pi) ** (1 / 3)
+    assert [point["r"] / radius, point["h"] / radius] == pytest.approx([1, 2], rel=1e-5)
+
+
+def test_a_tiny_breach_far_from_the_constraint_is_no_success():
+    result = symgd.build("x + y s.t. x*y >= 1e-12, x, y >= 0").minimize([0.6, 0.3])
+    assert not result.success or result.x * 1e6 == pytest.approx([1, 1], rel=1e-5)
+    result = symgd.build("x + y s.t. x^2 + y^2 = 1e-12").minimize([0.6, 0.3])
+    assert result.success and result.fun * 1e6 == pytest.approx(-(2**0.5))
+
+
+def test_run_says_infeasible_only_if_no_start_meets_the_constraints(cli):
+    assert cli("run", "x s.t. x*y = 1, x >= 0", "--json").json["reason"] in ("flat", "stalled")
