@@ -13,6 +13,7 @@ from symgd.formula.graph import Array, Formula, Node, walk
 from symgd.formula.shapes import Shape
 from symgd.read import ambiguity, declared
 from symgd.read.constraints import constraints_of, joined
+from symgd.read.groups import Groups
 from symgd.read.names import canonical
 from symgd.read.reader import Reader
 from symgd.read.shaping import Given
@@ -40,6 +41,7 @@ class Model:
 
     left: Node | None
     right: Formula
+    groups: Mapping[str, str]  # for each parameter that is written a[batch], that column's header
 
 
 def read(
@@ -201,13 +203,13 @@ def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | No
                 cause + "Fit each on its own or, if this is a step, rename it.", step.name
             )
     sides: list[list[Piece]] = [left[:-1]] if len(left) > 1 else []
+    groups = Groups(table)
+    reader.meanings["item"] = groups.item
     *measured, tree = reader.lower([*sides, reader.script.body], {}, values)
     for piece in reader.parser.pieces:
         made = reader.lowering.made.get(piece)
-        grouped = made and made.op == "element" and all(a.op == "label" for a in made.args)
-        if whole_terms(piece) or (
-            made and made.op in ("sum", "mean", "element", "size") and not grouped
-        ):
+        groups.check_apart(piece)
+        if whole_terms(piece) or (made and made.op in ("sum", "mean", "element", "size")):
             source.refuse(
                 "a model gives one value for each row, so it has no sum or vector.", piece
             )
@@ -220,10 +222,11 @@ def read_model(text: str, columns: Iterable[str], params: Mapping[Any, Any] | No
             culprit = f"{clip(ops['variable'])} is not one" if "variable" in ops else "it has none"
             cause = f"the left side is made of columns, but {culprit}. {table.describe()}"
             source.refuse(cause, side)
-    if not roots[-1].indices:
+    if not (roots[-1].indices or groups.headers):
         source.refuse(f"the model uses no column. Put * in each product. {table.describe()}", tree)
     inputs = {column for name in header for _, column in table.candidates(name)}
     if inputs and not measured and inputs.isdisjoint(table.used):  # as in lg(y) = a*x
         cause = f"{source.quote(first)} is no known function, and as a header this names no column"
         source.refuse(f"{cause} of the right side.", first)
-    return Model(roots[0] if measured else None, reader.formula(roots[-1], values, roots[:-1]))
+    right = reader.formula(roots[-1], values, roots[:-1])
+    return Model(roots[0] if measured else None, right, groups.headers)

@@ -58,6 +58,7 @@ class Reader:
             )
         self.source = Source(tidy(text))
         self.columns = Columns(self.source, headers)
+        self.meanings = dict(_MEANINGS)
         tokens, self.subject_to = split(self.source)
         if not text.isascii() and len(text) == len(self.source.text):
             for token in (t for t in (*tokens, *self.subject_to) if t.kind == "*"):
@@ -196,7 +197,7 @@ class Reader:
         return Lowering(
             self.source,
             self.parser.uses,
-            _MEANINGS,
+            self.meanings,
             Arrays(sizes, Loops(scope.taken), strict),
             meanings | {index: slot(index) for index in scope.indices},
             self.variables,
