@@ -55,7 +55,7 @@ def as_written(patch, formula, start, method=None, /, **chosen):
     """The templates' own `minimize`, with their constants set and the loop's slots filled."""
     derived, plan, source = make(formula, backend="numpy", **chosen)
     made, [name] = from_source(source), plan.rules
-    flags = choices.choose(Traits(derived), plan).flags
+    flags = choices.choose(Traits(derived), plan, derived.formula).flags
     method = method or importlib.import_module(f"symgd.templates.methods.{plan.name}")
     rule = method
     if name != "none" and (name != "auto" or "AUTO" in flags):
