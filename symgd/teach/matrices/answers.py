@@ -2,39 +2,32 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
-from graphlib import CycleError, TopologicalSorter
-from itertools import islice, product
 from typing import Any, NamedTuple
 
 from symgd.errors import SymgdError
-from symgd.formula.functions import FUNCTIONS
-from symgd.formula.graph import Array, extent, node, number, substitute, variable, walk
+from symgd.formula.graph import Array, extent, node, number, substitute, walk
 from symgd.formula.shapes import Length, Shape
-from symgd.formula.text import text
 from symgd.read import ShapeError, canonical, read_array
 from symgd.read.names import SUBSCRIPTS, level
 from symgd.read.reader import Reader
 from symgd.teach.matrices.indices import NAMED, axis, leaves, standard
 from symgd.teach.matrices.lesson import Lesson
 from symgd.teach.matrices.question import listed
+from symgd.teach.matrices.respelling import (
+    mended,
+    with_axis,
+    with_ones,
+    with_products_first,
+    with_steps,
+)
 from symgd.teach.matrices.slopes import Target
-from symgd.teach.matrices.style import bound_letters, standard_subscripts
+from symgd.teach.matrices.style import bound_letters
 from symgd.teach.typed.spelling import respelled
-from symgd.teach.working.brackets import depths, outside
-from symgd.teach.working.textbook import filled, slopes
+from symgd.teach.working.brackets import outside
 
 _SUBSCRIPT = r"(\w*)\}?(?:_\{([^{}]*)\}|_([^\W_]+)|((?:\[[^\[\]]*\])+))"
-_ONES = (
-    r"\\(?:math(?:bf|bb)|boldsymbol|bm|vec)\s*\{?1\}?(?:_\{?\w\}?)?|[𝟙𝟏]"
-    r"|(?<![\w.^/-])1(?=\^\W*[Tt]|@)|(?<=@)1(?![\d.])"
-)
-_PRIMED = (
-    r"(?<![A-Za-z\\])(?:\\(?:operatorname|mathrm|text)\{)?\\?([A-Za-z]{3,}|σ)\}?"
-    r"(?:'|′|\^\{?\\prime\}?)(?=\s*(?:\\left)?\()"
-)
 
 
 class Typed(NamedTuple):
@@ -127,38 +120,33 @@ class Answers:
         return standard(Array(root, axes), self.lesson.formula.origin)._replace(row=row)
 
     def _spellings(self, written: str, strict: bool) -> Iterator[tuple[Typed, str]]:
-        steps, body = self._with_steps(written)
-        yield (plain := self._typed(steps, body)), ""
-        names = (*self.known, "T", "I")
-        mended = [self._mended(respelled(part, names)) for part in (steps, body)]
-        if (typed := self._typed(*mended)) != plain:
+        """As it stands, then as it was surely meant, and then guesses, each with a note."""
+        parts, shapes = with_steps(written, self.definitions), self.scope.shapes
+        yield (plain := self._typed(*parts)), ""
+        steps, body = (mended(respelled(e, (*self.known, "T", "I")), shapes) for e in parts)
+        if (typed := self._typed(steps, body)) != plain:
             yield typed, ""
-        if 0 < (count := len(re.findall(_ONES, mended[1]))) < 3:
-            lengths = dict.fromkeys(each for shape in self.scope.shapes.values() for each in shape)
-            for chosen in islice(product(lengths, repeat=count), 30):
-                pieces = zip(re.split(_ONES, mended[1]), [*chosen, None], strict=True)
-                ones = "".join(a + f" (ones({n})) " * bool(n) for a, n in pieces)
-                with suppress(SymgdError):
-                    if len(self.read(self._typed(mended[0], ones)).axes) == len(self.shape):
-                        yield self._typed(mended[0], ones), "1 was read as a vector of ones."
-        bound = bound_letters(body)
-        if (
-            len(self.shape) == len(bound) == 1
-            and not typed.loose
-            and "outside" in self._refusal(typed)
-        ):
-            yield typed._replace(loose=((bound[0], self.shape[0]),)), ""  # It is also in a sum.
+        for ones in (self._typed(steps, each) for each in with_ones(body, shapes)):
+            if not self._refusal(ones):
+                yield ones, "1 was read as a vector of ones."
+        refusal, bound = self._refusal(typed), bound_letters(body)
+        if "outside its sum" in refusal and len(self.shape) == len(bound) == 1:
+            yield typed._replace(loose=((bound[0], self.shape[0]),)), ""
         if strict:
             return
-        if "*" in typed.text and self._refusal(typed):  # Equal shapes go element by element.
+        for k in (1, 0) if "softmax runs" in refusal else ():
+            yield self._typed(with_axis(steps, k), with_axis(body, k)), f"softmax took axis={k}."
+        if refusal and (tight := with_products_first(body)) != body:
+            yield self._typed(steps, tight), "Matrix products were taken before ⊙."
+        if refusal and "*" in typed.text:  # Between equal shapes, it goes element by element.
             if re.search(r"@|\.T\b|\bdot\b|matmul|odot|[⊙∘]", typed.text):
-                each = (re.sub(r"(?<![*.])\*(?!\*)", "⊙", part) for part in mended)
+                each = (re.sub(r"(?<![*.])\*(?!\*)", "⊙", part) for part in (steps, body))
                 yield self._typed(*each), "* was read element by element."
             else:
                 yield typed._replace(star=True), "* between arrays was read as @."
         if re.search(r"(?<![|\\])\|(?!\|)", body) and "||" not in body:
-            doubled = mended[1].replace("|", r"\|" if "\\" in body else "||")
-            yield self._typed(mended[0], doubled), "Its bars were read as a norm."
+            doubled = body.replace("|", r"\|" if "\\" in body else "||")
+            yield self._typed(steps, doubled), "Its bars were read as a norm."
 
     def _refusal(self, typed: Typed) -> str:
         try:
@@ -166,52 +154,6 @@ class Answers:
         except SymgdError as error:
             return str(error)
         return ""
-
-    def _with_steps(self, written: str) -> tuple[str, str]:
-        """The student's own names that it needs, and the slopes such as σ'(z) that it has."""
-        written, bodies = standard_subscripts(written), self.definitions
-        uses = {name: _words(body).intersection(bodies) - {name} for name, body in bodies.items()}
-        needed = _words(written).intersection(bodies)
-        for _ in bodies:
-            needed = needed.union(*(uses[name] for name in needed))
-        order = [name for name in bodies if name in needed]
-        with suppress(CycleError):
-            order = [
-                *TopologicalSorter({name: sorted(uses[name]) for name in order}).static_order()
-            ]
-        steps = "".join(f"{name} = {bodies[name]}; " for name in order)
-        primed = {}
-
-        def named(found: re.Match[str]) -> str:
-            op = "sigmoid" if found[1] in ("σ", "sigma") else found[1].lower()
-            if op not in FUNCTIONS or FUNCTIONS[op].arity > 1:
-                return found[0]
-            primed[f"{op}_slope"] = text(filled(slopes(op)[0], variable("argument")))
-            return f" {op}_slope"
-
-        steps, written = (re.sub(_PRIMED, named, part) for part in (steps, written))
-        return "".join(f"{n}(argument) = {body}; " for n, body in primed.items()) + steps, written
-
-    def _mended(self, written: str) -> str:
-        """With X.shape[0] as a size, and a test such as (z > 0) as 1 or 0."""
-
-        def length(found: re.Match[str]) -> str:
-            shape = self.scope.shapes.get(canonical(found[1]), ())[int(found[2]) :]
-            return f"({shape[0]})" if shape else found[0]
-
-        written = re.sub(r"(\w+)\.shape\[([01])\]", length, written)
-        depth = depths(written)
-        opening = r"(?:(?:\\math(?:bb|bf)\{[1I]\}|[𝟙𝟏]|(?<![\w.^])[1I])_?\s*)?(?:\\left)?\\?[(\[{]"
-        for found in reversed([*re.finditer(opening, written)]):
-            start = found.end()
-            end = next((k for k in range(start, len(depth)) if depth[k] < depth[start]), 0)
-            inside = re.sub(r"(?:\\right)?\\?$", "", written[start : end - 1])
-            called = re.search(r"(?:where|if|piecewise)\s*\(?$", written[: found.start()], re.I)
-            tests = any(outside(inside, r"[<>≤≥]|\\[lg]eq?\b"))
-            if end and tests and not called and not any(outside(inside, r",|\bif\b")):
-                mask = f" where({inside}, 1, 0)"
-                return self._mended(written[: found.start()] + mask + written[end:])
-        return written
 
     def _typed(self, steps: str, body: str) -> Typed:
         whole = steps + body
@@ -254,7 +196,7 @@ class Answers:
     def _literal(self, items: Any, depth: int = 0) -> Array:
         """An array whose elements are listed."""
         if not isinstance(items, list):
-            array = self.read(self._typed(*self._with_steps(items)))
+            array = self.read(self._typed(*with_steps(items, self.definitions)))
             if array.axes:
                 raise SymgdError(f"each element in a list is one number, and {items} is not.")
             return array
@@ -268,12 +210,3 @@ class Answers:
             parts[0].node,
         )
         return Array(chosen, (index, *parts[0].axes))
-
-
-def _words(written: str) -> set[str]:
-    """Every name that it may hold, glued to others or not."""
-    words = re.findall(r"[^\W\d]\w*", written)
-    spans = (
-        w[a:b] for w in words for a in range(len(w)) for b in range(a + 1, min(len(w), a + 20) + 1)
-    )
-    return {canonical(span) for span in spans if not span[0].isdigit()}

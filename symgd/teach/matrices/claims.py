@@ -12,14 +12,15 @@ from symgd.teach.matrices.answers import Answers
 from symgd.teach.matrices.labels import read_by, targets_of
 from symgd.teach.matrices.lesson import Lesson
 from symgd.teach.matrices.question import listed
+from symgd.teach.matrices.respelling import words_in
 from symgd.teach.matrices.slopes import By, Target
 from symgd.teach.typed.sheet import read_sheet
 from symgd.teach.typed.statements import Sheet, Statement
-from symgd.teach.working.brackets import outside, split
+from symgd.teach.working.brackets import outside, split, unwrapped
 from symgd.teach.working.notation import flattened
 
 _ELEMENT = r"(\\?[^\W\d][^\W_]*)(?:_\{?([a-z](?:,?[a-z])?)\}?|\[([a-z](?:, ?[a-z])?)\])"
-_LONGEST = 20_000  # characters, with the elements that it names written out
+_LONGEST = 20_000  # characters
 _SPOKEN = (
     r"(?i)\b(?:transpose|sum|mean|average|total|norm|trace|diagonal|outer product) (?:of|over)\b"
     r"(?! (?:the )?(?:squares|two|terms|derivatives))|\b(?:summed|averaged)\b"
@@ -46,7 +47,11 @@ def claims(lesson: Lesson, answer: Any) -> Claims:
         answer = "\n".join(
             f"d{lesson.name}/d{name} = {_text(part)}" for name, part in answer.items()
         )
-    answer, targets = _in_symbols(_text(answer)), lesson.targets
+    if len(answer := _text(answer)) > _LONGEST:
+        raise SymgdError(f"an answer with arrays has {_LONGEST:,} characters at most.")
+    if run := re.search(r"\w{300}", answer):
+        raise SymgdError(f"{clip(run[0])} is neither a name nor a number.")
+    answer, targets = _in_symbols(answer), lesson.targets
     if not any(outside(answer.strip(), r"(?<![<>!=])=|[:\n]")):
         with suppress(SymgdError):  # Most answers are one formula, with no word to look for.
             given = _shared_out(lesson, targets, answer)
@@ -54,8 +59,7 @@ def claims(lesson: Lesson, answer: Any) -> Claims:
                 answers = Answers(lesson, target)
                 if (array := answers.readings(written)[0].array) and answers.strangers(array):
                     raise SymgdError("It may have words.")
-            if not any(each.isalpha() for each in re.findall(r"(?<=[\w)] )\w{2,}(?= \w)", answer)):
-                return Claims(given)
+            return Claims(given)
     return _from_sheet(lesson, answer)
 
 
@@ -144,7 +148,7 @@ def _from_sheet(lesson: Lesson, answer: str) -> Claims:
 def _with_clause(line: str) -> str:
     """With brackets around `term for j in range(n)`, whose words are no prose."""
     left, *_, right = split(line, "=") * 2
-    if left == line or not any(outside(right, r"\bfor \w+ in range\(")):
+    if left == line or not any(outside(unwrapped(right), r"\bfor \w+ in range\(")):
         return line
     return f"{line[: -len(right)]}({right.strip()})"
 
@@ -174,13 +178,25 @@ def _covers(lesson: Lesson, sheet: Sheet) -> list[tuple[Target, ...]]:
     places = {id(each): k for k, each in enumerate(sheet.statements)}
     asked = {*map(names, lesson.targets)}
     answered = any(names(t) in asked or not (lesson.wrt or lesson.ask) for e in found for t in e)
-    for each in reversed(sheet.answers if not answered else []):
+    for each in reversed(_results(sheet) if not answered else []):
         if found[places[id(each)]] or (each.derivative and len(each.sides) > 1):
             break
         found[places[id(each)]] = lesson.targets
         if not each.rival:
             break
     return found
+
+
+def _results(sheet: Sheet) -> list[Statement]:
+    """Those that may be the result, which a name that is used later is not."""
+    lines = sheet.statements
+
+    def is_used(each: Statement) -> bool:
+        later = (side.text for other in lines[lines.index(each) + 1 :] for side in other.sides)
+        return bool(each.defines) and any(each.defines in words_in(text) for text in later)
+
+    found = [each for each in sheet.answers if not is_used(each)]
+    return found or [each for each in lines if not each.aside][-1:]
 
 
 def _label(lesson: Lesson, statement: Statement) -> tuple[Target, ...]:

@@ -1,63 +1,26 @@
 """What `diff` gives for a formula with arrays."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import combinations_with_replacement, groupby
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
 
 from symgd.errors import SymgdError
-from symgd.formula.graph import Array, Node, node
-from symgd.formula.latex import aligned, numeral, symbol
+from symgd.formula.graph import Array
+from symgd.formula.latex import aligned, numeral
 from symgd.read import canonical
+from symgd.read.source import listing
 from symgd.teach.matrices.lesson import Lesson
+from symgd.teach.matrices.page import Page
 from symgd.teach.matrices.slopes import By, Target
-from symgd.teach.matrices.solution import Solution, Step, distinct, in_layers
-from symgd.teach.matrices.spelling import Latex
+from symgd.teach.matrices.solution import Solution, in_layers
 from symgd.teach.matrices.values import Values, shown
-from symgd.teach.matrices.writer import Written
-from symgd.teach.working.layout import Entry, Layout
-from symgd.teach.working.steps import Line
+from symgd.teach.working.layout import Entry
 
 _KINK = "This point is on a kink, where the slope is a matter of convention."
-
-
-class _Layout(Layout):
-    """A label is a node whose value is its text and its LaTeX."""
-
-    def __init__(self, solution: Solution) -> None:
-        lesson, network = solution.lesson, solution.network
-        marks = {mark: _latex_label(lesson, (By(z),)) for z, mark in network.marks.items()}
-        self._text, self._latex = solution.writer.text, Latex(solution.writer.products, marks)
-
-    def plain(self, root: Node, own: str = "") -> str:
-        return str(root.value[0]) if root.op == "label" else self._text(root)
-
-    def typeset(self, root: Node, own: str = "") -> str:
-        return str(root.value[1]) if root.op == "label" else self._latex(root)
-
-
-def _latex_name(by: By) -> str:
-    name, places = symbol(by.name), [symbol(str(place)) for place in by.places]
-    below = ("" if all(place.isalpha() for place in places) else ",").join(places)
-    return f"{f'({name})' if '_' in name else name}_{{{below}}}" if places else name
-
-
-def _latex_label(lesson: Lesson, target: Target) -> str:
-    runs = ((_latex_name(by), len([*run])) for by, run in groupby(target))
-    below = r" \, ".join(rf"\partial {name}{'^{2}' * (k > 1)}" for name, k in runs)
-    if len(target) == 2 and all(lesson.shape(by.name) and not by.places for by in target):
-        below = r" \, ".join(rf"\partial {_latex_name(by)}" for by in target) + r"^{\top}"
-    return rf"\frac{{\partial{'^{2}' * (len(target) > 1)} {symbol(lesson.name)}}}{{{below}}}"
-
-
-def lettered(lesson: Lesson, target: Target, written: Written) -> Target:
-    """With the subscripts that it needs, if it is written as an element."""
-    letters = iter(written.letters)
-    if not written.letters or any(by.places for by in target):
-        return target
-    return tuple(By(by.name, tuple(next(letters) for _ in lesson.shape(by.name))) for by in target)
 
 
 class ArrayGradient(Sequence[str]):
@@ -71,15 +34,7 @@ class ArrayGradient(Sequence[str]):
         self._square = self._blocks() if hessian else []
         self._second = [*combinations_with_replacement(self._square, 2)]
         self._all = [*dict.fromkeys([*self.targets, *self._second])]
-        self._shown = self.solution
-        if steps and not lesson.network.layers:
-            self._shown = Solution(in_layers(lesson, [each[0] for each in self.targets]))
-        try:
-            self._entries = self._working() if steps else self._results()
-        except SymgdError:  # An inner function that is not real everywhere cannot have a name.
-            self._shown = self.solution
-            self._entries = self._working() if steps else self._results()
-        self._layout = _Layout(self._shown)
+        self._page, self._entries = self._laid_out()
         self._values = self._evaluated() if lesson.point else {}
 
     def _blocks(self) -> list[By]:
@@ -91,85 +46,33 @@ class ArrayGradient(Sequence[str]):
             self._notes += [f"Second derivatives in {', '.join(matrices)} have no matrix form."]
         return [by for by in chosen if by.name not in matrices]
 
-    def _entry(self, what: Target | str, steps: list[Step]) -> Entry:
-        """`what` is a derivative, or a name."""
-        lesson, first = self._shown.lesson, steps[0].written
-        if isinstance(what, str):
-            by = By(what, first.letters)
-            layer = {mark: z for z, mark in lesson.network.marks.items()}.get(what)
-            slope = layer and _latex_label(lesson, (By(layer, first.letters),))
-            label = lesson.subscripted(by), slope or _latex_name(by)
-        else:
-            target = lettered(lesson, what, first)
-            label = lesson.label(target), _latex_label(lesson, target)
-        return Entry(node("label", value=label), [Line(e.written.whole, e.rule) for e in steps])
-
-    def _results(self) -> list[Entry]:
-        solution = self.solution
-        named: list[tuple[Any, Written]] = [*solution.definitions(self._all).items()]
-        named += [(target, solution.answer(target)) for target in self._all]
-        return [self._entry(what, [Step(written)]) for what, written in named]
-
-    def _working(self) -> list[Entry]:
-        """Forward through the layers, and then back."""
-        worked, lesson = self._shown, self.lesson
-        entries = [
-            self._entry(n, [Step(worked.writer.write(e))]) for n, e in worked.forward.items()
-        ]
-        if inner := worked is not self.solution and [*worked.network.layers]:
-            typed = Step(self.solution.writer.write(self.solution.forward[lesson.name]))
-            rules = ["an inner function"] * len(inner) + ["in those names"]
-            pairs = zip(entries, rules, strict=True)
-            entries = [e._replace(lines=[e.lines[0]._replace(rule=rule)]) for e, rule in pairs]
-            entries.insert(0, self._entry(lesson.name, [typed]))
-        for name in self._back:
-            first, *rest = worked.working((By(name),))
-            first = first._replace(rule=f"{lesson.label((By(name),))}: {first.rule}")
-            entries += self._chained(worked.network.marks[name], [first, *rest])
-        for target in self._all:
-            final = Step(self.solution.answer(target), "differentiate again")
-            steps = worked.working(target) if len(target) == 1 else [final]
-            if len(target) == 1 and worked is not self.solution:
-                steps = [step for step in steps if not step.rule.startswith("put in")]
-                final = final._replace(rule="put everything in")
-                steps = distinct([*steps, final], worked.writer)
-            entries += self._chained(target, steps)
-        return entries
-
-    def _chained(self, what: Target | str, steps: list[Step]) -> list[Entry]:
-        """A new label wherever the subscripts change."""
-        runs = groupby(steps, lambda step: step.written.letters)
-        return [self._entry(what, [*run]) for _, run in runs]
-
-    @property
-    def _back(self) -> list[str]:
-        """The layers whose slopes lead to those that were asked for."""
-        return self._shown.network.after(self.variables)[::-1]
+    def _laid_out(self) -> tuple[Page, list[Entry]]:
+        if self._worked and not self.lesson.network.layers:
+            with suppress(SymgdError):  # An inner function may have no form as an array.
+                page = Page(Solution(in_layers(self.lesson, [each[0] for each in self.targets])))
+                return page, page.working(self._all, self.solution)
+        page = Page(self.solution)
+        return page, page.working(self._all, self.solution) if self._worked else page.results(
+            self._all
+        )
 
     @cached_property
     def _at(self) -> Values:
-        return Values(self._shown.lesson)
+        return Values(self._page.lesson)
 
-    def _evaluated(self) -> dict[Any, tuple[Node, Any]]:
-        lesson, network = self._shown.lesson, self._shown.network
+    def _evaluated(self) -> dict[Target | str, Any]:
+        """Of the layers, the formula and the derivatives."""
+        page, lesson = self._page, self.lesson
         if missing := [name for name in self.formula.variables if name not in lesson.point]:
-            example = (
-                "[" * len(lesson.shape(missing[0])) + "1" + ",2]" * bool(lesson.shape(missing[0]))
-            )
-            example += ",[3,4]]" * (len(lesson.shape(missing[0])) > 1)
-            raise SymgdError(
-                f"give a value for {', '.join(missing[:12])}, as in {missing[0]}={example}."
-            )
-        arrays: dict[Any, Array] = {**network.layers, lesson.name: Array(network.root)}
-        for name in self._back if self._worked else ():
-            arrays[network.marks[name]] = self._shown.tidied((By(name),))
+            example = ("1", "[1,2]", "[[1,2],[3,4]]")[len(lesson.shape(missing[0]))]
+            raise SymgdError(f"give a value for {listing(missing)}, as in {missing[0]}={example}.")
+        arrays: dict[Target | str, Array] = {lesson.name: Array(page.network.root)}
+        for name in page.back(self._all) if self._worked else ():
+            arrays[page.network.marks[name]] = page.solution.tidied((By(name),))
         arrays |= {target: self.solution.tidied(target) for target in self._all}
-        labels = {
-            what: self._entry(what, [Step(Written(e.node))]).left for what, e in arrays.items()
-        }
-        found = {what: (labels[what], self._at.floats(array)) for what, array in arrays.items()}
         self._notes += [_KINK] * self._at.on_kink()
-        return found  # type: ignore[return-value]
+        found: dict[Target | str, Any] = {z: self._at.layer(z) for z in page.network.layers}
+        return found | {what: self._at.floats(array) for what, array in arrays.items()}
 
     def _text(self, target: Target) -> str:
         return self.solution.writer.text(self.solution.answer(target).whole)
@@ -193,7 +96,7 @@ class ArrayGradient(Sequence[str]):
         """The value of each at the point, in its own shape. NaN is where there is none."""
         if not self._values:
             raise SymgdError("Ask for values with diff(formula, at=...).")
-        return [self._values[target][1][()] for target in self.targets]
+        return [self._values[target][()] for target in self.targets]
 
     @property
     def steps(self) -> list[tuple[str, str]]:
@@ -210,22 +113,26 @@ class ArrayGradient(Sequence[str]):
         return [[self._text((a, b)) for b in self._square] for a in self._square]
 
     def __repr__(self) -> str:
-        blocks = [self._layout.text(self._entries)]
+        page = self._page
+        blocks = [page.text(self._entries)]
         if self._values:
-            rows = (f"  {label.value[0]} = {shown(x)}" for label, x in self._values.values())
+            rows = (f"  {page.label(page.left(e))} = {shown(x)}" for e, x in self._values.items())
             blocks.append("\n".join(["At the point:", *rows]))
         return "\n\n".join(blocks + self._notes)
 
     def latex(self) -> str:
-        blocks = [self._layout.latex(self._entries)]
+        page = self._page
+        blocks = [page.latex(self._entries)]
         if self._values:
-            rows = [f"{label.value[1]} &= {_matrix(x)}" for label, x in self._values.values()]
+            rows = [
+                f"{page.typeset(page.left(e))} &= {_matrix(x)}" for e, x in self._values.items()
+            ]
             blocks.append(aligned(rows))
         return "\n\n".join(blocks) + "".join(f"\n% {note}" for note in self._notes)
 
     def rows(self) -> list[tuple[str, str, str]]:
         """The LaTeX of each line's label, value and rule, for laying out in another way."""
-        layout = self._layout
+        layout = self._page
         return [
             (layout.latex_label(left) * (not k), layout.typeset(e.expression), layout.latex_note(e))
             for left, lines in self._entries
@@ -237,8 +144,8 @@ class ArrayGradient(Sequence[str]):
 
     def report(self) -> dict[str, Any]:
         """The keys of `--json`."""
-        lesson, layout, solution = self.lesson, self._layout, self.solution
-        labels = [lesson.label(lettered(lesson, t, solution.answer(t))) for t in self.targets]
+        lesson, layout, solution = self.lesson, self._page, self.solution
+        labels = [layout.label(layout.left(t, solution.answer(t).letters)) for t in self.targets]
         report = {
             "formula": solution.reading(),
             "variables": self.variables,
@@ -260,7 +167,7 @@ class ArrayGradient(Sequence[str]):
                 if lines[-1].rule
             }
         if self._values:
-            numbers = {what: _listed(x) for what, (_, x) in self._values.items()}
+            numbers = {what: _listed(x) for what, x in self._values.items()}
             gradient = [numbers[target] for target in self.targets]
             report["at"] = at = {
                 "point": {name: _listed(self._at.of(x)) for name, x in lesson.point.items()},

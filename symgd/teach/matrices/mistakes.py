@@ -26,6 +26,7 @@ from symgd.teach.matrices.trials import Trial, trials
 from symgd.teach.working.textbook import terms
 
 _MOST_TRIES = 90  # of each kind
+_MOST_READ = 30_000  # characters, in all the mended answers
 
 
 class Multiple(NamedTuple):
@@ -267,7 +268,8 @@ class Diagnosis:
     def _mended(self) -> Iterator[Finding]:
         """What one change to its text would put right."""
         typed = self.reading.typed
-        for finding, mended in islice(mendings(self.answers, typed), _MOST_TRIES):
+        tries = min(_MOST_TRIES, _MOST_READ // len(typed.text))
+        for finding, mended in islice(mendings(self.answers, typed), tries):
             with suppress(SymgdError):
                 array = self.answers.read(mended)
                 if (

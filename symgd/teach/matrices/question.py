@@ -24,7 +24,7 @@ from symgd.teach.matrices.labels import read_by, targets_of
 from symgd.teach.matrices.lesson import Lesson, Values
 from symgd.teach.matrices.slopes import By
 from symgd.teach.matrices.style import standard_subscripts, style_of, with_rows
-from symgd.teach.working.brackets import split, unwrapped
+from symgd.teach.working.brackets import depths, split, unwrapped
 from symgd.teach.working.conditions import read_constant
 
 MOST_OPERATIONS = 1000
@@ -188,7 +188,7 @@ def listed(written: str) -> Any:
     """The texts in [1, 2], [[1, 2], [3, 4]] or [1 2; 3 4] as lists. Any other is left as it is."""
     written = written.strip()
     inside = unwrapped(written)
-    if inside == written or written[0] not in "[(":
+    if inside == written or written[0] not in "[(" or max(depths(written)) > 50:
         return written
     if len(rows := split(inside, ";")) > 1:
         found = [listed(f"[{row}]") for row in rows]
@@ -205,7 +205,7 @@ def read_values(given: Any, what: str) -> Any:
 
         given = read_array(given, None)[0]
     if isinstance(given, str):
-        given = listed(given) if given.count("[") + given.count("(") < 500 else given
+        given = listed(given)
     table = np.array(given, dtype=object)
     if table.size > MOST_NUMBERS:
         raise SymgdError(f"{what} has more than {MOST_NUMBERS:,} numbers. Name its shape instead.")

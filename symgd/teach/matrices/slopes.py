@@ -1,8 +1,9 @@
 """Gradients and Hessians as whole arrays: the reverse sweep, with a textbook's rules."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from symgd.derive.algebra import add, grand_total, mul, where
@@ -157,16 +158,19 @@ class Network:
 
     def named(self, root: Node, spellings: Iterable[tuple[str, Array]]) -> Node:
         """With a layer's name wherever one of its spellings stands."""
-        known = [(name, array) for name, array in spellings if array.node.op not in NAMED]
+        known = defaultdict(list)
+        for name, array in spellings:
+            if array.node.args and array.node.op not in NAMED:
+                known[array.node.op, frozenset(leaves(array.node))].append((name, array))
+        ops = {op for op, _ in known}
 
         def change(each: Node) -> Node:
-            for name, (body, axes, _) in known:
-                if each.op == body.op and each.args and len(each.indices) == len(axes):
-                    for order in permutations(each.indices):
-                        fits = [i.args for i in order] == [i.args for i in axes]
-                        place = dict(zip(axes, order, strict=True))
-                        if fits and moved(body, place) is moved(each, {}):
-                            return element(name, order, self.origin)
+            alike = known.get((each.op, frozenset(leaves(each))), []) if each.op in ops else []
+            for (name, (body, axes, _)), order in product(alike, permutations(each.indices)):
+                if [i.args for i in order] != [i.args for i in axes]:
+                    continue
+                if moved(body, dict(zip(axes, order, strict=True))) is moved(each, {}):
+                    return element(name, order, self.origin)
             return each
 
         return moved(rebuilt(root, change), {}) if known else root

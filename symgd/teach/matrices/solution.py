@@ -95,8 +95,8 @@ class Solution:
             needed.update(leaves(known[name].node) if name in needed else ())
         return {name: self.writer.write(known[name]) for name in known if name in needed}
 
-    def working(self, target: Target) -> list[Step]:
-        """Term by term, then gathered, and then with the slopes of the layers put in."""
+    def working(self, target: Target, put_in: bool) -> list[Step]:
+        """Term by term, then gathered, and then perhaps with the slopes of the layers put in."""
         (by,), network, write = target, self.network, self.writer.write
         local, letters = network.slope(target), _letters(target)
         shares = [each for each in map(self.tidy, network.shares(by)) if each is not ZERO]
@@ -109,7 +109,7 @@ class Solution:
             rule = f"no use of {by.name}"
         lines = [(total((1, share) for share in shares), rule)]
         lines += [(self.tidy(local.node), "gather the terms")]
-        if marks and length(final := self.tidied(target).node) < _LONGEST_SLOPE:
+        if put_in and marks and length(final := self.tidied(target).node) < _LONGEST_SLOPE:
             is_layer = by.name in network.layers
             if not is_layer or length(final) <= length(lines[-1][0]):
                 lines += [(final, f"put in {_and(marks)}")]

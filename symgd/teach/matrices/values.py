@@ -22,8 +22,10 @@ class Values:
     def floats(self, array: Array) -> Any:
         """Where the formula is not real, it has no derivative either."""
         values = self.of(self.elements(array))
-        is_layer = array in self.network.layers.values()
-        return values if is_layer or np.isfinite(self._float(self.root)) else values * np.nan
+        return values if np.isfinite(self._float(self.root)) else np.full_like(values, np.nan)
+
+    def layer(self, name: str) -> Any:
+        return self.of(self.elements.named(name))
 
     def of(self, nodes: Any) -> Any:
         return np.array([*map(self._float, nodes.flat)]).reshape(nodes.shape)
