@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import wraps
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -147,13 +146,6 @@ def _with_arrays(made: ModuleType, formula: Formula) -> ModuleType:
     """A module in memory keeps the arrays that it was built with, as its defaults."""
     if formula.arrays:
         made.PARAMS.update(formula.arrays)
-    if formula.arrays and (many := getattr(made, "minimize_many", None)):
-
-        @wraps(many)
-        def minimize_many(starts: Any, *, params: Any = None, **options: Any) -> Any:
-            return many(starts, params=made.constants(params), **options)  # A worker lacks them.
-
-        vars(made)["minimize_many"] = minimize_many
     return made
 
 

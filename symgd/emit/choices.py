@@ -68,6 +68,8 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         or (batches and (derived.restricted or "gradient" in rules))
     )
     wide = any(formula.shapes[name][1:] for name in formula.columns)
+    lean = floats and "time" not in rules and not (batches or constrained or formula.arrays or wide)
+    abreast = lean and inline and on_floats and not searches
     facts = {
         "HAS_VECTORS": formula.vectors,
         "CONSTRAINED": constrained,
@@ -123,10 +125,8 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         "ON_FLOATS": on_floats,
         "HOT": searches or needs_value or auto or plan.maximize,
         "COMPILED": compiled,
-        "SWIFT": compiled
-        and floats
-        and "time" not in rules
-        and not (batches or constrained or formula.arrays or wide),
+        "SWIFT": (compiled and lean) or abreast,
+        "ABREAST": abreast,
         "DIRECT": auto and floats and (inline or compiled),
         "FEW": 0 < count <= MOST_FLOATS,
         "SEVERAL": not 0 < count <= 12,

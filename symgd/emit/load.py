@@ -16,7 +16,7 @@ from symgd.errors import SymgdError
 _ON_A_WORKER = """(
     scope := vars((sys := __import__("sys")).modules.setdefault(name, type(sys)(name))),
     scope.get("__loader__") or (exec(source, scope), scope.update(__loader__=True)),
-    scope["minimize"](start, **options),
+    scope[function](*row, **options),
 )[-1]"""
 _EDITED: dict[str, Path] = {}  # the file behind each edited module that was loaded
 
@@ -56,10 +56,12 @@ def portable(module: ModuleType) -> ModuleType:
     many = getattr(module, "minimize_many", None)
 
     def minimize_many(starts: Any, *, executor: Any = None, **options: Any) -> Any:
-        def sent(_: Any, rows: Any, chunksize: int) -> Any:
-            given = {"name": module.__name__, "source": source_of(module), "options": options}
+        def sent(run: Any, *columns: Any, chunksize: int) -> Any:
+            given = {"name": module.__name__, "source": source_of(module)}
+            given |= {"function": run.func.__name__, "options": run.keywords}
             job = functools.partial(eval, _ON_A_WORKER, given)
-            return executor.map(job, [{"start": row} for row in rows], chunksize=chunksize)
+            rows = [{"row": row} for row in zip(*columns, strict=True)]
+            return executor.map(job, rows, chunksize=chunksize)
 
         return many(starts, executor=executor and SimpleNamespace(map=sent), **options)  # type: ignore[misc]
 

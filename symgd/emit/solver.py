@@ -2,11 +2,13 @@
 
 import ast
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from symgd.emit.choices import Choices
 from symgd.emit.link import Linker, Template, template, template_of
 from symgd.emit.options import RULES
+from symgd.emit.passes.abreast import OneByOneError, abreast
 from symgd.emit.passes.floats import floats, short_norms
 from symgd.emit.passes.fold import fold
 from symgd.emit.passes.fuse import fuse
@@ -17,7 +19,7 @@ from symgd.emit.passes.vectors import Types, needs_lowering
 from symgd.emit.passes.wire import Wiring, returned
 
 BEFORE = ("inputs", "formula", "limits", "vectors", "schedules", "searches", "stops/auto")
-AFTER = ("loop", "minimize", "result", "many")
+AFTER = ("loop", "minimize", "result", "abreast", "many")
 CONFIRM = tuple(
     f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
 )
@@ -76,6 +78,15 @@ def helpers(calls: Sequence[str], compiled: Sequence[str]) -> dict[str, Any]:
 
 def solver(choices: Choices) -> dict[str, Any]:
     """Its definitions, and the words of its method and rules."""
+    if "ABREAST" in choices.flags:
+        with suppress(OneByOneError):
+            return _solver(choices)
+        flags = tuple(name for name in choices.flags if name not in ("ABREAST", "SWIFT"))
+        choices = choices._replace(flags=flags)
+    return _solver(choices)
+
+
+def _solver(choices: Choices) -> dict[str, Any]:
     flags, own = {*choices.flags}, _own(f"methods/{choices.method}")
     names = dict.fromkeys(rule for _, rules in choices.clauses for rule in rules if rule != "none")
     rules = {rule: _own(f"stops/{rule.replace('-', '_')}") for rule in names}
@@ -91,6 +102,8 @@ def solver(choices: Choices) -> dict[str, Any]:
         inlined.add("evaluate")
 
     def lower(name: str, tree: Any, types: Types) -> Any:
+        if name in ("begin_abreast", "descend_abreast"):
+            return abreast(linker.lowered(name.removesuffix("_abreast")))
         if name == "descend":
             tree = _explained(tree, own.about.partition("\n\n")[2], "MAXIMIZE" in flags)
         if name in DIRECTLY and "DIRECT" in flags:
@@ -251,7 +264,7 @@ def _constants(choices: Choices, files: list[Template]) -> dict[str, Any]:
 def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
     flags, keywords = {*choices.flags}, list(choices.keywords)
     needs = {
-        "HAS_PARAMS": "params numbers",
+        "HAS_PARAMS": "params numbers own",
         "HAS_DATA": "data table",
         "BOUNDED": "bounds free",
         "BOXED CONSTRAINED": "box low high",

@@ -11,6 +11,7 @@ SCRIPTS = (
     "constrained --all",
     "vectors",
     "compiled",
+    "many",
     "cold",
     "fitting",
     "marking",
