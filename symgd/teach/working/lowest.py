@@ -3,7 +3,9 @@
 sympy does the work. It is slow to import, so a quick test first says whether there is any to do.
 """
 
+import math
 import random
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -21,9 +23,10 @@ from symgd.teach.working.forms import Form, TooLarge, constant, summed
 from symgd.teach.working.textbook import names_in, terms
 from symgd.teach.working.tidy import Tidier
 
-_ANGLES = ("sin", "cos", "tan", "sec", "csc", "cot")
+ANGULAR = ("sin", "cos", "tan", "sec", "csc", "cot")
 _PRIME = 2**61 - 1
 _HIGHEST = 40  # degree
+_HIGHEST_ROOT = 5
 
 Polynomial = list[int]  # its coefficients modulo _PRIME, highest first
 
@@ -67,7 +70,7 @@ def with_known_values(graph: Node) -> Node:
 
     def rebuild(each: Node, args: list[Node]) -> Node:
         made = node(each.op, *args, value=each.value)
-        if each.op.removeprefix("a") in _ANGLES and length(made) < 12 and not names_in([made]):
+        if each.op.removeprefix("a") in ANGULAR and length(made) < 12 and not names_in([made]):
             known = _by_sympy(made)
             plain = length(known) < 12 and all(
                 e.op == "sqrt" or e.op not in FUNCTIONS for e in walk([known])
@@ -75,7 +78,7 @@ def with_known_values(graph: Node) -> Node:
             return known if plain else made
         return made
 
-    angular = any(each.op.removeprefix("a") in _ANGLES for each in walk([graph]))
+    angular = any(each.op.removeprefix("a") in ANGULAR for each in walk([graph]))
     return fold([graph], rebuild)[graph] if angular else graph
 
 
@@ -118,6 +121,8 @@ def _cancelled(term: Form, tidier: Tidier) -> Form:
     sums = {
         atom: tidier.expanded(tidier.inside.get(atom) or tidier.atom(atom), 60) for atom in whole
     }
+    roots = _roots(sums.values())
+    sums = {atom: _rescaled(form, roots) for atom, form in sums.items()}
     sums = {atom: form for atom, form in sums.items() if _is_polynomial(form)}
     if not any(len(form) > 1 for form in sums.values()):
         return term
@@ -128,8 +133,28 @@ def _cancelled(term: Form, tidier: Tidier) -> Form:
     for atom, form in sorted(sums.items(), key=lambda item: tidier.order[item[0]]):
         term = tidier.times(term, tidier.atom(atom, -whole[atom]))
         for factor, times in _factors(form, tidier):
+            factor = _rescaled(factor, {base: 1 / k for base, k in roots.items()})
             term = tidier.times(term, tidier.power(factor, times * whole[atom]))
     return term
+
+
+def _roots(forms: Iterable[Form]) -> dict[Node, Fraction]:
+    """For each atom, the root of it in which these are polynomials: 2 for x - sqrt(x)."""
+    roots: dict[Node, Fraction] = {}
+    for atom, n in (pair for form in forms for product in form for pair in product):
+        root = n.denominator if n.denominator <= _HIGHEST_ROOT else 1
+        roots[atom] = Fraction(math.lcm(int(roots.get(atom, 1)), root))
+    return roots
+
+
+def _rescaled(form: Form, scales: Mapping[Node, Fraction]) -> Form:
+    """With the power of each atom multiplied by its scale."""
+
+    def scaled(atom: Node, n: Any) -> tuple[Node, Any]:
+        n *= scales[atom]
+        return atom, int(n) if n % 1 == 0 else n
+
+    return {frozenset(scaled(*pair) for pair in product): c for product, c in form.items()}
 
 
 def _is_polynomial(form: Form) -> bool:
