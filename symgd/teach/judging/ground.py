@@ -1,6 +1,6 @@
 """Where a question is asked: anywhere, at a point, at whole numbers, or along a curve."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from mpmath import libmp
 
-from symgd.formula.graph import Node, node, substitute, variable
+from symgd.formula.graph import ZERO, Node, node, substitute, variable
 from symgd.teach.arithmetic.evaluate import Inexact, NoValue, evaluate
 from symgd.teach.arithmetic.floats import Array, table
 from symgd.teach.arithmetic.intervals import NOTHING, Sample, holds_zero, intervals, size
@@ -35,11 +35,11 @@ class Ground:
 
     @cached_property
     def round(self) -> list[Sample]:
-        return list(self.placed(points.round_points(self.names)))
+        return _usual(points.round_points, self.names, tuple(self.fixed.items()), self.whole)
 
     @cached_property
     def plain(self) -> list[Sample]:
-        return list(self.placed(points.plain_points(self.names)))
+        return _usual(points.plain_points, self.names, tuple(self.fixed.items()), self.whole)
 
     def held(self, graph: Node) -> Node:
         """With the fixed letters replaced by their values."""
@@ -67,6 +67,18 @@ class Ground:
         region, truth, answer = map(self.held, (self.region, truth, answer))
         if self.names:
             yield from self.placed(points.Survey(region, truth, answer, self.names).samples())
+
+
+@lru_cache(8)
+def _usual(
+    kind: Callable[[tuple[str, ...]], Iterable[Sample]],
+    names: tuple[str, ...],
+    fixed: tuple[tuple[Node, Node], ...],
+    whole: Whole,
+) -> list[Sample]:
+    """Questions share these, and so the values of the parts that they have in common."""
+    anywhere = Ground(ZERO, names, tuple((x.value, graph) for x, graph in fixed), whole)
+    return list(anywhere.placed(kind(names)))
 
 
 class Locus(Ground):
@@ -108,6 +120,10 @@ class Locus(Ground):
     def _samples(self, columns: Array) -> Iterator[Sample]:
         places = (dict(zip(self.names, map(Fraction, x), strict=True)) for x in columns.T.tolist())
         return self.placed(Sample(place, generic=True) for place in places)
+
+    @cached_property
+    def round(self) -> list[Sample]:
+        return list(self.placed(points.round_points(self.names)))
 
     @cached_property
     def plain(self) -> list[Sample]:

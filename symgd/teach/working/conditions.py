@@ -104,6 +104,8 @@ def read_constant(given: Any, what: str, letters: Collection[str] = ()) -> Node:
         if abs(rough := float(given)) < float("inf"):
             typed, simple = Fraction(repr(rough)), Fraction(rough).limit_denominator(10_000)
             return _signed(simple if float(simple) == rough else typed)
+    if isinstance(given, str) and re.fullmatch(r"-?[0-9]{1,20}(?:\.[0-9]{1,20})?", given):
+        return _signed(Fraction(given))
     try:
         graphs = read_expressions(given, letters)
     except SymgdError:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from symgd.derive.algebra import mul
@@ -49,7 +50,8 @@ def read_exercise(
         )
     beside = re.findall(r"\w+", f"{at} {direction}")  # A param may serve only these.
     inner = [name for name in values if name not in beside or uses(name, str(source))]
-    exercise = read_shape(source, wrt, variables, dict.fromkeys(inner, 1.0), most)
+    typed = all(isinstance(each, str | None) for each in (source, wrt, variables))
+    exercise = (_kept_shape if typed else _shape)(source, wrt, variables, tuple(inner), most)
     exercise = replace(exercise, values=values)
     if ask or len(exercise.outputs) > 1:  # No variable was named, which would show the slip.
         for name in exercise.formula.variables:
@@ -72,6 +74,13 @@ def read_exercise(
             raise SymgdError(f"a direction does not go with {ask}. Leave one of them out.")
     assumed = read_assumptions(assume, source, exercise.letters)
     return placed(replace(exercise, assumed=assumed), at)
+
+
+def _shape(source: Any, wrt: Any, variables: Any, params: tuple[str, ...], most: int) -> Exercise:
+    return read_shape(source, wrt, variables, dict.fromkeys(params, 1.0), most)
+
+
+_kept_shape = lru_cache(16)(_shape)  # A class's question is read once, whatever its numbers.
 
 
 def arguments(label: Label) -> tuple[str, ...] | None:

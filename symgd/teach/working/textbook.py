@@ -1,7 +1,7 @@
 """The rules of differentiation as a textbook states them, applied from the outside in."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from symgd.derive.algebra import add, exact, mul, neg, power, sub, where
@@ -50,6 +50,7 @@ def slopes(op: str) -> tuple[Node, ...]:
     return sympy_slopes(op)
 
 
+@lru_cache(1024)
 def filled(template: Node, *operands: Node) -> Node:
     """A graph in u and v, with the operands in their place."""
     return substitute(template, dict(zip((U, V), operands, strict=False)))
