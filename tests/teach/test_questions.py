@@ -188,3 +188,14 @@ def test_a_hint_keeps_the_brackets_and_the_value_back():
     assert "2*x + 1" in symgd.check("ln(2x + 1)", "2/2x+1").explanations[0]
     assert "2*x + 1" not in symgd.check("ln(2x + 1)", "2/2x+1", hint=True).explanations[0]
     assert "12" not in symgd.check("x^3", "8", at=2, hint=True).feedback
+
+
+@pytest.mark.parametrize("formula", ["(x - 1)/(sqrt(x) - 1)", "(x - 4)/(sqrt(x) + 2)"])
+def test_a_common_factor_with_a_root_is_cancelled(formula):
+    assert repr(symgd.diff(formula)).endswith("df/dx = 1/(2*sqrt(x))")
+
+
+def test_a_derivative_under_the_functions_own_name_gets_a_note():
+    verdict = symgd.check("x^2", "f(x) = 2x")
+    assert verdict.correct
+    assert verdict.notes == ["f(x) is the function itself. Label this df/dx."]

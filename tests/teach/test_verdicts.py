@@ -234,7 +234,6 @@ def test_naming_the_variable_allows_a_constant():
         ("xt^2", "t^2", "x", r"x\*t"),
         ("x^2 + xt", "2x + t", "x", r"x\*t"),
         ("x^2", "2x", "X", "case"),
-        ("sum(x^2)", "2x", None, "vectors"),
         ("x^2", "1/2x", None, "ambiguous"),
     ],
 )

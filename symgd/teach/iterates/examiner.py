@@ -77,8 +77,8 @@ class Examiner:
             except NoValue:  # No step can be taken from one of their points.
                 own = None
         if max(given) < (last := question.steps):
-            label = f"x{last}"
-            parts.append(Verdict(label, False, f"The answer stops before {label}.", label=label))
+            label, says = f"x{last}", f"The answer stops after {max(given)} of {last} steps."
+            parts.append(Verdict(label, False, says, label=label))
         whole = joined(parts)
         return whole if whole.parts else replace(whole, parts=parts)
 

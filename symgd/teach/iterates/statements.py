@@ -8,14 +8,21 @@ from typing import NamedTuple
 from symgd.errors import SymgdError
 from symgd.teach.iterates.numbers import inside, split
 from symgd.teach.typed.markup import lines_of
+from symgd.teach.typed.remarks import without_rounding
 
-_BREAKS = r";|,(?!\d)|\.(?= +[A-Za-z(])|\b(?:and|then|so|thus|hence|gives|giving|therefore)\b"
+_BREAKS = (
+    r";|,(?!\d)|\.(?= +[A-Za-z(])|\b(?:and|then|so|thus|hence|gives|giving|therefore)\b"
+    r"|(?<=[)\]]) +(?=(?:\([a-z]\w*(?:, ?[a-z]\w*)+\)|[xw]_?\d+) ?=)"  # before a new label
+)
 _INDEXED = re.compile(r"([^\W\d_]+\d*?)(?:_|\^| ?(?=[(\[]))?[({\[]{0,2}(\d{1,6})[)}\]]{0,2}")
-_HEADING = re.compile(r"(?i)(?:after )?(?:iteration|iterate|iter|step|k ?=) ?(\d{1,6}) ?[:)]")
+_HEADING = re.compile(
+    r"(?i)(?:after )?(?:iteration|iterate|iter|step|k ?=) ?(\d{1,6}) ?[:)]"
+    r"|after (?:the )?(\w+) (?:step|iteration)s?\b:?"
+)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_COUNTS = ("one", "two", "three", "four", "five")
 _WORKING = r"(?i)grad|slope|deriv|direction|size|rate|length|hessian|velocity|value|∇"
 _FILLERS = r"(?i)\b(?:new|next|the|my|we|get|have|answers?|points?|iterates?|iterations?)\b"
-_ROUNDED = r"(?i) \(?(?:to |correct to )?\d+ ?(?:[ds]\.? ?[pf]|dec|sig)[a-z. ]*\)?$"
 
 
 class Statement(NamedTuple):
@@ -33,10 +40,12 @@ def statements(answer: str, count: int) -> list[Statement]:
     for line in _lines(answer, count):
         begun = len(found)
         for chunk in split(line, _BREAKS):
-            if heading := _HEADING.match(chunk):
-                step, chunk = int(heading[1]), chunk[heading.end() :]
-            chunk = re.sub(_ROUNDED, "", re.sub(r"(?<=[\d)\]])\.$", "", chunk))
-            *left, value = split(chunk, r"[=≈:]|\bis\b")
+            if (heading := _HEADING.match(chunk)) and (
+                k := _count(heading[1] or heading[2])
+            ) is not None:
+                step, chunk = k, chunk[heading.end() :]
+            chunk = re.sub(r"(?<=[\d)\]])\.$", "", without_rounding(chunk))
+            *left, value = split(chunk, r"[=≈:]|\b(?:is|get|have|reach|(?:arrive|are) at)\b")
             said = Statement(*_label(left), value, step)
             if said.k is None and not re.search(r"\d|pi|π", value):
                 continue
@@ -49,6 +58,25 @@ def statements(answer: str, count: int) -> list[Statement]:
     return found
 
 
+def _count(word: str) -> int | None:
+    """2, 2nd, two or second."""
+    if digits := re.match(r"\d{1,6}", word):
+        return int(digits[0])
+    places = (words.index(word.lower()) for words in (_COUNTS, _ORDINALS) if word.lower() in words)
+    return next((k + 1 for k in places), None)
+
+
+def _untabled(lines: list[str], count: int) -> list[str]:
+    """The rows of a table that starts with the column k, as statements."""
+    head, *rows = (re.split(r"[\s|,]+", line.strip("| ")) for line in lines or [""])
+    rows = [row for row in rows if re.search(r"\w", "".join(row))]
+    is_table = head[0].lower() in ("k", "n", "i", "step", "iter", "iteration") and len(head) > count
+    if not (is_table and rows and all(row[0].isdigit() and len(row) > count for row in rows)):
+        return lines
+    names = head[1 : count + 1]
+    return [f"Step {k}: " + ", ".join(map("{} = {}".format, names, row)) for k, *row in rows]
+
+
 def _lines(answer: str, count: int) -> Iterator[str]:
     def lowered(found: re.Match[str]) -> str:
         return ("^" if "⁽" in found[0] else "_") + unicodedata.normalize("NFKC", found[0])
@@ -57,7 +85,9 @@ def _lines(answer: str, count: int) -> Iterator[str]:
     answer = re.sub(
         r"\\(?:vec|mathbf|boldsymbol|bm)\s*\{\\?(\w+)\}|\\(theta|beta)", r"\1\2", answer
     )
-    text = re.sub(r"\n(?=[=≈])", " ", "\n".join(lines_of(answer))).replace(":=", "=")
+    text = re.sub(r"\n(?=[=≈])", " ", "\n".join(_untabled(lines_of(answer), count))).replace(
+        ":=", "="
+    )
     if count == 1 and ";" in text and not re.search(r"\d\.\d", text):
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     for line in split(text, "\n"):

@@ -13,7 +13,7 @@ from symgd.formula.graph import node
 from symgd.read.declared import name_of
 from symgd.teach.typed.statements import UNDEFINED, Sheet, Statement
 from symgd.teach.typed.vectors import parts_of
-from symgd.teach.working.exercise import Curve, Exercise, Target
+from symgd.teach.working.exercise import Curve, Equation, Exercise, Target
 from symgd.teach.working.notation import Label
 from symgd.teach.working.setting import arguments, placed, turned
 
@@ -66,7 +66,7 @@ def claims(exercise: Exercise, sheet: Sheet) -> Claims:
     answers, last = sheet.answers, sheet.last
     labels: list[Label | None] = []
     for each in answers:
-        label = each.derivative
+        label = each.label if sheet.is_a_value(each.label) else each.derivative
         if label and (sheet.is_about_a_part(label) or (label.operand and exercise.ask)):
             label = None
         labels.append(label or (labels[-1] if labels and each.rival else None))
@@ -114,8 +114,10 @@ def _following(exercise: Exercise, label: Label) -> Exercise:
 
 def _covered(exercise: Exercise, label: Label) -> list[Target]:
     """What a label stands for: nothing, if it makes no sense here or names another point."""
+    if not (label.by or label.kind):  # It is the function's own value.
+        return []
     try:
-        if (at := arguments(label)) and not _same_point(placed(exercise, at), exercise):
+        if (at := arguments(label)) and not _is_at(exercise, at):
             return []
         [asked, *others] = exercise.targets()
         in_one = not others and len(set(asked.by)) == len(exercise.outputs) == 1
@@ -126,10 +128,14 @@ def _covered(exercise: Exercise, label: Label) -> list[Target]:
         return []
 
 
-def _same_point(a: Exercise, b: Exercise) -> bool:
-    differences = (node("sub", x, b.point[name]) for name, x in a.point.items())
-    return a.point.keys() <= b.point.keys() and not any(
-        b.tidier.form(b.with_values(each)) for each in differences
+def _is_at(exercise: Exercise, at: tuple[str, ...]) -> bool:
+    """On a curve, y'(3) gives the point by its x alone."""
+    if isinstance(exercise, Equation) and len(at) == 1 and "=" not in at[0]:
+        at = (f"{exercise.targets()[0].by[0]}={at[0]}",)
+    named = placed(exercise, at).point
+    differences = (node("sub", x, exercise.point[name]) for name, x in named.items())
+    return named.keys() <= exercise.point.keys() and not any(
+        exercise.tidier.form(exercise.with_values(each)) for each in differences
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symgd.formula.graph import ZERO, Node
+from symgd.read.names import level
 from symgd.teach.arithmetic.evaluate import NoValue, Undefined
 from symgd.teach.arithmetic.intervals import (
     BITS,
@@ -27,6 +28,9 @@ from symgd.teach.judging.verdict import Verdict
 from symgd.teach.working.values import Value
 
 FEWEST_DIGITS = 3  # of a rounded value
+_DECIMAL = (
+    r"([-+]?)(\d{0,99})(?:[.,](\d{1,999}))?(?:(?:[eE]|[*×xX·]10\^?)[({]?([-+]?\d{1,3})[)}]?)?"
+)
 
 
 def as_formula(
@@ -97,13 +101,16 @@ def as_value(
 
 
 def with_rounding(typed: str) -> tuple[Interval | None, int]:
-    """The numbers that round to this one, if it is a decimal, and how many digits it has."""
-    found = re.fullmatch(r"([-+]?)(\d*)[.,](\d+)", typed.replace(" ", ""))
+    """The numbers that round to this one, if it may be rounded, and how many digits it has."""
+    found = re.fullmatch(_DECIMAL, level(typed).replace(" ", "").replace("−", "-"))
     if not found:
         return None, 0
-    sign, whole, places = found.groups()
-    value, half = Fraction(f"{sign}0{whole}.{places}"), Fraction(1, 2 * 10 ** len(places))
-    low, high = (intervals(BITS).leaf(end) for end in (value - half, value + half))
+    sign, whole, places, exponent = found.groups("")
+    if not places and len(whole) < FEWEST_DIGITS:
+        return None, 0
+    unit = Fraction(10) ** (int(exponent or 0) - len(places))
+    value = int(sign + whole + places) * unit
+    low, high = (intervals(BITS).leaf(end) for end in (value - unit / 2, value + unit / 2))
     return (low[0], high[1]), len((whole + places).lstrip("0"))
 
 

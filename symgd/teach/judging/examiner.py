@@ -119,6 +119,9 @@ def _judged(found: Claims, sheet: Sheet, hint: bool, strict: bool) -> Verdict:
             offered = [replace(v, notes=[*v.notes, note]) for v in offered if not v.correct]
         verdicts.append(offered[0] if offered else each.missing(found.instead, hint))
     verdict = joined(verdicts)
+    if verdict.correct and sheet.statements and (last := sheet.last).label and not last.derivative:
+        note = f"{last.sides[0].text} is the function itself. Label this {parts[0].target.label}."
+        verdict = replace(verdict, notes=[*verdict.notes, note])
     if found.given and sum(len(each.sides) for each in sheet.statements) > 2 * len(parts):
         with suppress(SymgdError):
             if slip := first_slip(sheet, scope, parts[0].question(()).inside, parts[0].finished):

@@ -113,7 +113,10 @@ class Part:
 
     def _verdict(self, graph: Node, typed: str, hint: bool) -> Verdict:
         exercise, names = self.exercise, names_in([graph])
-        asked = self.question(name for name in names if name not in exercise.letters)
+        strangers = [name for name in names if name not in exercise.letters]
+        if strangers and exercise.point and not self.free:  # It may be a unit.
+            raise SymgdError(f"the question has nothing called {strangers[0]}. Give a number.")
+        asked = self.question(strangers)
         wrong = partial(wrong_answers, exercise, self.target, asked)
         if left := [
             name for name in names if name in exercise.point and name not in exercise.values

@@ -16,6 +16,7 @@ from symgd.teach.typed.spelling import Reading, readings
 from symgd.teach.working.brackets import depths
 from symgd.teach.working.exercise import MOST_OPERATIONS, Exercise
 from symgd.teach.working.given import run_of_letters, run_together
+from symgd.teach.working.lowest import ANGULAR
 from symgd.teach.working.notation import Label, read_label
 from symgd.teach.working.textbook import names_in, over
 
@@ -44,7 +45,9 @@ class Scope:
         marks: dict[str, Node] = {}
         if isinstance(typed, str):
             marked = self._marked(typed, marks, below)
-            found = readings(marked, (*self.letters, *marks), strict)
+            found = readings(
+                marked, (*self.letters, *marks), strict, _angles(self.exercise.formula.root)
+            )
         else:
             found = [Reading(graph, False) for graph in read_expressions(typed)[:1]]
         return [each._replace(graph=self._closed(each.graph, marks)) for each in found]
@@ -123,6 +126,12 @@ class Scope:
             if {*names, *exercise.letters}.issuperset(name) and not set(name) <= set(variables):
                 raise run_together(name)
         return graph
+
+
+def _angles(formula: Node) -> set[str]:
+    """The letters that it takes a sine or the like of, if it takes one of nothing else."""
+    inner = {each.args[0] for each in walk([formula]) if each.op.removesuffix("h") in ANGULAR}
+    return {each.value for each in inner} if all(e.op == "variable" for e in inner) else set()
 
 
 def with_real_roots(graph: Node, formula: Node) -> Node:

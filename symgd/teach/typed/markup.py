@@ -5,6 +5,12 @@ import re
 from symgd.teach.working.notation import flattened
 
 _ARROWS = r"\\(?:Rightarrow|Longrightarrow|implies|therefore|rightarrow|to|iff)(?![A-Za-z])"
+_MISTYPED = {
+    r"(?<![^\W\dx])In(?=[(|]|\d?x\b| ?[x\d](?! ?[:,=]|\w))": "ln",
+    r"(?m)(?:^|(?<=[=:] )|(?<=[=:]))~(?= ?-?\d)": "≈",
+    r"[£€](?=\d)|。": "",
+    r"^'(.+?)'?$": r"\1",
+}
 _LATEX = {
     r"\$+|(?<!\\)\\[()\]]|(?<!\\)\\\[(?![A-Z][a-z]+\])": " ",
     r"\\(?:displaystyle|boxed|q?quad\b)|(?<!\\)\\[,;:! ]|~(?!=)": " ",
@@ -19,7 +25,7 @@ _LATEX = {
     r"\\in(?![a-z])": "∈",
     r"\\([ij])math": r"\1",
     r"\\(?:hat|vec|mathbf|boldsymbol)\s*(?:\{([ijk])\}|([ijk])\b)": r" \1\2",
-    r"\\(?:text|textrm|textbf|mbox)\{([^{}]*)\}": r" \1 ",
+    r"\\(?:text|textrm|textbf|mbox)\{([^{}]*)\}|\\mathrm\{([^{}]*/[^{}]*)\}": r" \1\2 ",
     r"\{,\}": ",",
     r"\\(?:left|right)(?=[()\[\]])": "",
 }
@@ -31,6 +37,8 @@ def lines_of(text: str) -> list[str]:
 
         text = typed(text)
     text = re.sub(r"[ \t\xa0]+", " ", re.sub(r"\r\n?|_x000D_|\\n(?![a-z])", "\n", text))
+    for mistyped, meant in _MISTYPED.items():
+        text = re.sub(mistyped, meant, text)
     text = re.sub(r"(?<=[fgy])`{1,4}(?= ?[(=])", lambda found: "'" * len(found[0]), text)
     text = re.sub(r'(?m)(?<!\S)(\*\*|["“])(?=\S)(.+)(?:\1|”)(?=\.? ?$)', r"\2", text)
     text = re.sub(r"```\w*|`|(?m:^ ?[•▪>] )", "", flattened(text))

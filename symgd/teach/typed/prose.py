@@ -19,7 +19,7 @@ _COMMON = CONSEQUENCES | word_set(
     substituting implicit implicitly otherwise else equivalently alternatively also now first next
     step value right correct wrong should would will here there respect thanks done qed ie
     undefined dne does doesn't exist real constant except everywhere valid provided approximately
-    actually wait see page question about ok okay sorry please""",
+    actually wait possibly none marks see page question about ok okay sorry please""",
 )
 _SPOKEN = {
     r"plus": "+",
@@ -56,6 +56,7 @@ class Island(NamedTuple):
 
 
 def islands(line: str, letters: tuple[str, ...]) -> list[Island]:
+    line = re.sub(r"^[nN]/[aA]$", "", line) if "n" not in letters else line
     line = re.sub(r"#.*|[:;]-?[)D]\s*$|[✓✔□∎]", "", line)
     line = re.sub(r" -+ (?=(?:by|using|chain|product|quotient|power|this|see|I) )", ", ", line)
     line = _SPEECH.sub(lambda found: list(_SPOKEN.values())[(found.lastindex or 1) - 1], line)

@@ -10,6 +10,7 @@ from symgd.read.names import word_set
 from symgd.read.source import clip
 from symgd.teach.typed.markup import lines_of
 from symgd.teach.typed.prose import CONSEQUENCES, Island, is_condition, islands
+from symgd.teach.typed.remarks import without_rounding, without_units
 from symgd.teach.typed.runs import names_of
 from symgd.teach.typed.statements import UNDEFINED, Sheet, Side, Statement
 from symgd.teach.typed.vectors import parts_of
@@ -25,7 +26,9 @@ _LEADING = CONSEQUENCES | word_set(
     "simplifying factored expanded"
 )
 _TURNS = CONSEQUENCES | word_set("or otherwise simplifies becomes")  # back from a reason
-_HEDGES = word_set("or and maybe perhaps actually wait otherwise else")
+_HEDGES = word_set(
+    "or and maybe perhaps possibly probably actually wait otherwise else alternatively also but vs"
+)
 _REASONS = word_set("because since")
 _ASIDES = word_set(
     "as using use with where by from of for if when at on let all except differentiate "
@@ -34,26 +37,41 @@ _ASIDES = word_set(
 # Beside a formula, these change what it says.
 _ALTERING = word_set(
     "half twice double triple over root square cube inverse reciprocal opposite than raised "
-    "one two three four five six seven eight nine ten third thirds quarter integral antiderivative"
+    "one two three four five six seven eight nine ten third thirds quarter integral antiderivative "
+    "decreasing decreases falling falls"
 )
 _AMOUNTS = word_set("value answer result slope gradient rate")  # "a slope of 6" is 6
 _DENIALS = word_set("not isn't don't never cannot can't doesn't wrong")
 _KINDS = word_set("real positive any values")  # of number, in "for all real x"
-_DENIED = r"(?i)\b(?:undefined|dne|not (?:defined|differentiable)|(?:not|doesn't) exist)\b"
+_RULE = r"^[-_—─]{3,}$"
+_DEFINED = r"\b([gh])(?:\(\w\))? ?="  # names for a part, which are also units
+_DENIED = (
+    r"(?i)\b(?:undefined|dne|not (?:defined|differentiable)|(?:not|doesn't) exist"
+    r"|no (?:derivative|slope))\b|^none\.?$"
+)
 
 
 def read_sheet(text: str, letters: Iterable[str], functions: Iterable[str] = ("f",)) -> Sheet:
     """`letters` are the names in the question's formula, and `functions` what it is called."""
     reader = _Reader(tuple(letters), tuple(functions))
     lines = lines_of(text)
-    for number, line in _joined(lines, reader.letters):
-        reader.read(line, number)
+    _refuse_drawings(lines)
+    taken = (*reader.letters, *re.findall(_DEFINED, text))
+    for number, line in _joined([re.sub(_RULE, "", line) for line in lines], reader.letters):
+        reader.read(without_units(without_rounding(line), taken), number)
     sheet = Sheet(_with_cases(reader.statements), reader.functions)
-    if not sheet.answers and re.search(_DENIED, " ".join(lines)):
+    if all(each.aside for each in sheet.answers) and re.search(_DENIED, " ".join(lines)):
         sheet.statements.append(Statement([Side(UNDEFINED, len(lines))]))
     if reader.unfinished and len(reader.unfinished.sides) == 1:
         raise SymgdError(f"no formula follows {clip(reader.unfinished.sides[0].text)}.")
     return sheet
+
+
+def _refuse_drawings(lines: list[str]) -> None:
+    if lines and "[picture]" in lines[-1]:
+        raise SymgdError("the answer is a picture. Type it out.")
+    if len(lines) > 2 and re.fullmatch(_RULE, lines[-2]) and not re.search("[=:]", lines[-1]):
+        raise SymgdError("a line of dashes may be a fraction's. Write that as (top)/(bottom).")
 
 
 def _joined(lines: list[str], letters: tuple[str, ...]) -> list[tuple[int, str]]:
@@ -99,7 +117,8 @@ class _Reader:
                     self._restrict(here[-1], condition, before)
                 waiting = "" if here else condition
             elif made := self._statement(text, number):
-                mentioned = not made.derivative and _is_mentioned(before, text)
+                subject = after[:1] in (("is",), ("has",)) and bool(self._label(text))
+                mentioned = not made.derivative and (subject or _is_mentioned(before, text))
                 made.aside = reason if made.derivative else reasoning or mentioned
                 if mentioned and not made.defines:  # What follows an answer is about it.
                     reasoning = reasoning or any(not (e.aside or e.defines) for e in here)
@@ -108,7 +127,8 @@ class _Reader:
                     "otherwise" if "otherwise" in (*before[-1:], *after[:2]) else waiting
                 )
                 follows = len(self.statements) > start and _LEADING.isdisjoint(before)
-                made.rival = "or" in before or (follows and not made.is_named)
+                offered = follows and (not before or not _HEDGES.isdisjoint(before))
+                made.rival = "or" in before or (offered and not made.is_named)
                 self._add(made, text, after)
 
     def _with_labels(self, line: str) -> str:

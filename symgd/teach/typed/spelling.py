@@ -3,7 +3,7 @@
 import math
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from symgd.errors import SymgdError
@@ -22,7 +22,16 @@ _DOT = (  # for times: before a letter or a bracket, or after one and before a d
 _NOT_FOR_STUDENTS = (
     r"--|range\(|np\.|Python|[Dd]eclare|header|minimis|param|step|functions are|slice|cells"
 )
-_OFFERED = r"is ambiguous|element or a product|run together|product needs|a sign is missing"
+_OFFERED = (  # the reader's refusals whose offers are likely readings
+    r"is ambiguous|element or a product|run together|product needs|a sign is missing"
+    r"|times sign|looks like a Latin"
+)
+_WAVE = r"(?:sin|cos|tan|sec|csc|cosec|cot)h?"
+_UNUSUAL = {
+    r"(?<![a-z])root(?= ?\(| ?\d+(?![\d(])| ?[a-z]\b)": "sqrt",
+    r"loge(?= ?[(a-z])": "ln",
+    rf"({_WAVE}) ?(\()?(\d+) ?°(?(2)\))": r"\1(\3*pi/180)",
+}
 
 
 class Reading(NamedTuple):
@@ -43,22 +52,31 @@ def respelled(text: str, letters: tuple[str, ...]) -> str:
             else found[0]
         )
 
+    for unusual, usual in _UNUSUAL.items():
+        text = re.sub(unusual, usual, text)
     text = re.sub(r"(?<![\\A-Za-z_])(?!(?<=\d)E[-+]?\d)[A-Za-z]+", folded, text)
     numbered = {name.upper(): name for name in letters if name[-1].isdigit()}
     text = re.sub(
         r"[A-Z]\d+", lambda f: f[0] if f[0] in letters else numbered.get(f[0], f[0]), text
     )
-    text = re.sub(r"(?<![a-z])root(?= ?\()", "sqrt", text)
     if "x" not in letters:
         text = re.sub(r"(?<=[\w)]) x (?=[\w(])", " * ", text)
     return re.sub(_DOT, "*", text) if "." in text else text
 
 
-def readings(text: str, letters: tuple[str, ...], strict: bool = False) -> list[Reading]:
-    """Likeliest first. Raises SymgdError, in words for a student, if there is none."""
+def readings(
+    text: str, letters: tuple[str, ...], strict: bool = False, angles: Collection[str] = ()
+) -> list[Reading]:
+    """Likeliest first. Raises SymgdError, in words for a student, if there is none.
+
+    `angles` are the letters of which the question has a sine or the like, and of no multiple.
+    """
     text = respelled(text, letters)
     found: dict[Node, Reading] = {}
     pending, seen, refusal = deque([(text, False)]), {text}, None
+    if not strict and (raised := _with_powers(text, angles)) != text:
+        pending.append((raised, True))
+        seen.add(raised)
     while pending and len(seen) - len(pending) < _MOST_TRIES:
         written, guessed = pending.popleft()
         try:
@@ -89,11 +107,23 @@ def readings(text: str, letters: tuple[str, ...], strict: bool = False) -> list[
     return list(found.values())
 
 
+def _with_powers(text: str, angles: Collection[str]) -> str:
+    """sec2x as sec^2 x, and ex as e^x: pasting loses the raising. x is one of the `angles`."""
+    text = re.sub(r"(?<![a-wyz\\])ex(?![p^²])", "e^(x) ", text)
+    angle = "|".join(map(re.escape, angles))
+    lost = rf"(?i)({_WAVE})([2-5])(?= ?\(|(?:{angle})(?![\d^])| (?:{angle})\b)"
+    return re.sub(lost if angles else rf"(?i)({_WAVE})([2-5])(?=\()", r"\1^\2 ", text)
+
+
 def _mended(text: str, refusal: str) -> Iterator[str]:
     """The readings that the reader offers for a text that it refuses, and those of a comma."""
     if re.search(r"\d,\d", text):
         yield re.sub(r"(?<=\d),(?=\d)", ".", text)
         yield re.sub(r"(?<=[1-9]),(?=\d{3}\b)", "", text)
+    if re.fullmatch(r"-?\d{1,3}(?: \d{3})+(?:\.\d+)?", text):
+        yield text.replace(" ", "")
+    if mixed := re.fullmatch(r"(-?)(\d+) (\d+/\d+)", text):
+        yield mixed.expand(r"\1(\2 + \3)")
     if re.search(r"\[", text):
         yield text.replace("[", "(").replace("]", ")")
     cause, *lines = refusal.split("\n")
@@ -143,7 +173,7 @@ def _regrouped(text: str) -> Iterator[str]:
     ):
         if found[4] or (int(found[3]) > 1 and math.gcd(int(found[2]), int(found[3])) == 1):
             yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
-    for found in re.finditer(r"(?<!a)(?:sin|cos|tan|sec|csc|cosec|cot)h? ?[a-z](?=\^2|²)", text):
+    for found in re.finditer(rf"(?<!a){_WAVE} ?[a-z](?=\^2|²)", text):
         yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
     for found in re.finditer(r"(?<=\^[1-9])\.(?=[1-9]\d*[a-z(])", text):
         yield f"{text[: found.start()]}*{text[found.end() :]}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from symgd.errors import SymgdError
 from symgd.read.names import word_set
 from symgd.teach.working.notation import Label
+from symgd.teach.working.setting import arguments
 
 _RESULTS = word_set("m a ans answer result slope rate d dy df grad")  # names for the answer
 UNDEFINED = "undefined"  # the text of a side that says that there is no derivative
@@ -51,12 +52,22 @@ class Sheet:
 
     @property
     def definitions(self) -> dict[str, str]:
-        return {each.defines: each.result.text for each in self.statements if each.defines}
+        """The student's own names, of which g may be one."""
+        return {
+            each.defines or "g": each.result.text
+            for each in self.statements
+            if each.defines or (each.label and each.label[:3] == ("g", (), "") and each.sides[1:])
+        }
 
     def is_about_a_part(self, label: Label) -> bool:
         """As u' is, and the derivative of any name that the student has defined."""
-        parts = {"u", "v", *self.definitions}
+        parts = {"u", "v", *(each.defines for each in self.statements if each.defines)}
         return label.name in parts and label.name not in self.functions
+
+    def is_a_value(self, label: Label | None) -> bool:
+        """As f(3) is: of the function itself, and not of a derivative."""
+        own = label and not (label.by or label.kind) and label.name in (*self.functions, "y")
+        return bool(label and own and arguments(label))
 
     @property
     def answers(self) -> list[Statement]:

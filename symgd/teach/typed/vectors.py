@@ -13,8 +13,10 @@ _SEPARATORS = (r";|(?<!\d),|,(?!\d)", r"[;,]", r"[;,]|(?<=[\w)\]])\s+(?=[\w(\[]|
 @lru_cache(16)
 def parts_of(text: str, count: int, letters: tuple[str, ...]) -> list[str]:
     """`count` parts if it can be cut into so many, and otherwise its likeliest parts."""
-    if count > 1 and (parts := _along_axes(text, count, letters)):
-        return parts
+    units = list("ijk"[:count]) if count > 1 else []
+    for axes in (units, [f"d{x}" for x in letters]):
+        if len(axes) == count and set(axes).isdisjoint(letters) and (parts := _along(text, axes)):
+            return parts
     spaced = count > 1 and text.lstrip().startswith("[")
     cuts = [_cut(text, separator) for separator in _SEPARATORS[: 2 + spaced]]
     return next((parts for parts in cuts if len(parts) == count), cuts[0])
@@ -33,15 +35,13 @@ def _cut(text: str, separator: str) -> list[str]:
     return [part for row in rows for part in row]
 
 
-def _along_axes(text: str, count: int, letters: tuple[str, ...]) -> list[str] | None:
-    """2xy i + (x^2 + 1) j, in which each term ends with its unit vector."""
-    axes = "ijk"[:count]
-    if count > 3 or set(axes) & set(letters):
-        return None
+def _along(text: str, axes: list[str]) -> list[str] | None:
+    """2xy i + (x^2 + 1) j, in which each term ends with its unit vector, or with its dx."""
+    names = "|".join(map(re.escape, axes))
     signs = [found.start() for found in outside(text, r"(?<=[\w)\]|])\s*[-+]")]
     parts: dict[str, list[str]] = {axis: [] for axis in axes}
     for start, end in zip([0, *signs], [*signs, None], strict=True):
-        term = re.fullmatch(rf"\s*([-+]?)(.*?)\*?\s*(?<!p)([{axes}])\s*", text[start:end])
+        term = re.fullmatch(rf"\s*([-+]?)(.*?)\*?\s*(?<![p/])({names})\s*", text[start:end])
         if not term:
             return None
         parts[term[3]].append(f"{term[1] or '+'} {term[2].strip() or 1}")
