@@ -77,6 +77,9 @@ def mark(
         return
     for part in file.table.left_out:
         print(f"Left out {part}\n")
+    if others := report.get("not_students"):
+        rows = ", ".join(f"row {each['row']} ({each['label']})" for each in others)
+        print(f"Not marked, as no student's: {_printable(rows, 200)}\n")
     _show_questions(report["questions"], file.verdicts)
     said = ", ".join(f"{counts[word]} {word}" for word in file.verdicts if counts[word])
     print(f"\nIn all, {counted(counts['answers'], 'answer')}{': ' * bool(said)}{said}.")

@@ -213,3 +213,28 @@ def test_the_manual_shows_what_is_printed(cli, tmp_path):
         else:
             assert cli(*words).out == shown
     assert load(tmp_path / "quiz-marks.csv")[1][-2] == "8"
+
+
+def test_a_row_of_totals_is_no_student(cli, tmp_path):
+    rows = [
+        ["name", "email", "Q1", "score"],
+        ["    Points Possible", "", "2", "2"],
+        ["s1", "", "2x", "0"],
+        ["Mean", "mean@example.org", "2", "0"],
+        ["Overall average", "", "", "1.5"],
+    ]
+    key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "x^2"]])
+    report = cli("mark", write(tmp_path / "quiz.csv", rows), "--key", key, "--json").json
+    assert report["totals"] == [1, 0]
+    assert [each["row"] for each in report["not_students"]] == [2, 5]
+    marks = load(tmp_path / "quiz-marks.csv")
+    assert [row[4] for row in marks[1:]] == ["", "correct", "wrong", ""]
+    assert marks[4] == rows[4] + [""] * 6
+
+
+def test_a_letter_that_nothing_explains_is_left_to_the_teacher(cli, tmp_path):
+    key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "x^2"]])
+    export = write(tmp_path / "quiz.csv", [["name", "Q1"], ["s1", "2x (nx^(n-1))"], ["s2", "2t"]])
+    report = cli("mark", export, "--key", key, "--json").json
+    assert [each["row"] for each in report["review"]] == [2]
+    assert report["wrong"] == 1

@@ -26,6 +26,10 @@ _BLANK = Mark("blank", "", "No answer was given.")
 _NOTHING = ("", "-")  # Moodle writes a dash.
 _BESIDE = r".* \[(?:score|feedback)\]|(?:points|feedback) - .*"  # a question, in a form's export
 _NUMBERED = ("formula", "at", "direction", "start", "lr")  # the cells that may take numbers
+_SUMMARY = (  # how a row that is no student's is labelled
+    r"(?:(?:overall|group|class|grand) )?(?:totals?|sum|average|avg|mean|median)(?: score)?"
+    r"|points possible|possible points|max(?:imum|\.)? (?:points|marks?|score)|out of|answer key"
+)
 _PLACEHOLDER = r"\{([^{}]+)\}|`([^`]+)`"
 
 
@@ -39,15 +43,17 @@ class Export:
         if len(set(self.formulas)) < len(self.formulas):
             raise SymgdError(f"two questions of {key} name the same column of {path}.")
         others = {h.strip(): k for k, h in enumerate(table.headers) if k not in self.formulas}
-        self.own: dict[
-            str, list[str]
-        ] = {}  # for each question, the columns that it takes numbers from
+        labels = (_summary(row, self.formulas) for row in table.rows)
+        self.summaries = {n: x for n, x in zip(table.line_numbers, labels, strict=True) if x}
+        rows = zip(table.line_numbers, table.rows, strict=True)
+        self.students = {line: row for line, row in rows if line not in self.summaries}
+        self.own: dict[str, list[str]] = {}  # for each question, the columns of its numbers
         self.cells: list[list[Task]] = []  # for each question, each student's answer
         for question, column in zip(self.key, self.formulas, strict=True):
             asked, numbers = _with_columns(question, others)
             self.own[question.question] = [table.headers[k] for k in numbers.values()]
             tasks = []
-            for row in table.rows:
+            for row in self.students.values():
                 params = tuple((name, _number(row[k])) for name, k in numbers.items())
                 drawn, answer = _drawn(_answer(row[column]), asked)
                 tasks.append(Task(asked._replace(params=(*params, *drawn)), answer))
@@ -67,10 +73,16 @@ class Export:
         wide = Mark("unreadable", "", f"The row {too_wide(table)}")
         return [
             [
-                wide if len(row) > len(table.headers) else marks[t] if t.answer else _BLANK
+                wide
+                if len(row) > len(table.headers)
+                else _doubted(marks[t])
+                if t.answer
+                else _BLANK
                 for t in tasks
             ]
-            for row, tasks in zip(table.rows, zip(*self.cells, strict=True), strict=True)
+            for row, tasks in zip(
+                self.students.values(), zip(*self.cells, strict=True), strict=True
+            )
         ]
 
     def _total(self, row: Sequence[Mark]) -> float:
@@ -81,14 +93,10 @@ class Export:
         """What waits for the teacher has no points yet, and not 0."""
         point = "," if self.table.delimiter == ";" else "."
         parts = ("verdict", "mistake", "feedback", "points")
-        added: list[Sequence[str]] = [
-            [
-                *(f"{each.question} {part}" for each in self.key for part in parts),
-                "total",
-                "to review",
-            ]
-        ]
-        for row in self._rows(marks):
+        headers = [f"{each.question} {part}" for each in self.key for part in parts]
+        headers += ["total", "to review"]
+        added = {line: [""] * len(headers) for line in self.table.line_numbers}
+        for line, row in zip(self.students, self._rows(marks), strict=True):
             cells, waiting = [], []
             for each, mark in zip(self.key, row, strict=True):
                 points = str(_plain(each.points * (mark.verdict == "correct"))).replace(".", point)
@@ -96,8 +104,8 @@ class Export:
                     points = ""
                     waiting.append(each.question)
                 cells += [*mark, points]
-            added.append([*cells, str(self._total(row)).replace(".", point), ", ".join(waiting)])
-        return added
+            added[line] = [*cells, str(self._total(row)).replace(".", point), ", ".join(waiting)]
+        return [headers, *added.values()]
 
     def report(self, marks: Mapping[Task, Mark]) -> dict[str, Any]:
         rows = self._rows(marks)
@@ -114,7 +122,7 @@ class Export:
         ]
         review = [
             to_review(line, self.key[k].question, self.cells[k][student], mark)
-            for student, (line, row) in enumerate(zip(self.table.line_numbers, rows, strict=True))
+            for student, (line, row) in enumerate(zip(self.students, rows, strict=True))
             for k, mark in enumerate(row)
             if mark.verdict in FOR_THE_TEACHER
         ]
@@ -124,11 +132,25 @@ class Export:
             "totals": [self._total(row) for row in rows],
             "questions": questions,
             "review": review,
+            "not_students": [{"row": n, "label": label} for n, label in self.summaries.items()],
         }
+
+
+def _doubted(mark: Mark) -> Mark:
+    """A letter that nothing explains may be a unit or a remark, which the teacher can tell."""
+    return mark._replace(verdict="undecided") if mark.mistake == "unknown-name" else mark
 
 
 def _plain(points: float) -> float:
     return int(points) if points % 1 == 0 else round(points, 9)
+
+
+def _summary(row: Sequence[str], answers: Collection[int]) -> str:
+    """The label of a row such as "Points Possible", beside which no cell tells of a student."""
+    texts = [x.strip() for k, x in enumerate(row) if k not in answers and re.search(r"[^\W\d]", x)]
+    texts = [text for text in texts if text != "(read only)"]  # Canvas's note on a column
+    is_label = len(texts) == 1 and re.fullmatch(_SUMMARY, _words(texts[0]).rstrip(":"))
+    return texts[0] if is_label else ""
 
 
 def _answer(written: str) -> str:
