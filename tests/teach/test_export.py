@@ -238,3 +238,24 @@ def test_a_letter_that_nothing_explains_is_left_to_the_teacher(cli, tmp_path):
     report = cli("mark", export, "--key", key, "--json").json
     assert [each["row"] for each in report["review"]] == [2]
     assert report["wrong"] == 1
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "small", "large"),
+    [(",", "1.5", "1,200"), (";", "1,5", "1 200"), (",", "3/2", "1200")],
+)
+def test_own_numbers_with_a_mark_for_thousands(cli, tmp_path, delimiter, small, large):
+    rows = [["name", "a", "Q1"], ["s1", small, "3x"], ["s2", large, "2400x"]]
+    key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "a x^2"]])
+    export = write(tmp_path / "quiz.csv", rows, delimiter=delimiter)
+    assert cli("mark", export, "--key", key, "--json").json["totals"] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("header", "number", "cause"),
+    [("a", "1,200", "row 3, a: 1,200 may mean 1.200 or 1200. Take"), ("A", "3", "Write {A}")],
+)
+def test_own_numbers_that_are_in_doubt(cli, tmp_path, header, number, cause):
+    rows = [["name", header, "Q1"], ["s1", "2", "4x"], ["s2", number, "6x"]]
+    key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "a x^2"]])
+    assert cause in cli("mark", write(tmp_path / "quiz.csv", rows), "--key", key).err

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from symgd.errors import SymgdError
-from symgd.read.names import identifier
 from symgd.table import read_table
 from symgd.teach.marking.key import SETTINGS, KeyQuestion, cell, read_key, too_wide
 from symgd.teach.marking.mark import (
@@ -19,18 +18,16 @@ from symgd.teach.marking.mark import (
     tally,
     to_review,
 )
+from symgd.teach.marking.own import drawn, numbers_of, with_columns
 from symgd.teach.typed.markup import lines_of
-from symgd.teach.typed.runs import names_of
 
 _BLANK = Mark("blank", "", "No answer was given.")
 _NOTHING = ("", "-")  # Moodle writes a dash.
 _BESIDE = r".* \[(?:score|feedback)\]|(?:points|feedback) - .*"  # a question, in a form's export
-_NUMBERED = ("formula", "at", "direction", "start", "lr")  # the cells that may take numbers
 _SUMMARY = (  # how a row that is no student's is labelled
     r"(?:(?:overall|group|class|grand) )?(?:totals?|sum|average|avg|mean|median)(?: score)?"
     r"|points possible|possible points|max(?:imum|\.)? (?:points|marks?|score)|out of|answer key"
 )
-_PLACEHOLDER = r"\{([^{}]+)\}|`([^`]+)`"
 
 
 class Export:
@@ -50,19 +47,28 @@ class Export:
         self.own: dict[str, list[str]] = {}  # for each question, the columns of its numbers
         self.cells: list[list[Task]] = []  # for each question, each student's answer
         for question, column in zip(self.key, self.formulas, strict=True):
-            asked, numbers = _with_columns(question, others)
-            self.own[question.question] = [table.headers[k] for k in numbers.values()]
-            tasks = []
-            for row in self.students.values():
-                params = tuple((name, _number(row[k])) for name, k in numbers.items())
-                drawn, answer = _drawn(_answer(row[column]), asked)
-                tasks.append(Task(asked._replace(params=(*params, *drawn)), answer))
+            asked, places = with_columns(question, others)
+            self.own[question.question] = [table.headers[k] for k in places.values()]
+            tasks = self._tasks(asked, column, places)
             given = [task.question for task in tasks if task.answer] or [t.question for t in tasks]
             usable = (each for each in given if all(x for _, x in each.params))
             faults = [question_fault(each) for each in islice(dict.fromkeys(usable), 5)]
             if faults and all(faults):
                 raise SymgdError(f"{key}, {question.question}: {faults[0]}")
             self.cells.append(tasks)
+
+    def _tasks(self, asked: KeyQuestion, column: int, places: Mapping[str, int]) -> list[Task]:
+        """Each student's answer. `places` has the column of each of their own numbers."""
+        numbers = {}
+        for name, k in places.items():
+            cells = {line: row[k] for line, row in self.students.items()}
+            numbers[name] = numbers_of(self.table.headers[k], cells, self.table.delimiter)
+        tasks = []
+        for student, row in enumerate(self.students.values()):
+            beside, answer = drawn(_answer(row[column]), asked)
+            params = [(name, each[student]) for name, each in numbers.items()]
+            tasks.append(Task(asked._replace(params=(*params, *beside)), answer))
+        return tasks
 
     def tasks(self) -> list[Task]:
         return sorted({task for tasks in self.cells for task in tasks if task.answer})
@@ -159,25 +165,6 @@ def _answer(written: str) -> str:
     return "" if empty else answer
 
 
-def _drawn(answer: str, question: KeyQuestion) -> tuple[list[tuple[str, str]], str]:
-    """Canvas puts the numbers of a formula question before the answer, as in a=>3,b=>4,24."""
-    found = re.match(r"(?:\w+=>[-\d.]+(?:,|$))*", answer)
-    pairs = re.findall(r"(\w+)=>([-\d.]+)", found[0]) if found else []
-    used = _names(question, [name for name, _ in pairs]) if pairs else []
-    return [pair for pair in pairs if pair[0] in used], answer[found.end() if found else 0 :]
-
-
-def _names(question: KeyQuestion, among: Collection[str]) -> list[str]:
-    """Those of these names that the question uses."""
-    words = re.findall(r"[^\W\d]\w*", " ".join(getattr(question, name) for name in _NUMBERED))
-    runs = ((word,) if word in among else names_of(word, (*among, *"xyzt")) for word in words)
-    return [name for run in runs for name in run if name in among and name != question.wrt]
-
-
-def _number(written: str) -> str:
-    return re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell(written))
-
-
 def _words(header: str) -> str:
     return " ".join(header.split()).casefold()
 
@@ -201,24 +188,3 @@ def _column(question: str, headers: Sequence[str], path: Path) -> int:
             raise SymgdError(f"{path} has {len(places)} columns that {question!r} may mean.")
     listed = ", ".join(repr(header[:40]) for header in headers[:30])
     raise SymgdError(f"{path} has no column named {question!r}. It has {listed}.")
-
-
-def _with_columns(
-    question: KeyQuestion, headers: Mapping[str, int]
-) -> tuple[KeyQuestion, dict[str, int]]:
-    """A name in the question that is a header, or any header in braces, is a student's number."""
-    numbers: dict[str, int] = {}
-
-    def named(found: re.Match[str]) -> str:
-        header = (found[1] or found[2]).strip()
-        if header not in headers:
-            return found[0]
-        numbers[identifier(header)] = headers[header]
-        return f"{{{identifier(header)}}}"
-
-    texts: dict[str, Any] = {
-        n: re.sub(_PLACEHOLDER, named, getattr(question, n)) for n in _NUMBERED
-    }
-    question = question._replace(**texts)
-    places = {identifier(header): k for header, k in headers.items() if header.isidentifier()}
-    return question, numbers | {name: places[name] for name in _names(question, places)}

@@ -6,7 +6,7 @@ from symgd.teach.working.notation import flattened
 
 _ARROWS = r"\\(?:Rightarrow|Longrightarrow|implies|therefore|rightarrow|to|iff)(?![A-Za-z])"
 _MISTYPED = {
-    r"(?<![^\W\dx])In(?=[(|]|\d?x\b| ?[x\d](?! ?[:,=]|\w))": "ln",
+    r"(?<![^\W\dx])In(?=[(|]|\d?x\b| ?[x\d] ?(?:[-+*/)\n]|$))": "ln",
     r"(?m)(?:^|(?<=[=:] )|(?<=[=:]))~(?= ?-?\d)": "≈",
     r"[£€](?=\d)|。": "",
     r"^'(.+?)'?$": r"\1",

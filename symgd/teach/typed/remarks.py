@@ -6,7 +6,7 @@ from collections.abc import Collection
 from symgd.teach.typed.runs import names_of
 
 _ROUNDING = re.compile(
-    r"(?i),? \(?(?:(?:correct |rounded )?to )?\d{1,2} ?"
+    r"(?i)(?<=[\d)\].]),? \(?(?:(?:correct |rounded )?to )?\d{1,2} ?"
     r"(?:d\.? ?p|s\.? ?f|dec[a-z.]*(?: places?)?|sig[a-z.]*(?: (?:fig|dig)[a-z]*)?)\b\.?\)?"
 )
 _UNIT = (

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import Node
+from symgd.formula.greek import GREEK
 from symgd.read import read_expressions
 from symgd.read.source import clip
 from symgd.read.vocabulary import function
@@ -110,7 +111,7 @@ def readings(
 def _with_powers(text: str, angles: Collection[str]) -> str:
     """sec2x as sec^2 x, and ex as e^x: pasting loses the raising. x is one of the `angles`."""
     text = re.sub(r"(?<![a-wyz\\])ex(?![p^²])", "e^(x) ", text)
-    angle = "|".join(map(re.escape, angles))
+    angle = "|".join(map(re.escape, [*angles, *(k for k in GREEK if GREEK[k] in angles)]))
     lost = rf"(?i)({_WAVE})([2-5])(?= ?\(|(?:{angle})(?![\d^])| (?:{angle})\b)"
     return re.sub(lost if angles else rf"(?i)({_WAVE})([2-5])(?=\()", r"\1^\2 ", text)
 
