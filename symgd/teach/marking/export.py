@@ -75,21 +75,20 @@ class Export:
 
     def _rows(self, marks: Mapping[Task, Mark]) -> list[list[Mark]]:
         """Each student's marks."""
-        table = self.table
-        wide = Mark("unreadable", "", f"The row {too_wide(table)}")
-        return [
-            [
-                wide
-                if len(row) > len(table.headers)
-                else _doubted(marks[t])
-                if t.answer
-                else _BLANK
-                for t in tasks
-            ]
-            for row, tasks in zip(
-                self.students.values(), zip(*self.cells, strict=True), strict=True
-            )
-        ]
+        width = len(self.table.headers)
+        wide = Mark("unreadable", "", f"The row {too_wide(self.table)}")
+
+        def mark(row: Sequence[str], task: Task) -> Mark:
+            if len(row) > width:
+                return wide
+            if not task.answer:
+                return _BLANK
+            # A letter that nothing explains may be a unit or a remark, which the teacher can tell.
+            doubtful = marks[task].mistake == "unknown-name"
+            return marks[task]._replace(verdict="undecided") if doubtful else marks[task]
+
+        rows = enumerate(self.students.values())
+        return [[mark(row, tasks[k]) for tasks in self.cells] for k, row in rows]
 
     def _total(self, row: Sequence[Mark]) -> float:
         pairs = zip(self.key, row, strict=True)
@@ -140,11 +139,6 @@ class Export:
             "review": review,
             "not_students": [{"row": n, "label": label} for n, label in self.summaries.items()],
         }
-
-
-def _doubted(mark: Mark) -> Mark:
-    """A letter that nothing explains may be a unit or a remark, which the teacher can tell."""
-    return mark._replace(verdict="undecided") if mark.mistake == "unknown-name" else mark
 
 
 def _plain(points: float) -> float:
