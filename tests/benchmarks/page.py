@@ -84,7 +84,7 @@ def together(name, session, port, job, forms):
     )
 
 
-def in_chromium(port):
+def in_chromium(session, port):
     from playwright.sync_api import sync_playwright
 
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
@@ -93,8 +93,21 @@ def in_chromium(port):
         page = browser.new_page()
         page.goto(f"http://127.0.0.1:{port}/#f=x^2&start.x=2&start.y=1")
         page.wait_for_selector("body[data-ready]")
+        meter = page.context.new_cdp_session(page)
+        meter.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def spent():
+            metrics = meter.send("Performance.getMetrics")["metrics"]
+            drawing = next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+            return processor_seconds(session), drawing
+
         for formula in TYPED:
-            print(f"  typing {formula:29} {duration(page.evaluate(WAIT, formula)):>8}")
+            before, wait = spent(), page.evaluate(WAIT, formula)
+            server, drawing = (duration(b - a) for a, b in zip(before, spent(), strict=True))
+            print(
+                f"  typing {formula:29} wait {duration(wait):>8}"
+                f"   processor: server {server:>8}, page with its surface {drawing:>8}"
+            )
         browser.close()
 
 
@@ -103,7 +116,7 @@ if __name__ == "__main__":
     with served() as (session, port), ThreadPoolExecutor(2) as beside:
         until_idle(session)
         print(f"  starting and rehearsing: processor {duration(processor_seconds(session))}")
-        in_chromium(port)
+        in_chromium(session, port)
         forms = [
             EXAMPLES[n % len(EXAMPLES)].form | {"start.x": str(1 + n / 50)} for n in range(STUDENTS)
         ]
