@@ -8,17 +8,9 @@ from typing import NamedTuple
 
 from symgd.errors import SymgdError
 from symgd.fitting.families import FAMILIES, signature
-from symgd.fitting.statements import (
-    NAME,
-    Statement,
-    family_in,
-    outermost,
-    statements,
-    unquoted,
-    without_picks,
-)
+from symgd.fitting.statements import NAME, Statement, family_in, outermost, statements
 from symgd.formula.graph import Formula, Node, fold, node, walk
-from symgd.read import MAX_CHARACTERS, canonical, read_model
+from symgd.read import MAX_CHARACTERS, Model, read_model
 from symgd.read.names import identifier
 
 # The reader wants a column and an unknown in each model, so these are joined to what has neither.
@@ -34,7 +26,7 @@ class Equation(NamedTuple):
 class Reading(NamedTuple):
     equations: list[Equation]
     formula: Formula  # for its variables, params, columns, steps and hints
-    groups: dict[str, str]  # for each parameter that is written a[batch], that column's header
+    groups: Mapping[str, str]  # for each parameter that is written a[batch], that column's header
 
 
 def leaves(roots: Iterable[Node], op: str) -> list[str]:
@@ -66,19 +58,12 @@ def read_equations(text: str, headers: Sequence[str], params: Mapping[str, float
 
 def read_parts(
     parts: Sequence[str], headers: Sequence[str], params: Mapping[str, float], steps: str = ""
-) -> tuple[list[Node], Formula]:
+) -> tuple[list[Node], Model]:
     """Several formulas of one row, which share their steps and their names."""
-
-    def together(parts: Sequence[str], params: Mapping[str, float]) -> tuple[Node, Formula]:
-        calls = "".join(
-            f"atan2(({part}\n), " if "#" in part else f"atan2(({part}), " for part in parts
-        )
-        text = f"{steps}{calls}{SPARE_COLUMN}*{SPARE_UNKNOWN}{')' * len(parts)}"
-        _, formula = _as_params(text, [*headers, SPARE_COLUMN], params)
-        return formula.root, formula
-
+    calls = "".join(f"atan2(({part}\n), " if "#" in part else f"atan2(({part}), " for part in parts)
+    whole = f"{steps}{calls}{SPARE_COLUMN}*{SPARE_UNKNOWN}{')' * len(parts)}"
     try:
-        rest, formula = together(parts, params)
+        model = _as_params(whole, [*headers, SPARE_COLUMN], params)
     except SymgdError as error:
         cause = _cause(error)
         for part in parts:  # The reader's words are clearest about one part as it was typed.
@@ -86,13 +71,13 @@ def read_parts(
                 if (own := _refusal(steps + text, headers)) and _cause(own) == cause:
                     raise own from None
         raise SymgdError(cause) from None
-    roots = []
+    formula, roots, rest = model.right, [], model.right.root
     for _ in parts:
         root, rest = rest.args
         roots.append(root)
     variables = tuple(name for name in formula.variables if name != SPARE_UNKNOWN)
     columns = {name: header for name, header in formula.columns.items() if name != SPARE_COLUMN}
-    return roots, replace(formula, variables=variables, columns=columns)
+    return roots, replace(model, right=replace(formula, variables=variables, columns=columns))
 
 
 def read_beside(
@@ -102,7 +87,8 @@ def read_beside(
     words = re.findall(r"\w+", text)
     letters = {h: name for name, h in columns.items() if name in words and name.swapcase() == h[0]}
     originals = {letters[h] + h[1:] if h in letters else h: h for h in headers}
-    [root], formula = read_parts([text], [*originals], {})
+    [root], model = read_parts([text], [*originals], {})
+    formula = model.right
     return root, replace(formula, columns={n: originals[h] for n, h in formula.columns.items()})
 
 
@@ -132,9 +118,7 @@ def _refusal(text: str, headers: Sequence[str]) -> SymgdError | None:
     return None
 
 
-def _as_params(
-    text: str, headers: Sequence[str], params: Mapping[str, float]
-) -> tuple[Node | None, Formula]:
+def _as_params(text: str, headers: Sequence[str], params: Mapping[str, float]) -> Model:
     """To the derivative of one row, a column is a constant. numpy then does all rows at once."""
 
     def rebuilt(old: Node, args: list[Node]) -> Node:
@@ -148,19 +132,19 @@ def _as_params(
     formula = model.right
     new = fold([formula.root, *formula.steps, *filter(None, [model.left])], rebuilt)
     steps = {new[step]: name for step, name in formula.steps.items()}
-    return model.left and new[model.left], replace(formula, root=new[formula.root], steps=steps)
+    right = replace(formula, root=new[formula.root], steps=steps)
+    return Model(model.left and new[model.left], right, model.groups)
 
 
 def _read(text: str, headers: Sequence[str], params: Mapping[str, float]) -> Reading:
     if not isinstance(text, str) or len(text) > MAX_CHARACTERS:
         read_model(text, headers)  # It refuses.
-    text, groups = _picks(text, headers)
     parts = statements(text)
     found = [each for k, each in enumerate(parts) if _is_equation(each, parts[k + 1 :], headers)]
     families = [family_in(each) for each in found]
-    if len(found) < 2 and not any(families) and not (groups and found[0].left.strip()):
-        left, formula = _as_params(text, headers, params)
-        return Reading([Equation(left, None, (formula.root,))], formula, groups)
+    if len(found) < 2 and not any(families):
+        model = _as_params(text, headers, params)
+        return Reading([Equation(model.left, None, (model.right.root,))], model.right, model.groups)
     if any(families) and not all(families):
         raise SymgdError("write every equation with a family, as in y ~ normal(a*x, s), or none.")
     if not all(each.left.strip() for each in found):
@@ -169,8 +153,9 @@ def _read(text: str, headers: Sequence[str], params: Mapping[str, float]) -> Rea
     steps = "".join(
         f"{each}\n;" if "#" in each.right else f"{each}; " for each in parts if each not in found
     )
-    roots, formula = read_parts([part for side in sides for part in side], headers, params, steps)
-    equations, rest = [], iter(roots)
+    roots, model = read_parts([part for side in sides for part in side], headers, params, steps)
+    equations: list[Equation] = []
+    rest, formula = iter(roots), model.right
     for statement, side, family in zip(found, sides, families, strict=True):
         left, *arguments = (next(rest) for _ in side)
         typed = statement.left.strip()
@@ -180,10 +165,14 @@ def _read(text: str, headers: Sequence[str], params: Mapping[str, float]) -> Rea
         if found[1:] and not leaves(arguments, "variable"):
             cause = f"{typed} is a column, and its equation has no parameter to fit."
             raise SymgdError(f"{cause} If this is a step, rename it.")
+        if any(left is each.left for each in equations):
+            raise SymgdError(
+                f"two equations predict {typed}. Fit each by itself, or rename a step."
+            )
         equations.append(Equation(left, family and family[0], tuple(arguments)))
     if not formula.variables:
         raise SymgdError("has no variable")
-    return Reading(equations, formula, groups)
+    return Reading(equations, formula, model.groups)
 
 
 def _is_equation(each: Statement, later: Sequence[Statement], headers: Sequence[str]) -> bool:
@@ -200,32 +189,6 @@ def _is_equation(each: Statement, later: Sequence[Statement], headers: Sequence[
     with suppress(SymgdError):
         return read_model(f"{name} = {SPARE_UNKNOWN}*({name})", headers).left is not None
     return False
-
-
-def _picks(text: str, headers: Sequence[str]) -> tuple[str, dict[str, str]]:
-    """The text with a for each a[batch], and the column of each such parameter."""
-    groups: dict[str, str] = {}
-
-    def plain(name: str, column: str) -> str | None:
-        if not re.fullmatch(rf"{NAME}|`.*`|\".*\"", column):
-            return None
-        if len(found := header_for(column, headers)) != 1:
-            if re.search(r"\b(for|sum)\b", text):
-                return None
-            known = ", ".join(headers[:20])
-            raise SymgdError(f"in {name}[{column}], {column} must be one of the columns: {known}.")
-        if name in headers:
-            raise SymgdError(f"{name} is a column, so {name}[{column}] needs another name.")
-        if groups.setdefault(canonical(name), found[0]) != found[0]:
-            raise SymgdError(f"{name} has a value for the labels of two columns. Rename one.")
-        return name
-
-    plainer = without_picks(text, plain)
-    for name in re.findall(rf"(?<![\w\[])({NAME})(?!\w|\s*\[)", unquoted(text) if groups else ""):
-        if canonical(name) in groups:
-            both = f"{name} and {name}[{groups[canonical(name)]}]"
-            raise SymgdError(f"{both} would be different parameters. Rename one.")
-    return plainer, groups
 
 
 def for_fit(error: SymgdError, text: str = "") -> SymgdError:
