@@ -79,7 +79,8 @@ def fit(
         typer.Option(metavar="CONDITION", help='Fit only rows such as t >= 2 and batch == "A".'),
     ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Fit the rows of each label separately.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Fit the rows of each label separately. Repeatable."),
     ] = None,
     drop_missing: DropMissingFlag = False,
     decimal: DecimalOption = None,

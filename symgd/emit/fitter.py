@@ -7,12 +7,19 @@ from symgd.emit.link import Linker, Template, template
 from symgd.emit.passes.syntax import load, refuse
 from symgd.emit.solver import CONFIRM, LAID_OUT, _switches
 
-# In the order in which a module holds them.
-PARTS = (
-    *("entry", "bands", "each", "posing", "labels", "solving", "problem", "likelihood", "losses"),
-    *("marquardt", "sprint", "batch", "draws", "search", "sharing", "groups", "arrow", "report"),
-    *("errors", "verdict"),
-)
+# The templates under each heading, in the order in which a module holds them.
+SECTIONS = {
+    "What to call": ("entry", "bands"),
+    "From the data to a problem": ("posing", "labels", "problem", "likelihood", "losses"),
+    "Downhill": ("solving", "marquardt"),
+    "The search for a start": ("search", "draws"),
+    "Groups": ("groups", "arrow"),
+    "Is it a minimum?": ("verdict",),
+    "The result and its errors": ("report", "errors"),
+    "A quicker way from a start": ("sprint",),
+    "Many curves": ("each", "batch", "sharing"),
+}
+PARTS = tuple(part for parts in SECTIONS.values() for part in parts)
 SHARED = ("functions", "formula", "inputs", "result", "limits", "vectors", *CONFIRM, "choices")
 # The names that a module has only if it has that choice.
 NEEDS = {
@@ -39,13 +46,21 @@ def fitter(
         files,
         _switches([*flags, "FEW", "FADES"], files) | {old: load(n) for old, n in renamed.items()},
         {name: [] for name in absent} | {"keywords": keywords},
-        inlined={"packed", "inside", "confined", "weighed"},
+        inlined={"packed", "inside", "confined", "weighed", "curve", "landed"},
         external={*LAID_OUT, *files[-1].definitions, "PARAMETERS", "FIXED"},
     )
     roots = ["fit", "predict", *linker.table.keys() & calls]
     roots += ["fit_many"] * ("GROUPED" not in flags) + ["fit_each"] * ("APART" in flags)
     marked = ["sprint_each", *linker.table.keys() & compiled] if "JITTED" in flags else []
-    return {"definitions": linker.link(roots, marked)}
+    found = sorted(linker.link(roots, marked), key=lambda each: _section_of(each.file))
+    titles = [*SECTIONS, "Helpers"]
+    return {"definitions": found, "sections": [titles[_section_of(each.file)] for each in found]}
+
+
+def _section_of(file: str) -> int:
+    """The one test for a minimum stands with the verdict, and what else is shared comes last."""
+    part = "verdict" if "/confirm/" in file else file.removeprefix("templates/fit/")[:-3]
+    return next((k for k, parts in enumerate(SECTIONS.values()) if part in parts), len(SECTIONS))
 
 
 def _check_apart(shared: list[Template], own: list[Template]) -> None:

@@ -9,14 +9,15 @@ import numpy as np
 
 from symgd.emit.options import Box
 from symgd.errors import SymgdError
-from symgd.fitting.apart import GroupFits
+from symgd.fitting.apart import GroupFits, fit_apart
+from symgd.fitting.many import ManyFits
 from symgd.fitting.prepared import Prepared, known, prepare
 from symgd.fitting.recipe import MAX_ITER, Options
 from symgd.fitting.result import FitResult
 from symgd.fitting.rows import Rows, one_header, read_condition, read_rows
-from symgd.table import Data, load
+from symgd.table import load
 
-__all__ = ["FitResult", "GroupFits", "fit", "fit_many"]
+__all__ = ["FitResult", "GroupFits", "ManyFits", "fit", "fit_many"]
 
 
 def fit(
@@ -32,7 +33,7 @@ def fit(
     loss_scale: float | None = None,
     derive: str | Sequence[str] | Mapping[str, str] | None = None,
     where: str | None = None,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     drop_missing: bool = False,
     decimal: str | None = None,
     sheet: str | None = None,
@@ -50,7 +51,7 @@ def fit(
     `derive` names quantities such as "half = log(2)/b", and `where` chooses rows.
     `decimal` settles the table's decimal mark, and `sheet` picks a workbook's sheet.
 
-    It returns a FitResult or, with a column as `by`, the GroupFits of its labels.
+    It returns a FitResult or, with one or more columns as `by`, the GroupFits of their labels.
     """
     typed = sigma if sigma is None else _typed(sigma)
     options = Options(
@@ -62,10 +63,11 @@ def fit(
     words = " ".join(map(str, (model, typed or "", where or "", by or "")))
     table = load(data, re.findall(r"\w+", words), decimal, sheet)
     made = prepare(model, table.headers, options)
-    recipe, by = made.recipe, by if by is None else one_header(by, table.headers, "--by")
+    recipe, names = made.recipe, by if isinstance(by, list | tuple) else [by] if by else []
+    apart = [one_header(name, table.headers, "--by") for name in names]
     given = recipe.columns[str(recipe.sigma)] if typed is True else None
     numbers = [header for header in recipe.columns.values() if header != given]
-    texts = [*dict.fromkeys(filter(None, [*recipe.groups.values(), by]))]
+    texts = [*dict.fromkeys([*recipe.groups.values(), *apart])]
     condition = None if where is None else read_condition(where, table.headers, recipe.columns)
     rows = read_rows(table, numbers, texts, condition, drop_missing)
     values = rows.labels | rows.values | ({given: _sigmas(sigma, rows)} if given else {})
@@ -76,12 +78,13 @@ def fit(
         "file": file,
         "where": where,
     }
-    if by:
-        return _apart(made, table, rows._replace(values=values), by, start, search, about)
+    rows = rows._replace(values=values)
+    if apart:
+        return fit_apart(made, table, rows, apart, made.start(start), search, about)
     try:
         found = made.module.fit(values, made.start(start), search=search)
     except ValueError as error:
-        raise SymgdError(_placed(str(error), table, made, values, rows.numbers)) from None
+        raise SymgdError(rows.placed(str(error), recipe.columns)) from None
     if found.reason == "undefined":
         at = int(np.argmax(np.abs(found.residuals))) % len(rows.numbers)
         what = (
@@ -91,7 +94,7 @@ def fit(
         )
         tried = "for any parameters that were tried" if search else "at the start"
         raise SymgdError(
-            f"{_row(table, made, values, rows.numbers, at)}: {what} {tried}. "
+            f"{rows.describe(at, recipe.columns)}: {what} {tried}. "
             "Leave out that row, or give another --start."
         )
     return FitResult(made.facts | about, found, values)
@@ -99,7 +102,7 @@ def fit(
 
 def fit_many(
     model: str, data: Any, start: Any = None, *, search: bool = True, **options: Any
-) -> Any:
+) -> ManyFits:
     """Fit many curves at once. In `data`, the fitted column is an array with a row for each curve.
 
     Another column may be so too, or else is shared. So may each value of `start`. The options are
@@ -124,7 +127,7 @@ def fit_many(
             sigma if np.ndim(sigma) else np.full(length, sigma)
         )
     try:
-        return made.module.fit_many(values, made.start(start), search=search)
+        return ManyFits(made.facts, made.module.fit_many(values, made.start(start), search=search))
     except ValueError as error:
         raise SymgdError(str(error)) from None
 
@@ -151,35 +154,6 @@ def _directly(made: Prepared | None, data: dict[str, Any], start: Any, search: b
     return found.reason != "undefined" and FitResult(made.facts, found, values)
 
 
-def _apart(
-    made: Prepared,
-    table: Data,
-    rows: Rows,
-    by: str,
-    start: Any,
-    search: bool,
-    about: dict[str, Any],
-) -> GroupFits:
-    members: dict[str, list[int]] = {}
-    for at, label in enumerate(rows.labels[by]):
-        members.setdefault(label, []).append(at)
-    tables = [
-        {header: column[at] for header, column in rows.values.items()} for at in members.values()
-    ]
-    try:
-        found = made.module.fit_each(tables, made.start(start), search=search)
-    except ValueError as error:
-        raise SymgdError(str(error)) from None
-    groups = {}
-    for (label, places), values, one in zip(members.items(), tables, found, strict=True):
-        groups[label] = result = FitResult(made.facts | {"file": about["file"]}, one, values)
-        if result.reason == "refused":
-            numbers = [rows.numbers[at] for at in places]
-            result.message = _placed(result.message, table, made, values, numbers)
-    delimiter = getattr(getattr(getattr(table, "layout", None), "grid", None), "delimiter", ",")
-    return GroupFits(made.facts | about, by, groups, ";" if delimiter == ";" else ",")
-
-
 def _sigmas(sigma: Any, rows: Rows) -> Any:
     if rows.dropped:
         raise SymgdError("rows were dropped, so make sigma a column of the data and give its name.")
@@ -187,16 +161,3 @@ def _sigmas(sigma: Any, rows: Rows) -> Any:
         return np.broadcast_to(np.ma.asarray(sigma, float).filled(np.nan), rows.total)[rows.places]
     except (TypeError, ValueError):
         raise SymgdError("sigma must be a column's name, or one number for each row.") from None
-
-
-def _placed(words: str, table: Data, made: Prepared, values: Any, numbers: Sequence[int]) -> str:
-    """A module's refusal, with the row as the user counts it."""
-    if row := re.match(r"(.*) at index (\d+)\.", words):
-        where = _row(table, made, values, numbers, int(row[2]))
-        return f"{where}: {row[1]}. Mend that row, or leave it out."
-    return words
-
-
-def _row(table: Data, made: Prepared, values: Any, numbers: Sequence[int], at: int) -> str:
-    cells = ", ".join(f"{n} = {values[header][at]:g}" for n, header in made.recipe.columns.items())
-    return f"{table.name}, row {numbers[at]} ({cells})"

@@ -2,20 +2,28 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
+from math import nan
 from pathlib import Path
 from typing import Any
 
 from symgd.disk.sheets import check_sheet, write_sheet
+from symgd.errors import SymgdError
 from symgd.fitting import report
+from symgd.fitting.prepared import Prepared
 from symgd.fitting.result import FitResult, Fitted
+from symgd.fitting.rows import Rows
+from symgd.table import Data
+
+JOINT = ", "  # between the labels of several columns
 
 
 class GroupFits(Fitted):
     def __init__(
-        self, facts: dict[str, Any], by: str, groups: dict[str, FitResult], delimiter: str
+        self, facts: dict[str, Any], by: Sequence[str], groups: dict[str, FitResult], delimiter: str
     ) -> None:
         self.__dict__.update(facts)
-        self.by, self.groups, self.delimiter = by, groups, delimiter
+        self.by, self.groups, self.delimiter = JOINT.join(by), groups, delimiter
         self.parameters = tuple({name: 0 for one in groups.values() for name in one.parameters})
         self.rows = sum(one.rows for one in groups.values())
         reasons = Counter(one.reason for one in groups.values() if not one.success)
@@ -24,12 +32,12 @@ class GroupFits(Fitted):
         self.message = f"{len(groups) - reasons.total():,} of {len(groups):,} groups converged."
 
     def __getitem__(self, label: Any) -> FitResult:
-        return self.groups[str(label)]
+        return self.groups[JOINT.join(map(str, label)) if isinstance(label, tuple) else str(label)]
 
     def table(self) -> list[list[Any]]:
         """The headers, and then a row for each group."""
         derived = [*{name: 0 for one in self.groups.values() for name in one.derived}]
-        names, nan = [*self.parameters, *derived], float("nan")
+        names = [*self.parameters, *derived]
         scores = ("loglik", "aic", "bic") if self.families else ("rss", "r_squared", "aic", "bic")
         ends = (*scores, "success", "reason", "message")
         pairs = [name + suffix for name in names for suffix in ("", "_stderr")]
@@ -51,3 +59,46 @@ class GroupFits(Fitted):
 
     def __repr__(self) -> str:
         return report.of_groups(self)
+
+
+def fit_apart(
+    made: Prepared,
+    table: Data,
+    rows: Rows,
+    by: Sequence[str],
+    start: Any,
+    search: bool,
+    about: dict[str, Any],
+) -> GroupFits:
+    members: dict[tuple[str, ...], list[int]] = {}
+    for at, key in enumerate(zip(*(rows.labels[header] for header in by), strict=True)):
+        members.setdefault(key, []).append(at)
+    labels = [*map(JOINT.join, members)]
+    for label in (label for label, count in Counter(labels).items() if count > 1):
+        raise SymgdError(f"--by: two groups would be named {label!r}. Take the commas out.")
+    tables = [{h: column[at] for h, column in rows.values.items()} for at in members.values()]
+    try:
+        if made.recipe.groups:
+            found = [_alone(made, values, start, search) for values in tables]
+        else:
+            found = made.module.fit_each(tables, start, search=search)
+    except ValueError as error:
+        raise SymgdError(str(error)) from None
+    groups = {}
+    for label, some, values, one in zip(labels, members.values(), tables, found, strict=True):
+        groups[label] = result = FitResult(made.facts | {"file": about["file"]}, one, values)
+        result.message = rows.placed(result.message, made.recipe.columns, some)
+    delimiter = getattr(getattr(getattr(table, "layout", None), "grid", None), "delimiter", ",")
+    return GroupFits(made.facts | about, by, groups, ";" if delimiter == ";" else ",")
+
+
+def _alone(made: Prepared, values: dict[str, Any], start: Any, search: bool) -> Any:
+    """With a[batch], the tables differ in their parameters, and so share no starts."""
+    try:
+        return made.module.fit(values, start, search=search)
+    except ValueError as error:
+        return {
+            **{"success": False, "reason": "refused", "message": str(error)},
+            **{"params": {}, "stderr": {}, "intervals": {}, "covariance": [], "correlation": []},
+            **{"residuals": [], "rss": nan, "r_squared": nan, "dof": 0},
+        }

@@ -48,8 +48,9 @@ def read_derived(
             raise SymgdError(f"--derive: {error}") from None
         root = substitute(root, {variable(n): made for n, made in (picks | found).items()})
         used = leaves([root := with_fixed(root, fixed)], "variable")
+        is_made = used or leaves([root], "param")
         stray = [each for each in used if each not in parameters and "[" not in each]
-        if stray or more or not used or any(e.op in ("element", "index") for e in walk([root])):
+        if stray or more or not is_made or any(e.op in ("element", "index") for e in walk([root])):
             what = f"{stray[0]} is not a parameter" if stray else f"{text} is no formula of them"
             raise SymgdError(f"--derive: the parameters are {', '.join(parameters)}, and {what}.")
         if len({groups[each] for each in used if each in groups}) > 1:

@@ -89,8 +89,8 @@ class Graphs:
                 other = node("ne", EQUATION, number(k))
                 test = substitute(test, {OBSERVED: recipe.lefts[k]})
                 self.demands.append((node("or", other, test) if found[1:] else test, words))
-        varying, bulk, constant, mean, spread = map(
-            stacked, zip(*(f[:5] for f in found), strict=True)
+        varying, bulk, constant, mean, spread, valid_mean = map(
+            stacked, zip(*(f[:6] for f in found), strict=True)
         )
         inner, outer = [*self.predictors], [*self.predictors.values()]
         self.model = [(each, "") for each in inner]
@@ -106,6 +106,7 @@ class Graphs:
                 *((neg(rows[min(pair)][max(pair)]), "a curvature, downward") for pair in pairs),
             ],
             "constant_part": [(constant, "")],
+            "valid_mean": [(valid_mean, "")],
             "expected": [(mean, ""), (spread, ""), *((each, "") for each in partials(mean, outer))],
         }
         light = all(FAMILIES[str(each.family)].light for each in recipe.equations)

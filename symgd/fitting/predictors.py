@@ -18,7 +18,7 @@ from symgd.fitting.structure import MISS, OBSERVED, terms_of
 from symgd.formula.graph import ONE, ZERO, Node, fold, node, substitute, variable
 from symgd.read import read_condition, read_expressions
 
-_LINKS = ("exp", "expm1", "sigmoid", "normcdf", "softplus")
+_LINKS = ("exp", "expm1", "sigmoid", "normcdf", "softplus", "erf", "erfc", "tanh", "atan")
 _SCALINGS = ("add", "sub", "mul", "div", "neg")
 
 
@@ -28,6 +28,7 @@ class Density(NamedTuple):
     constant: Node
     mean: Node
     spread: Node
+    valid_mean: Node  # with each argument brought into its domain
     demands: list[tuple[Node, str]]  # conditions on the data, with words for those that fail
     sizes: list[tuple[Node, Node]]  # each argument in the parameters, and about how large it is
 
@@ -51,7 +52,7 @@ def density_of(equation: Equation, response: str, predictors: dict[Node, Node]) 
         linked[variable(argument)] = root
     given |= linked
 
-    demands, domain = [], []
+    demands, domain, valid = [], [], dict(given)
     for argument, rule in family.arguments.items():
         root = linked[variable(argument)]
         if rule and not leaves([root], "variable"):
@@ -60,6 +61,8 @@ def density_of(equation: Equation, response: str, predictors: dict[Node, Node]) 
             )
         elif rule and not _keeps_to(root, rule):
             domain.append(substitute(read_condition(rule), given))
+            clipped = f"min(max({argument}, 0), 1)" if "<= 1" in rule else f"max({argument}, 0)"
+            valid[variable(argument)] = _read(clipped, given)
     if family.allows:
         words = f"{response} must be {family.words} for {name}"
         demands.append((substitute(read_condition(family.allows), given), words))
@@ -73,6 +76,7 @@ def density_of(equation: Equation, response: str, predictors: dict[Node, Node]) 
         constant=reduce(add, (term for term in terms if term not in varying), ZERO),
         mean=stabilise(_read(family.mean, given)),
         spread=_safe(_read(family.spread, given)),
+        valid_mean=stabilise(_read(family.mean, valid)),
         demands=demands,
         sizes=sizes,
     )
@@ -106,18 +110,15 @@ def _predictor(root: Node) -> Node:
 def _safe(root: Node) -> Node:
     """Stabilised, and with nothing lost in 1 - (1 - u) or 1 - exp(u)."""
 
-    def rewrite(old: Node, args: list[Node]) -> Node:
-        return node(old.op, *args, value=old.value)
-
     def complement(old: Node, args: list[Node]) -> Node:
         twice = (
             old.op == "sub" and args[0] is ONE and args[1].op == "sub" and args[1].args[0] is ONE
         )
-        return args[1].args[1] if twice else rewrite(old, args)
+        return args[1].args[1] if twice else node(old.op, *args, value=old.value)
 
     def near_one(old: Node, args: list[Node]) -> Node:
         close = old.op == "sub" and args[0] is ONE and args[1].op == "exp"
-        return neg(node("expm1", *args[1].args)) if close else rewrite(old, args)
+        return neg(node("expm1", *args[1].args)) if close else node(old.op, *args, value=old.value)
 
     for change in (complement, near_one):
         root = fold([root], change)[root]

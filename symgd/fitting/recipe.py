@@ -73,7 +73,7 @@ class Recipe:
     derived: Mapping[str, Node]
     numba: bool
     max_iter: int
-    apart: bool
+    apart: bool  # The module fits a list of tables too.
 
     @property
     def inputs(self) -> list[str]:
@@ -89,10 +89,6 @@ def read_recipe(text: str, headers: Sequence[str], options: Options) -> Recipe:
     equations, formula, groups = read_equations(text, headers, params)
     columns, parameters = dict(formula.columns), formula.variables
     groups = {name: header for name, header in groups.items() if name in parameters}
-    if groups and options.apart:
-        name = next(iter(groups))
-        cause = f"--by gives each group all of its own parameters, and {name}[...] shares the rest."
-        raise SymgdError(f"{cause} Use one or the other, or choose rows with --where.")
     parts = [part for each in equations for part in each.arguments]
     if len(parameters) > MAX_PARAMETERS or len(walk(parts)) > MAX_NODES:
         raise SymgdError(
@@ -145,7 +141,7 @@ def read_recipe(text: str, headers: Sequence[str], options: Options) -> Recipe:
         derived=read_derived(options.derive, parameters, groups, formula.params),
         numba=choose("backend", options.backend or "auto", ["auto", "numpy", "numba"]) == "numba",
         max_iter=int(options.max_iter),
-        apart=options.apart,
+        apart=options.apart and not groups,
     )
 
 

@@ -114,22 +114,30 @@ class FitResult(Fitted):
         With "confidence" or "prediction" as the `interval`, it gives a Band that holds the true
         curve, or a new row. Several equations give a dict, by left side. A gap gives NaN.
         """
-        module, names = loaded(self.source), [*self.inputs]
+        names = [*self.inputs]
         if interval == "prediction":
-            names += {*getattr(module, "ERROR_INPUTS", ())} - {*self.responses}
+            names += {*getattr(loaded(self.source), "ERROR_INPUTS", ())} - {*self.responses}
         columns = {name: self.columns[name] for name in names}
         table = load(data, [*columns, *columns.values(), *self.labelled.values()], decimal, sheet)
         for part in table.left_out:
             warnings.warn(f"Left out {part}", stacklevel=2)
         values: dict[str, Any] = {h: labels(table, h) for h in self.labelled.values()}
-        values |= table.inputs(columns)
-        try:
-            if interval is None:
-                return module.predict(values, self.params)
-            found = module.predict(values, self, interval, level)
-        except (TypeError, ValueError) as error:
-            raise SymgdError(str(error)) from None
-        return {k: Band(*v) for k, v in found.items()} if isinstance(found, dict) else Band(*found)
+        if self.sigma in columns.keys() - self.inputs and self.sigma not in table.headers:
+            errors = self.data[columns[self.sigma]]
+            if columns[self.sigma] not in table.headers and errors.min() == errors.max():
+                values[columns.pop(self.sigma)] = errors[0]  # A new row's is the same.
+        return banded(self.source, values | table.inputs(columns), self, interval, level)
 
     def __repr__(self) -> str:
         return report.of_fit(self)
+
+
+def banded(source: str, data: Any, result: Any, interval: str | None, level: float) -> Any:
+    """What the module predicts, with each band as a Band."""
+    try:
+        if interval is None:
+            return loaded(source).predict(data, result.params)
+        found = loaded(source).predict(data, result, interval, level)
+    except (TypeError, ValueError) as error:
+        raise SymgdError(str(error)) from None
+    return {k: Band(*v) for k, v in found.items()} if isinstance(found, dict) else Band(*found)

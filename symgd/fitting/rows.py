@@ -29,6 +29,18 @@ class Rows(NamedTuple):
     dropped: int
     places: Any  # of the rows among all of the table's
     total: int
+    name: str  # of the table
+
+    def describe(self, at: int, columns: Mapping[str, str]) -> str:
+        cells = ", ".join(f"{name} = {self.values[h][at]:g}" for name, h in columns.items())
+        return f"{self.name}, row {self.numbers[at]} ({cells})"
+
+    def placed(self, words: str, columns: Mapping[str, str], some: Sequence[int] = ()) -> str:
+        """A module's refusal of these rows, or `some` of them, with the row as users count it."""
+        if not (row := re.match(r"(.*) at index (\d+)\.", words)):
+            return words
+        where = self.describe(some[int(row[2])] if some else int(row[2]), columns)
+        return f"{where}: {row[1]}. Mend that row, or leave it out."
 
 
 class Condition(NamedTuple):
@@ -54,7 +66,7 @@ def read_rows(
     if not texts and not condition:
         read = table.columns(numbers, drop_missing)
         count = len(read.row_numbers)
-        return Rows(read.values, {}, read.row_numbers, read.dropped, slice(None), count)
+        return Rows(read.values, {}, read.row_numbers, read.dropped, slice(None), count, table.name)
     asked = [*condition.columns.values()] if condition else []
     matched = [header for header, _ in condition.matches.values()] if condition else []
     values, labels, rows = with_gaps(table, [*numbers, *asked], [*texts, *matched], drop_missing)
@@ -76,7 +88,7 @@ def read_rows(
     kept = np.flatnonzero(must & whole)
     chosen = {header: labels[header][kept] for header in texts}
     found = {header: read.values[header] for header in numbers}
-    return Rows(found, chosen, read.row_numbers, read.dropped, kept, len(rows))
+    return Rows(found, chosen, read.row_numbers, read.dropped, kept, len(rows), table.name)
 
 
 def read_condition(text: str, headers: Sequence[str], names: Mapping[str, str]) -> Condition:

@@ -51,13 +51,14 @@ def source(recipe: Recipe) -> str:
         graphs, names, [*map(book.__getitem__, inputs)], [*map(book.__getitem__, recipe.fixed)]
     )
     compiled = sorted(row.calls) if "JITTED" in flags else []
-    code = linked("fitter", flags, recipe.loss, tuple(calls), tuple(compiled))["definitions"]
+    code = linked("fitter", flags, recipe.loss, tuple(calls), tuple(compiled))
 
     keywords = vars(recipe) | {"params": None, "bounds": None, "search": True}
-    files: dict[str, list[tuple[str, str, str]]] = {}
-    for name, file, text, _ in sorted(code, key=lambda each: "/fit/" not in each[1]):
-        files.setdefault(file, []).append((name, file, Template(text).safe_substitute(keywords)))
-    imports = {line for *_, lines in code for line in lines}
+    sections: dict[str, list[tuple[str, str, str]]] = {}
+    for title, (name, file, text, _) in zip(code["sections"], code["definitions"], strict=True):
+        filled = Template(text).safe_substitute(keywords)
+        sections.setdefault(title, []).append((name, file, filled))
+    imports = {line for *_, lines in code["definitions"] for line in lines}
     text = fill(
         "fit.py.jinja",
         **vars(recipe) | {name: printer.lines for name, printer in printers.items()},
@@ -69,10 +70,9 @@ def source(recipe: Recipe) -> str:
             name for name in leaves(recipe.errors, "param") if name in recipe.columns
         ),
         linear=[*map(graphs.parameters.index, graphs.linear)],
-        files=files,
+        sections=sections,
         tuning=LOSSES.get(recipe.loss or ""),
         imports=import_lines(imports | {"import numba"} if "JITTED" in flags else imports),
-        code=files["templates/inputs.py"],
     )
     options = ("sigma", "absolute_sigma", "bounds", "loss", "loss_scale")
     chosen = {name: getattr(recipe, name) for name in options} | {"params": recipe.fixed}

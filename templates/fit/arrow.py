@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..choices import Array
-from .given import CONVEX, LIKELIHOOD
+from .given import CONVEX, GENTLE, LIKELIHOOD
 from .likelihood import NUDGE
 from .marquardt import FAINT, FINISHED, HEADWAY, MEMORY, confined, finish, rounding_of
 from .problem import Problem
@@ -94,10 +94,14 @@ def axes_of(problem: Problem, arrow: Any, scales: Array, damping: float) -> Any:
     )
 
 
+def presses(problem: Problem, p: Array, push: Array, firm: Any) -> Any:
+    return (p <= problem.low) & (push <= -firm) | (p >= problem.high) & (push >= firm)
+
+
 def movable_scales(problem: Problem, p: Array, arrow: Any, lengths: Array, firm: Any) -> Any:
     """1/D, but 0 for a parameter that has no slope, or presses on a bound more than `firm`."""
-    held = (p <= problem.low) & (arrow.push <= -firm) | (p >= problem.high) & (arrow.push >= firm)
-    return np.where((lengths > FAINT) & ~held & (problem.low < problem.high), 1 / lengths, 0.0)
+    held = presses(problem, p, arrow.push, firm) | (problem.low == problem.high)
+    return np.where((lengths > FAINT) & ~held, 1 / lengths, 0.0)
 
 
 def descend_arrow(problem: Problem, p: Array, max_iter: int) -> Any:
@@ -176,7 +180,7 @@ def examine_arrow(problem: Problem, ends: Any, max_iter: int) -> Any:
         )
     arrow = arrow_of(problem, p)
     end.cost, end.push, end.least = arrow.cost, arrow.push, AUDIBLE * arrow.rounding + FAINT
-    end.idle |= arrow.lengths <= FAINT
+    end.idle |= (arrow.lengths <= FAINT) & ~presses(problem, p, arrow.push, FAINT)
     end.scales = movable_scales(problem, p, arrow, arrow.lengths, end.least * arrow.lengths)
     end.loose[problem.common] = end.scales[problem.common] > 0
     end.scales *= end.loose & end.trusted
@@ -199,7 +203,7 @@ def examine_arrow(problem: Problem, ends: Any, max_iter: int) -> Any:
         end.wanted[problem.common] = 1.0
     end.trusted &= clear and end.cost < np.inf
     end.clear = end.trusted.all()
-    end.own, end.root = roots_of(problem, true if LIKELIHOOD else axes)
+    end.own, end.root = roots_of(problem, true if LIKELIHOOD and not GENTLE else axes)
     return end
 
 

@@ -1,6 +1,5 @@
 """The `predict` of a kept module, with its bands."""
 
-import itertools
 from types import SimpleNamespace
 from typing import Any
 
@@ -40,71 +39,69 @@ def predict(data: Any, params: Any, interval: str | None = None, level: float = 
         raise ValueError('interval is "confidence" or "prediction", at a level between 0 and 1.')
     if interval and result is params:
         raise ValueError("an interval needs the whole result of a fit, and not only its params.")
-    rows = SimpleNamespace(data=[column_of(data, name) for name in INPUTS if name in COLUMNS])
-    fixed = np.array(constants({name: params[name] for name in PARAMS if name in params}))
-    rows = SimpleNamespace(data=rows.data, fixed=fixed)
     names = [*getattr(result, "stderr", params)] if GROUPED else VARIABLES
-    places = places_of(data, names) if GROUPED else range(len(names))
     point = np.array([params[name] for name in names], float)
-    if not STACKED:
-        return foreseen(data, rows, result, point, places, interval, level, 0)
-    rows.data.append(0.0)
-    found = {}
-    for rows.data[-1], response in enumerate(RESPONSES):
-        equation = rows.data[-1]
-        found[response] = foreseen(data, rows, result, point, places, interval, level, equation)
-    return found
+    many = point.ndim > 1  # Until the end, each of many curves is a column.
+
+    def column(name: str) -> Any:
+        return np.atleast_2d(column_of(data, name)).T if many else column_of(data, name)
+
+    fixed = np.array(constants({n: np.ravel(params[n])[0] for n in PARAMS if n in params}))
+    places = places_of(data, names) if GROUPED else range(len(names))
+    if STACKED:
+        found = {}
+        for equation, response in enumerate(RESPONSES):
+            rows = SimpleNamespace(data=[*map(column, INPUTS[:-1]), equation], fixed=fixed)
+            ends = foreseen(rows, column, result, point, places, interval, level)
+            ends = [each.T if many else each for each in ends]
+            found[response] = tuple(ends) if interval else ends[0]
+        return found
+    rows = SimpleNamespace(data=[*map(column, INPUTS)], fixed=fixed)
+    ends = foreseen(rows, column, result, point, places, interval, level)
+    ends = [each.T if many else each for each in ends]
+    return tuple(ends) if interval else ends[0]
 
 
 def foreseen(
-    data: Any,
-    rows: Any,
-    result: Any,
-    point: Any,
-    places: Any,
-    interval: str | None,
-    level: float,
-    equation: int,
+    rows: Any, column: Any, result: Any, point: Any, places: Any, interval: Any, level: float
 ) -> Any:
+    """The model's value in these rows and, with an interval, the ends of its band."""
     arguments = [point[place] for place in places]
     values = curve(arguments, rows)
     value = next(values) + np.zeros(np.broadcast(0, *rows.data[:30], *arguments[:1]).shape)
     if not interval:
-        return value
-    slopes, reach = [*itertools.islice(values, len(places))], reach_of(result.dof, level)
-    unknown = np.isnan([*result.stderr.values()]) & (not result.success)
-    error = error_of(result, places, slopes, unknown)
+        return [value]
+    slopes, reach = [next(values) for _ in places], reach_of(np.max(result.dof), level)
+    unknown = np.isnan([*result.stderr.values()]) & np.logical_not(result.success)
+    error = error_of(result, places, slopes, unknown.T)
     if LIKELIHOOD:
-        # The predictors move as far as the mean's error allows, so that a link keeps it in range.
+        # The predictors move as far as the mean's error allows, so that the band follows a link.
+        covariances = covaried(result, places, slopes)
+        moves = [np.where(error == 0, 0.0, reach * each / error) for each in covariances]
         found = given.model(*arguments, *rows.data, *rows.fixed)
         predictors = [next(found) for _ in range(PREDICTORS)]
-        moves = [
-            np.where(error == 0, 0.0, reach * c / error) for c in covaried(result, places, slopes)
-        ]
         shifts = [sum(next(found) * move for move in moves) for _ in predictors]
-        lower, upper = ([u + way * d for u, d in zip(predictors, shifts)] for way in (-1, 1))
-        low, high = (next(given.expected(*u, *rows.data, *rows.fixed)) for u in (lower, upper))
+        moved = ([u + way * d for u, d in zip(predictors, shifts)] for way in (-1, 1))
+        band = [given.valid_mean(*each, *rows.data, *rows.fixed) + 0 * value for each in moved]
         if interval == "prediction":
-            least, most = quantiles(predictors, rows, value, level, SUPPORTS[equation])
-            return widened(value, (low, high), (least, most), SUPPORTS[equation], predictors, rows)
-        low = low if SUPPORTS[equation] == "real" else np.maximum(low, 0.0)
-        return value, low + 0 * value, high + 0 * value
+            support = SUPPORTS[rows.data[-1] if STACKED else 0]
+            ends = quantiles(predictors, rows, value, level, support)
+            band = widened(value, np.array(band), ends, support, predictors, rows)
+        return value, *band
     if interval == "prediction":
         noise = result.variance**0.5
-        if WEIGHTED:
-            noise = noise * sigma_at(data, rows, value, equation)
-        error = np.hypot(error, noise)
+        error = np.hypot(error, noise * sigma_at(rows, column, value) if WEIGHTED else noise)
     return value, value - reach * error, value + reach * error
 
 
-def sigma_at(data: Any, rows: Any, value: Any, equation: int) -> Any:
+def sigma_at(rows: Any, column: Any, value: Any) -> Any:
     """The error of a new row. Where it is made of the fitted column, the prediction stands in."""
     table = dict.fromkeys(COLUMNS, np.nan) | dict(zip(INPUTS, rows.data))
     for name in ERROR_INPUTS:
-        if name in RESPONSES:
-            table[name] = value if name == RESPONSES[equation] else np.nan
-        elif name not in INPUTS:
-            table[name] = column_of(data, name)
+        if name == RESPONSES[rows.data[-1] if STACKED else 0]:
+            table[name] = value
+        elif name not in (*INPUTS, *RESPONSES):
+            table[name] = column(name)
     return given.row_errors(*table.values(), *rows.fixed)
 
 
@@ -144,11 +141,11 @@ def widened(mean: Any, band: Any, ends: Any, support: str, predictors: Any, rows
     """The family's own range, widened as independent errors add by the band of its mean."""
     if support == "positive":
         logs = np.hypot(np.log(band / mean), np.log(ends / mean))
-        return mean, mean * np.exp(-logs[0]), mean * np.exp(logs[1])
+        return mean * np.exp(-logs[0]), mean * np.exp(logs[1])
     ways = np.hypot(band - mean, ends - mean) - np.abs(ends - mean)
     wider = np.array([ends[0] - ways[0], ends[1] + ways[1]])
     if support == "whole":
         wider = np.maximum(np.round(wider), 0.0)
         possible = log_density(predictors, wider, rows.data, rows.fixed) > -np.inf
         wider = np.where(possible, wider, ends)
-    return mean, wider[0], wider[1]
+    return wider

@@ -14,13 +14,13 @@ from .problem import BLOCK, Problem, weighed
 from .sprint import (
     ARRIVED,
     BLUR,
-    FAIR,
     LEAST_DAMPING,
     NEAR,
     SPRINT,
     damped,
     holds,
     inverted,
+    is_fair,
     is_firm,
     sprint,
     stepped,
@@ -31,13 +31,8 @@ def sprint_all(problem: Problem, starts: Array, max_iter: int) -> Any:
     """What `sprint` gives, with a row for each curve."""
     (curves, rows), count = problem.y.shape, starts.shape[1]
     starts = starts if NONLINEAR else np.nan_to_num(starts)
-    found = (
-        starts.copy(),
-        np.zeros((curves, count, count)),
-        np.zeros((curves, rows)),
-        np.zeros(curves),
-    )
-    found[3][:] = np.nan
+    inverses, residuals = np.zeros((curves, count, count)), np.zeros((curves, rows))
+    found = starts.copy(), inverses, residuals, np.full(curves, np.nan)
     if rows <= count:
         return found
     if not JITTED:
@@ -96,9 +91,7 @@ def march(problem: Problem, found: Any, max_iter: int) -> Any:
         short, trial = ARRIVED * np.sqrt(cost) + BLUR * size, p + step
         going = cost < np.inf
         if BOUNDED:
-            going &= ((problem.low < trial.T) & (problem.high > trial.T)).all(axis=1) | (
-                trial != trial
-            )[0]
+            going &= ~((problem.low >= trial.T) | (problem.high <= trial.T)).any(axis=1)
         if (done := going & near & has_before & (foretold <= short * short)).any():
             done &= holds(inverse, hessian - before)
             firm = done & is_firm(inverse, normal, unit := inverted(normal), bends, short)
@@ -112,7 +105,7 @@ def march(problem: Problem, found: Any, max_iter: int) -> Any:
                 each.compress(going, axis=-1) for each in state
             )
         new, cost, before = measured_all(problem, trial, live), now[0], now[3]
-        better = cost - new[0] > FAIR * abs(foretold) - BLUR * size * (np.sqrt(cost) + BLUR * size)
+        better = is_fair(cost - new[0], foretold, np.sqrt(cost), size)
         eased = np.where(damping > LEAST_DAMPING, damping / 10, 0.0)
         raised = np.where(near, 0.0, np.maximum(10 * damping, 10 * LEAST_DAMPING))
         has_before = better & near
@@ -151,9 +144,8 @@ def measured_all(problem: Problem, p: Array, live: Any) -> Any:
             np.einsum("ij,ij->j", r, a[k], out=first[k, which])
         for j in range(count):
             for k in range(j + 1):
-                normal[j, k, which] = normal[k, j, which] = np.einsum(
-                    "ij,ij->j", a[2 + j], a[2 + k]
-                )
+                both = np.einsum("ij,ij->j", a[2 + j], a[2 + k])
+                normal[j, k, which] = normal[k, j, which] = both
             if k := BENDS[j, j]:
                 np.einsum("ij,ij->j", a[k], a[k], out=bends[k, which])
     return first[1], first[2 : 2 + count], normal, normal - first[BENDS], bends[BENDS.diagonal()]

@@ -8,13 +8,13 @@ from ..choices import COLUMNS, Array
 from ..inputs import column_of, constants, quiet
 from ..result import Result
 from .batch import sprint_all
-from .entry import at_once, converged
 from .given import HAS_FIXED, NONLINEAR, QUICK, ROBUST, WEIGHTED
 from .posing import check_complete, check_rows, checked_start, pose, table_of
 from .problem import Problem
-from .report import errors_of, summary
+from .report import errors_of, result_of, summary
 from .sharing import CALM, share_finds
 from .solving import choose_scale, solve
+from .sprint import at_once, converged
 
 
 @quiet
@@ -26,12 +26,9 @@ def fit_many(data: Any, start: Any = None, **keywords: Any) -> Result:
     search, max_iter, loss_scale = keywords["search"], keywords["max_iter"], keywords["loss_scale"]
     table = {name: column_of(data, name) for name in COLUMNS}
     shape = max((column.shape for column in table.values()), key=len)
-    fits = (
-        len(shape) == 2
-        and 0 not in shape
-        and all(c.shape in (shape, shape[1:]) for c in table.values())
-    )
+    others = any(column.shape not in (shape, shape[1:]) for column in table.values())
     fixed = np.array(constants(keywords["params"] if HAS_FIXED else None))
+    fits = len(shape) == 2 and all(shape) and not others
     if not fits or (whole := pose(table, fixed, keywords["bounds"])).y.ndim < 2:
         shapes = ", ".join(f"{name} has the shape {column.shape}" for name, column in table.items())
         words = "the fitted column needs a row for each curve, and the others the same or one row"
@@ -84,8 +81,7 @@ def fit_each(tables: Any, start: Any = None, **keywords: Any) -> list[Result]:
 
 def starts_of(problem: Problem, start: Any, count: int) -> Any:
     """A start for each of `count` curves, from one for all or from an array for any parameter."""
-    if start is None:
-        start = {}
+    start = {} if start is None else start
     try:
         if hasattr(start, "keys"):
             sides: Any = (dict.fromkeys(problem.names) | dict(start)).values()
@@ -113,20 +109,19 @@ def accepted(data: Any, fixed: Any, bounds: Any) -> Any:
 def searched(parts: list[Any], starts: Array, max_iter: int, loss_scale: Any) -> Any:
     """A good start for each part, and the results of those that were searched to find them."""
     sound = [k for k, part in enumerate(parts) if not isinstance(part, str)]
-    found, results = starts.copy(), {}
+    found, results = starts * np.nan, {}
 
     def search(at: int) -> Array:
-        part = parts[sound[at]].but()
-        result = results[sound[at]] = solve(part, starts[sound[at]], True, max_iter, loss_scale)
-        return np.array([result.params[name] for name in part.names])
+        part = parts[k := sound[at]].but()
+        results[k] = solve(part, starts[k], True, max_iter, loss_scale)
+        return np.array([results[k].params[name] for name in part.names])
 
-    if len(sound) > CALM:
+    if len(sound) > CALM:  # Each of fewer gets a search of its own.
         if ROBUST:
             for k in sound:
                 choose_scale(parts[k], loss_scale)
-        found[sound] = share_finds([parts[k] for k in sound], found[sound], search, max_iter)
-        return found, results
-    return found * np.nan, results
+        found[sound] = share_finds([parts[k] for k in sound], starts[sound], search, max_iter)
+    return found, results
 
 
 def settled(
@@ -149,17 +144,9 @@ def refused(problem: Problem, p: Array, words: str) -> Result:
     errors = errors_of(np.full((*p.shape, p.shape[-1]), np.nan), none)
     if ROBUST:
         problem = problem.but(scale=np.nan)
-    many = p.ndim > 1
     fields = summary(problem, p * np.nan, errors, none + 0, 0, 0, none + 0)
-    return Result(
-        success=np.zeros(len(p), bool) if many else False,
-        reason=np.full(len(p), "refused", object) if many else "refused",
-        message=np.full(len(p), words, object) if many else words,
-        **fields,
-        residuals=np.full((*none.shape, problem.y.shape[-1]), np.nan),
-        rss=none + 0,
-        r_squared=none + 0,
-    )
+    residuals = np.full((*none.shape, problem.y.shape[-1]), np.nan)
+    return result_of("refused", words, fields, residuals, none + 0, np.nan)
 
 
 def put(many: Any, k: int, one: Any) -> None:

@@ -23,18 +23,12 @@ def reach_of(dof: int, level: float) -> float:
     if not dof > 0:
         return math.nan
     height = math.exp(math.lgamma((dof + 1) / 2) - math.lgamma(dof / 2)) / math.sqrt(math.pi)
-    nodes, weights = legendre()
+    nodes, weights = np.polynomial.legendre.leggauss(24)  # enough for every digit
     angle = 0.0  # With t = √dof tan(angle), Student's density is height * cos(angle)^(dof - 1).
     for _ in range(30):
         area = angle / 2 * weights @ np.cos(angle / 2 * (nodes + 1)) ** (dof - 1)
         angle += (level / 2 / height - area) / math.cos(angle) ** (dof - 1)
     return math.sqrt(dof) * math.tan(angle)
-
-
-@functools.cache
-def legendre() -> Any:
-    """Gauss's nodes and weights, enough for every digit."""
-    return np.polynomial.legendre.leggauss(24)
 
 
 def covaried(result: Any, places: list[Any], slopes: list[Any]) -> list[Any]:

@@ -9,6 +9,7 @@ demands: Any  # of the same too. It yields each condition on the rows, and its w
 density: Any  # of a likelihood's predictors, the left side, the INPUTS and the fixed values
 constant_part: Any  # of that log-density, which no parameter changes
 expected: Any  # the mean, the spread and the mean's slopes, of the same less the left side
+valid_mean: Any  # the mean, with each argument of the family brought into its domain
 derive: Any  # of DERIVED_FROM and the fixed values. It yields a name, a value and its slopes.
 model_at: Any  # all that `model` yields, for one row and for numba
 guesses: Any

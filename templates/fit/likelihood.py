@@ -8,7 +8,7 @@ import numpy as np
 from ..choices import KINKS, Array
 from ..confirm.curvature import STEADY
 from . import given
-from .given import PREDICTORS
+from .given import GENTLE, PREDICTORS
 from .problem import NEGLIGIBLE, Problem
 
 NUDGE = 1e-4  # standard errors, over which the slope is differenced
@@ -84,12 +84,22 @@ def finite(values: Array) -> Array:
 
 
 def observed_root(problem: Problem, end: Any) -> Any:
-    """`end.root` for the observed information, which also holds the predictors' own curvature."""
+    """`end.root` for the observed information.
+
+    The family's curvature is exact. Only the predictors' own, which is weighed by the slope of
+    the log-density, is differenced.
+    """
+    every, root = range(len(end.p)), end.root
 
     def information(nudge: float) -> Any:
-        steps = nudge * end.root
-        turns = [problem.pull(end.p - step)[1] - problem.pull(end.p + step)[1] for step in steps]
-        found = np.reshape(turns, end.root.shape) @ end.root.T / (2 * nudge)
+        found = np.zeros((len(root), len(root)))
+        for block in problem.blocks():
+            [([left], [right], _, _)] = block.pairs(end.p[None], every)
+            found += root @ left @ (root @ right[:-1]).T
+            if not GENTLE:
+                for k, step in enumerate(nudge * root):
+                    [(a, _, _)] = block.tables(np.array([end.p - step, end.p + step]), every)
+                    found[k] += root @ ((a[0, :-1] - a[1, :-1]) @ right[-1]) / (2 * nudge)
         return (found + found.T) / 2
 
     near = information(nudge := NUDGE + 10 * end.least)

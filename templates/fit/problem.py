@@ -44,8 +44,8 @@ class Problem(SimpleNamespace):
         return [self.rows(slice(k, k + BLOCK)) for k in firsts] if firsts[1:] else [self]
 
     def arguments(self, p: Array) -> Any:
-        """Each parameter of the model, in each set. `places` says where each row finds its own."""
-        if GROUPED and self.places is not None:
+        """Each parameter of the model, in each set."""
+        if GROUPED and self.places is not None:  # They say where each row finds its own.
             whole = np.hstack([p, np.tile(self.rest, (len(p), 1))])
             return whole[:, self.places].swapaxes(0, 1)
         return p.T[:, :, None]

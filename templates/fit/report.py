@@ -79,9 +79,13 @@ def explain(problem: Any, end: Any) -> tuple[str, str]:
             words += f" The data do not determine {named(end.idle)}: a small change leaves the"
             words += " curve as it is."
         words += " Give a fixed value, bounds or a simpler model."
-    if BOUNDED and (held := ~end.loose & ~end.idle & (problem.low < problem.high)).any():
+    if BOUNDED and (held := at_bounds(problem, end)).any():
         words += f" At a bound, and so without an error: {named(held)}."
     return "converged" if is_pinned(end) else "undetermined", words.strip()
+
+
+def at_bounds(problem: Problem, end: Any) -> Any:
+    return ~end.loose & ~end.idle & (problem.low < problem.high)
 
 
 def is_structured(problem: Problem, end: Any) -> bool:
@@ -97,6 +101,7 @@ def is_structured(problem: Problem, end: Any) -> bool:
 def report(problem: Any, end: Any) -> Result:
     """With errors from the covariance s²(JᵀJ)⁻¹. Each is NaN where it would mean nothing."""
     reason, message = explain(problem, end)
+    rank: float
     root, rank, trusted = end.root, len(end.root), end.clear
     if GROUPED and not is_dense(problem):
         rank, trusted = end.rank, end.trusted
@@ -124,7 +129,7 @@ def report(problem: Any, end: Any) -> Result:
     else:
         rss = float(sum_of_squares(residuals))
         variance = 1.0 if ABSOLUTE else rss / (dof or np.nan)
-        loglik = float(normal_loglik(problem, rss))
+        loglik = normal_loglik(problem, rss)
     if not (ABSOLUTE or LIKELIHOOD) and not dof:
         message += " There are no more rows than parameters, so there are no errors."
     known = trusted & end.loose & ~end.tangled
@@ -133,17 +138,31 @@ def report(problem: Any, end: Any) -> Result:
         errors = errors_in_parts(problem, inverse, variance)
     else:
         errors = errors_of(np.where(known & known[:, None], root.T @ root, np.nan), variance)
-    fields = summary(problem, end.p, errors, float(variance), dof, rank, loglik)
+    if BOUNDED:  # One that ends at a bound was fitted all the same.
+        rank += int(at_bounds(problem, end).sum())
     if reason not in ("converged", "undetermined"):  # The criteria compare optima.
-        fields["aic"] = fields["bic"] = math.nan
+        rank = math.nan
+    fields = summary(problem, end.p, errors, float(variance), dof, rank, loglik)
+    total = math.nan if LIKELIHOOD else total_of(problem)
+    return result_of(reason, message, fields, residuals, rss, total)
+
+
+def result_of(
+    reason: Any, message: Any, fields: Any, residuals: Any, rss: Any, total: Any
+) -> Result:
+    """With many curves, each field has a row for each."""
+    success: Any = reason == "converged"
+    if residuals.ndim > 1:
+        success = np.full(len(rss), success)
+        reason, message = np.array([[reason], [message]], object).repeat(len(rss), axis=1)
     return Result(
-        success=reason == "converged",
+        success=success,
         reason=reason,
         message=message,
         **fields,
         residuals=residuals,
         rss=rss,
-        r_squared=math.nan if LIKELIHOOD else float(1 - rss / total_of(problem)),
+        r_squared=1 - rss / total if residuals.ndim > 1 else float(1 - rss / total),
     )
 
 
@@ -212,7 +231,7 @@ def summary(
     """The fields that go by name, and the criteria. With many curves, each has a row for each."""
     names, stderr, reach = problem.names, errors[0], reach_of(dof, 0.95)
     if p.ndim == 1:
-        values, stderr = p.tolist(), stderr.tolist()
+        values, stderr, loglik = p.tolist(), stderr.tolist(), float(loglik)
         intervals: Any = [(v - reach * e, v + reach * e) for v, e in zip(values, stderr)]
     else:
         values, stderr = p.T, stderr.T

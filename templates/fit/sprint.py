@@ -1,8 +1,4 @@
-"""A small fit from a start, in as few operations as can be. What it leaves in doubt, `solve` does.
-
-The evidence is the usual: Newton's step is short, and the curvature holds across it. Here the
-curvature is exact, and is compared at the two ends of the step before.
-"""
+"""A small fit from a start, in few operations. What it leaves in doubt, `solve` does."""
 
 import math
 from typing import Any
@@ -11,10 +7,12 @@ import numpy as np
 
 from ..choices import BOUNDED, Array
 from ..confirm.curvature import STEADY
+from ..result import Result
 from . import given
-from .given import BEND_COUNT, BENDS, JITTED, NONLINEAR, WEIGHTED
+from .given import ABSOLUTE, BEND_COUNT, BENDS, JITTED, NONLINEAR, WEIGHTED
 from .posing import SQUARABLE
 from .problem import ALIKE, BLOCK, Problem
+from .report import errors_of, normal_loglik, result_of, summary, total_of
 
 SPRINT = 40  # iterations at most
 ARRIVED = 1e-6  # A step is short if it shifts the curve by this share of the residuals,
@@ -23,6 +21,21 @@ NEAR = 0.5  # After a step that removes less than this share of the cost, Newton
 FAIR = 0.25  # A step must bring this share of the gain that it foretold.
 LEAST_DAMPING = 1e-4
 SHALLOW = 100.0  # JᵀJ may be at most this many times the curvature.
+
+
+def at_once(problem: Problem, start: Array, max_iter: int) -> Any:
+    """The result, or None if the fit needs more care than a sprint takes."""
+    found = sprinted(problem, start, max_iter)
+    return found and converged(problem, *found)
+
+
+def converged(problem: Problem, p: Array, inverse: Array, residuals: Array, rss: Any) -> Result:
+    """The result of a sprint, or of one for each curve."""
+    dof = residuals.shape[-1] - p.shape[-1]
+    variance = 1 + 0 * rss if ABSOLUTE else rss / dof
+    errors, loglik = errors_of(inverse, variance), normal_loglik(problem, rss)
+    fields = summary(problem, p, errors, variance, dof, p.shape[-1], loglik)
+    return result_of("converged", "Converged.", fields, residuals, rss, total_of(problem))
 
 
 def sprinted(problem: Problem, start: Array, max_iter: int) -> Any:
@@ -43,7 +56,11 @@ def sprinted(problem: Problem, start: Array, max_iter: int) -> Any:
 
 
 def sprint(p: Any, y: Any, data: Any, fixed: Any, sigma: Any, walls: Any, max_iter: int) -> Any:
-    """Levenberg-Marquardt and then Newton's method. The sum of squares is NaN without evidence."""
+    """Levenberg-Marquardt and then Newton's method. The sum of squares is NaN without evidence.
+
+    The evidence is the usual, with the exact curvature in place of probes: Newton's step is short,
+    and the curvature held across the one before.
+    """
     count, heights = len(p), y / sigma if WEIGHTED else y
     a = np.zeros((2 + count + BEND_COUNT, len(y)))  # rows of 0, r, J and the second derivatives
     size, damping = math.sqrt(heights.dot(heights)), 0.0
@@ -57,20 +74,10 @@ def sprint(p: Any, y: Any, data: Any, fixed: Any, sigma: Any, walls: Any, max_it
         whole = math.sqrt(cost)
         short = ARRIVED * whole + BLUR * size
         if near and has_before and foretold <= short * short and holds(inverse, hessian - before):
-            p, unit, bends = p + step, inverted(normal), np.zeros(count)
-            if JITTED:
-                for j in range(count):
-                    bends[j] = inner(a, BENDS[j, j], BENDS[j, j])
-                    for i in range(len(y)):
-                        a[1, i] -= step[j] * a[2 + j, i]
-                residuals, cost = a[1].copy(), inner(a, 1, 1)
-            else:
-                np.linalg.cholesky(hessian)
-                bends, residuals = (
-                    np.vecdot(a, a)[BENDS.diagonal()],
-                    a[1] - step.dot(a[2 : 2 + count]),
-                )
-                cost = float(residuals.dot(residuals))
+            p, unit = p + step, inverted(normal)
+            residuals, cost, bends = landed(a, step)
+            if not JITTED:
+                np.linalg.cholesky(hessian)  # It raises at a saddle.
             if BOUNDED and ((p <= walls[0]) | (p >= walls[1])).any():
                 break
             if not is_firm(inverse, normal, unit, bends, short):
@@ -78,7 +85,7 @@ def sprint(p: Any, y: Any, data: Any, fixed: Any, sigma: Any, walls: Any, max_it
             return p, unit, residuals, cost
         trial, nears = p + step, not damping and foretold < NEAR * cost + short * short
         found = measured(trial, a, y, data, fixed, sigma, nears)
-        if cost - found[0] > FAIR * abs(foretold) - BLUR * size * (whole + BLUR * size):
+        if is_fair(cost - found[0], foretold, whole, size):
             before, has_before, near = hessian, near, nears
             p, damping = trial, damping / 10 if damping > LEAST_DAMPING else 0.0
             cost, push, normal, hessian = found
@@ -115,6 +122,19 @@ def measured(p: Any, a: Any, y: Any, data: Any, fixed: Any, sigma: Any, near: bo
     return first.item(1), first[2 : 2 + count], normal, normal - first[BENDS] if near else normal
 
 
+def landed(a: Any, step: Any) -> Any:
+    """The residuals after a short step, their sum of squares, and that of each own bend."""
+    if JITTED:
+        bends = np.zeros(len(step))
+        for j in range(len(step)):
+            bends[j] = inner(a, BENDS[j, j], BENDS[j, j])
+            for i in range(a.shape[1]):
+                a[1, i] -= step[j] * a[2 + j, i]
+        return a[1].copy(), inner(a, 1, 1), bends
+    residuals = a[1] - step.dot(a[2 : 2 + len(step)])
+    return residuals, float(residuals.dot(residuals)), np.vecdot(a, a)[BENDS.diagonal()]
+
+
 def inner(a: Any, j: int, k: int) -> Any:
     total = 0.0
     for i in range(a.shape[1]):
@@ -123,6 +143,11 @@ def inner(a: Any, j: int, k: int) -> Any:
 
 
 # Below, a matrix may have a last axis with an entry for each of many curves.
+
+
+def is_fair(gain: Any, foretold: Any, whole: Any, size: Any) -> Any:
+    """Did a step bring enough of the gain that it foretold, as far as rounding lets that show?"""
+    return gain > FAIR * abs(foretold) - BLUR * size * (whole + BLUR * size)
 
 
 def damped(normal: Any, damping: Any) -> Any:

@@ -179,7 +179,8 @@ def test_several_equations_share_their_parameters():
         ("y = a[batch]*t", {"start": {"a[h]": 1}}, r"a\[h\] is not among"),
         ("y = a[batch]*t", {"derive": "d = a[h]"}, r"a\[h\] is not among"),
         ("y = a[t]*t + b", {}, "need at least"),
-        ("y = a[batch]*t", {"by": "side"}, "one or the other"),
+        ("y = a[batch]*t + a[side]", {}, "labels of two columns"),
+        ("y = a*t; y = b*t^2", {}, "two equations predict y"),
         ("y = a*t", {"by": "bach"}, "must be one of the columns"),
         ("t = t - 1; y = a*t", {}, "If this is a step, rename it"),
     ],
@@ -187,6 +188,39 @@ def test_several_equations_share_their_parameters():
 def test_refusals(model, options, words):
     with pytest.raises(symgd.SymgdError, match=words):
         symgd.fit(model, decays(3)[0], **options)
+
+
+@pytest.mark.parametrize("count", [3, 45])
+def test_a_group_of_zero_counts_rests_on_its_bound_and_counts_in_the_criteria(count):
+    batch, t = np.arange(count).repeat(4), np.tile(np.arange(4.0), count)
+    y = np.random.default_rng(0).poisson(9, len(t)) * (batch != 1)
+    data = {"batch": batch, "t": t, "y": y}
+    result = symgd.fit("y ~ poisson(a[batch]*exp(b*t))", data, bounds={"a": (0, None)})
+    assert result.success and result.params["a[1]"] == 0 and "At a bound" in result.message
+    share = np.exp(result.params["b"] * t[:4]).sum()
+    assert result.params["a[0]"] == pytest.approx(y[:4].sum() / share)
+    assert result.aic == pytest.approx(2 * (count + 1) - 2 * result.loglik)
+
+
+def test_beside_a_label_n_and_a2_are_parameters_like_any_other():
+    batch, t = np.array(["u", "v"]).repeat(6), np.tile(np.arange(1.0, 7), 2)
+    y = np.where(batch == "u", 2, 3) * t**1.5 + 4
+    result = symgd.fit("y = a[batch] t^n + a2", {"batch": batch, "t": t, "y": y})
+    assert result.params == pytest.approx({"a[u]": 2, "a[v]": 3, "a2": 4, "n": 1.5})
+
+
+def test_separate_fits_by_two_columns_or_with_a_parameter_for_each_label():
+    random, t = np.random.default_rng(0), np.tile(np.arange(4.0), 4)
+    data = {"day": np.repeat([1, 2], 8), "batch": np.tile(np.repeat(["u", "v"], 4), 2), "t": t}
+    data["y"] = t + random.normal(size=16)
+    both = symgd.fit("y = a + b*t", data, by=["day", "batch"])
+    assert [*both.groups] == ["1, u", "1, v", "2, u", "2, v"] and both.by == "day, batch"
+    assert both[2, "u"].params["b"] == pytest.approx(np.polyfit(t[:4], data["y"][8:12], 1)[0])
+    data["day"][0] = 3
+    days = symgd.fit("y = a[batch] + b*t", data, by="day")
+    columns = np.c_[np.eye(2).repeat(4, axis=0), t[8:]]
+    assert [*days[2].params.values()] == pytest.approx(np.linalg.lstsq(columns, data["y"][8:])[0])
+    assert days[3].reason == "refused" and "2 of 3 groups" in str(days)
 
 
 def test_dates_serve_as_labels_and_a_model_needs_no_other_column():

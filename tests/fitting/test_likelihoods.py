@@ -208,3 +208,32 @@ def test_with_many_rows_the_prediction_band_is_the_family_s_own(model, family):
 def test_refusals(model, options, words):
     with pytest.raises(symgd.SymgdError, match=words):
         symgd.fit(model, DATA, **options)
+
+
+DOSES = {"x": np.arange(1.0, 13), "y": [0, 0, 0, 1, 0, 0, 1, 1, 0, 1, 1, 1]}
+
+
+@pytest.mark.parametrize("p", ["1/(1 + (c/x)^h)", "exp(-k/x)", "(1 + tanh(a + b*x))/2"])
+def test_the_band_of_a_probability_stays_within_0_and_1(p):
+    result = symgd.fit(f"y ~ bernoulli({p})", DOSES)
+    value, low, high = result.predict({"x": np.linspace(0.5, 40, 50)}, "confidence")
+    assert ((low >= 0) & (low < value) & (value < high) & (high <= 1)).all()
+
+
+def test_a_probit_band_follows_its_link_however_that_is_typed():
+    result = symgd.fit("y ~ bernoulli((1 + erf((a + b*x)/sqrt(2)))/2)", DOSES)
+    row = np.array([1, 11])
+    middle, error = row @ [*result.params.values()], (row @ result.covariance @ row) ** 0.5
+    ends = stats.norm.cdf(stats.norm.interval(0.95, middle, error))
+    assert np.ravel(result.predict({"x": [11]}, "confidence")[1:]) == pytest.approx(ends)
+
+
+def test_a_mean_has_no_upper_end_where_its_rate_may_be_0():
+    band = symgd.fit("y ~ exponential(r)", {"y": [1, 2, 4]}).predict({}, "confidence")
+    assert band == pytest.approx((7 / 3, 7 / 3 / (1 + stats.norm.ppf(0.975) / 3**0.5), np.inf))
+
+
+def test_errors_keep_their_digits_when_the_spread_is_tiny_beside_the_mean():
+    y = 1e9 + np.random.default_rng(0).normal(0, 0.01, 50)
+    result = symgd.fit("y ~ normal(m, s)", {"y": y})
+    assert result.stderr == pytest.approx({"m": y.std() / 50**0.5, "s": y.std() / 10}, rel=1e-4)

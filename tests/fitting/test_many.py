@@ -5,6 +5,7 @@ import pytest
 from scipy import optimize
 
 import symgd
+from symgd.emit.load import from_source
 
 MODEL, START = "y = a*exp(-b*x) + c", {"a": 2, "b": 1, "c": 0.5}
 RANDOM, X = np.random.default_rng(0), np.linspace(0, 5, 30)
@@ -116,3 +117,45 @@ def test_what_numba_cannot_serve_is_said():
 def test_refusals(data, start, words):
     with pytest.raises(symgd.SymgdError, match=words):
         symgd.fit_many(MODEL, data, start)
+
+
+@pytest.mark.parametrize("interval", [None, "confidence", "prediction"])
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [(MODEL, {"sigma": "sqrt(y)", "params": {"c": 0.5}}), ("y ~ normal(a*exp(-b*x) + c, s)", {})],
+)
+def test_a_prediction_has_a_row_for_each_curve_even_with_as_many_points(model, options, interval):
+    many = symgd.fit_many(model, {"x": X, "y": CURVES[:3]}, **options)
+    one = symgd.fit(model, {"x": X, "y": CURVES[1]}, **options)
+    found, wanted = (np.array(each.predict({"x": [1, 2, 3]}, interval)) for each in (many, one))
+    assert found[..., 1, :] == pytest.approx(wanted, rel=1e-5)
+
+
+def test_many_fits_print_as_a_summary():
+    y = np.array([X, 2 * X, 6 * X, np.nan * X]) + np.cos(9 * X) / 1e9
+    *_, values, outcome = str(symgd.fit_many("y = a*x", {"x": X, "y": y})).splitlines()
+    assert values.split() == ["a", "1", "2", "6"]
+    assert outcome == "3 of 4 curves converged; 1 refused."
+
+
+@pytest.mark.parametrize(
+    "model", [MODEL, "y = a*sin(b*x + c)", "y = a*exp(b*x + c*x^2)", "y = a^3*x + b^2 + c*x^2"]
+)
+def test_the_test_for_a_minimum_confirms_whatever_a_sprint_accepts(model):
+    """From wild starts, on good curves and on noise, one at a time and all at once."""
+    module, random = (
+        from_source(symgd.fit(model, {"x": X, "y": CURVES[0]}).source),
+        np.random.default_rng(1),
+    )
+    y, starts = np.vstack([CURVES, random.normal(size=CURVES.shape)]), random.normal(size=(80, 3))
+    with np.errstate(all="ignore"):
+        points, _, _, rss = module.sprint_all(module.pose({"y": y, "x": X}), starts, 500)
+        ends = [(k, points[k]) for k in np.flatnonzero(rss >= 0)]
+        problems = [module.pose({"y": each, "x": X}) for each in y]
+        found = (module.sprinted(*pair, 500) for pair in zip(problems, starts, strict=True))
+        ends += [(k, each[0]) for k, each in enumerate(found) if each]
+        assert len(ends) > 10
+        for k, point in ends:
+            assert module.is_pinned(
+                module.examine(problems[k], module.finish(problems[k], point, 0))
+            )

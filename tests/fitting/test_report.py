@@ -118,3 +118,17 @@ def test_options_name_a_column_as_the_model_does():
 def test_options_that_print_alike_do_not_share_a_module():
     for low in (2.0, 2 + 1e-11):
         assert symgd.fit("y = a*x", DATA, bounds={"a": np.array([low, 9])}).params["a"] == low
+
+
+def test_one_error_for_all_rows_serves_a_new_row_too():
+    data = {"x": [-1, 0, 1], "y": [0, 2, 1]}
+    result = symgd.fit("y = a + b*x", data, sigma=0.5, absolute_sigma=True)
+    _, _, high = result.predict({"x": [0]}, "prediction")
+    assert high == pytest.approx(1 + 1.959964 * 0.5 * (1 + 1 / 3) ** 0.5)
+
+
+def test_a_derived_quantity_outlives_fixing_its_parameter():
+    data = {"x": [-1, 0, 1], "y": [0, 2, 1]}
+    result = symgd.fit("y = a + b*x", data, params={"b": 2}, derive="h = 1/b")
+    assert result.derived["h"] == {"value": 0.5, "stderr": 0, "interval": (0.5, 0.5)}
+    assert "0.5 to 0.5" in str(result)
