@@ -1,24 +1,25 @@
-"""Time to solution with lbfgs on the published problems, each rival at its defaults.
+"""Time to solution on the classic problems, each rival at its defaults.
 
 SciPy gets a lambdified value and gradient, and the faster of BFGS and L-BFGS-B counts. With
 --all, Optimistix's BFGS (jitted) and CasADi's IPOPT run too. No time includes setting up, and a
 rival counts on a problem only if it reaches the published minimum.
 """
 
-import json
 import sys
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import scipy.optimize
 import sympy
+from classics import CLASSICS
 from timing import race, row, summary, symbolic
 
 import symgd
 
-CASES = Path(__file__).parents[3] / "shared" / "cases" / "problems.json"
+OURS = {method: {"method": method} for method in ("lbfgs", "gd", "newton")}
+if "--all" in sys.argv:
+    OURS["lbfgs with numba"] = {"method": "lbfgs", "backend": "numba"}
 
 
 def scipy_rivals(f, names, start):
@@ -60,40 +61,37 @@ def other_rivals(f, names, start):
 
 
 def compare(case, ratios, solved):
-    start = case["start"]
-    module = symgd.build(case["formula"], method="lbfgs")
-    rivals = {"symgd": lambda: module.minimize(start).x}
-    rivals |= scipy_rivals(*symbolic(case["formula"], len(start)), start)
-    if "--all" in sys.argv:
-        compiled = symgd.build(case["formula"], method="lbfgs", backend="numba")
-        rivals["numba"] = lambda: compiled.minimize(start).x
-        rivals |= other_rivals(*symbolic(case["formula"], len(start)), start)
+    modules = {name: symgd.build(case.formula, **options) for name, options in OURS.items()}
+    rivals = {name: lambda m=m: m.minimize(case.start).x for name, m in modules.items()}
+    problem = *symbolic(case.formula, len(case.start)), case.start
+    rivals |= scipy_rivals(*problem) | (other_rivals(*problem) if "--all" in sys.argv else {})
     rivals = {
         name: rival
         for name, rival in rivals.items()
-        if np.isclose(module.objective(rival()), case["minima"], 1e-6, 1e-9).any()
+        if np.isclose(modules["gd"].objective(rival()), case.minima, 1e-6, 1e-9).any()
     }
     times = dict(zip(rivals, race(*rivals.values(), rounds=5, seconds=0.005), strict=True))
     if by_scipy := [times.pop(name) for name in ("BFGS", "L-BFGS-B") if name in times]:
         times["SciPy"] = min(by_scipy)
     for name in times:
         solved[name] += 1
-    ours = {name: times.pop(name) for name in ("symgd", "numba") if name in times}
-    if "symgd" in ours and times:
-        row(case["name"], ours["symgd"], **times)
-    for form, own in ours.items():
+    for form, own in {name: times.pop(name) for name in OURS if name in times}.items():
+        if times:
+            row(f"{case.name}, {form}", own, **times)
         for name, theirs in times.items():
             ratios[f"{name} against {form}"].append(theirs / own)
 
 
-if __name__ == "__main__":
-    print(__doc__)
-    if not CASES.is_file():
-        sys.exit(f"  The problems are not at {CASES}.")
-    ratios, solved, cases = defaultdict(list), defaultdict(int), json.loads(CASES.read_text())
+def compare_all(cases):
+    ratios, solved = defaultdict(list), defaultdict(int)
     with np.errstate(all="ignore"):
         for case in cases:
             compare(case, ratios, solved)
     print(f"  solved, of {len(cases)}: {dict(solved)}")
     for name, found in ratios.items():
         summary(found, f"{name}, {len(found)} problems")
+
+
+if __name__ == "__main__":
+    print(__doc__)
+    compare_all(CLASSICS)

@@ -62,7 +62,7 @@ def duration(seconds):
 def row(name, ours, **others):
     """Print one comparison, and return the ratio to the fastest rival."""
     rest = "".join(f"   {k} {duration(t):>9} ({t / ours:.1f}x)" for k, t in others.items())
-    print(f"  {name:28} symgd {duration(ours):>9}{rest}", flush=True)
+    print(f"  {name:36} symgd {duration(ours):>9}{rest}", flush=True)
     return min(others.values()) / ours
 
 
