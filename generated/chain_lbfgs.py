@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 8c0666231cbd9f74).
+# Written by symgd 0.1.0 (format 2, checksum 3f717148cf9e1930).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
@@ -101,9 +101,36 @@ def norm(v):
     return largest*norm(v/largest) if 0.0 < largest < math.inf else largest
 
 
+def room_for(pairs, length):
+    shape = pairs, length
+    return np.zeros(shape), np.zeros(shape), np.zeros(pairs), np.zeros((pairs, pairs)), 0
+
+
+def times_estimate(history, rate, d):
+    """H*d, by the two-loop recursion in its compact form (Byrd, Nocedal and Schnabel, 1994)."""
+    steps, turns, bends, inverse, count = history
+    if not count:
+        return rate*d
+    weights = inverse.dot(steps.dot(d))  # On small arrays, `dot` takes half the time of `@`.
+    d = rate*(d - weights.dot(turns))
+    return d + (bends*weights - turns.dot(d)).dot(inverse).dot(steps)
+
+
+def remember(history, s, y, bend, memory):
+    steps, turns, bends, inverse, count = history
+    if count == len(bends) < memory:  # Rows of zeros do nothing, until they are filled.
+        steps, turns, bends, inverse, _ = room_for(min(memory, 2*count + 10), len(s))
+        steps[:count], turns[:count], bends[:count], inverse[:count, :count] = history[:4]
+    k = count % memory
+    steps[k], turns[k], bends[k], inverse[k] = s, y, bend, 0.0
+    inverse[:, k] = inverse.dot(steps.dot(turns[k])/-bend)
+    inverse[k, k] = 1.0/bend
+    return steps, turns, bends, inverse, count + 1
+
+
 def begin(x):
     f, g = evaluate(x)
-    history = []
+    history = room_for(0, len(x))
     rate, reach = 0.0, FIRST_STEP*max(norm(x), 1.0)
     return x, f, g, rate, history, reach
 
@@ -124,15 +151,7 @@ def descend(state, nit, last, nfev, memory, gradient_tol):
         if not rate:
             rate = min(FIRST_STEP*max(norm(x), 1.0)/(norm(g) or 1.0), 1.0/TINY)
         d = -g
-        weights = []
-        for s, y, rho in history[::-1]:
-            weight = rho*(s @ d)
-            d = d - weight*y
-            weights.append(weight)
-        d = rate*d
-        for s, y, rho in history:
-            weight = weights.pop() - rho*(y @ d)
-            d = d + weight*s
+        d = times_estimate(history, rate, d)
         # Wolfe's search: find a t at which f is enough lower, and falls less steeply.
         length = norm(d)
         t, short, long = reach/length if length > reach else 1.0, 0.0, math.inf
@@ -169,9 +188,7 @@ def descend(state, nit, last, nfev, memory, gradient_tol):
         y = slope - g
         bend, turn = step @ y, norm(y)
         if TINY + ROUNDING*moved*turn < bend < math.inf and turn:
-            history.append((step, y, 1.0/bend))
-            if len(history) > memory:
-                history.pop(0)
+            history = remember(history, step, y, bend, memory)
             rate = bend/turn/turn
         x, f, g = trial, value, slope
         if f < DEEP or moved > FAR:

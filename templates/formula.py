@@ -69,7 +69,9 @@ def slope_as_typed(x: Point, *inputs: Any, batch: Any) -> Point:
         return packed(gradient(x, *inputs))
 
 
-def curvature_at(x: Array, *inputs: Any) -> Any:
+def curvature_at(x: Point, *inputs: Any) -> Any:
+    if MAXIMIZE:
+        return -(bare_hessian(x, *inputs) if COMPILED or SUMS else hessian(x, *inputs))
     return bare_hessian(x, *inputs) if COMPILED or SUMS else hessian(x, *inputs)
 
 

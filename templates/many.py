@@ -37,7 +37,10 @@ from .stops.auto import is_auto
 
 SWIFT = False  # Most runs need only the loop, which is compiled or takes many at once.
 ABREAST = False  # It takes many at once.
+COASTS = False  # It is compiled, and `coast`, which is derived from it, takes many most of the way.
 HERD = 12_000  # The arrays of this many runs stay in the processor's cache.
+
+coast: Any = None
 
 
 def minimize_many(starts: Any, *, executor: Any = None, **options: Any) -> Result:
@@ -128,7 +131,9 @@ def descend_each(
     """Run the loop once from each start. The ending -1 marks a run that needs more than that."""
     start: Vector
     points, values, gradients, counts, measured = found
-    elapsed, order, settled = 0.0, None, auto_tol / MARGIN
+    elapsed, order, settled, nfev = 0.0, None, auto_tol / MARGIN, 1
+    if COASTS:
+        ahead = coast(starts, last, nfev, settled, elapsed, order, lr, settings, box, numbers)
     for row, start in enumerate(starts):
         if HAS_PARAMS:
             params = numbers[row % len(numbers)]
@@ -137,8 +142,9 @@ def descend_each(
         counts[row] = 0, 0, -1
         if not math.isfinite(state[1]):
             continue
+        resumed, nit = ahead[row] if COASTS else (state, 0)
         state, nit, ended, nfev, measures = descend(
-            state, 0, last, nfev, settled, elapsed, order, lr, settings, box, inputs
+            resumed, nit, last, nfev, settled, elapsed, order, lr, settings, box, inputs
         )
         distance = math.nan
         if AUTO and is_auto(ended):

@@ -192,6 +192,7 @@ def minimize(
         except StopIteration:
             ended = "callback"
         ended = ended or (OUT_OF_ITERATIONS if nit == max_iter else "")
+    violation, multipliers, bound_multipliers = None, None, None
     if CONSTRAINED:
         violation, multipliers, bound_multipliers, conflict = held.report(
             np.array(state[0]),

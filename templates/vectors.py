@@ -18,6 +18,11 @@ def norm(v: Point) -> float:
         square = v @ v
     if TINY < square < math.inf or square != square:
         return math.sqrt(square)
+    if COMPILED and FLOATS:  # With no call in it, a processor can take several at once.
+        scale, square = 2.0**600 if square < 1.0 else 2.0**-600, 0.0
+        for k in range(len(v)):
+            square += v[k] * scale * (v[k] * scale)
+        return math.sqrt(square) * (2.0**-600 if scale > 1.0 else 2.0**600)
     if COMPILED:
         largest = 0.0
         for part in v:

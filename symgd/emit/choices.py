@@ -10,6 +10,8 @@ from symgd.formula.graph import ZERO, Formula, walk
 
 MOST_FLOATS = 40  # Past this many variables, arrays are quicker than floats.
 MOST_FLOAT_MOVES = 32  # The same for a point's neighbours.
+MOST_FLOAT_ROWS = 20  # The same for a Hessian.
+MOST_PAIRED = 8  # The same for the history of lbfgs.
 MOST_TWICE = 20_000  # Past this many nodes, a second copy of the formula takes too long to build.
 MOST_DENSE = 120  # Past this many variables, the survey may have to use conjugate gradients.
 
@@ -53,6 +55,8 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
     inline &= compiled or (
         plan.backend == "auto" and len(walk(derived.gradient.values())) <= MOST_TWICE
     )
+    if plan.name == "newton":  # Its floats need a copy of the Hessian.
+        floats &= inline and on_floats and count <= MOST_FLOAT_ROWS
     bowl = (
         not (bounded or constrained)
         and (auto or plan.name == "adaptive")
@@ -70,6 +74,7 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
     wide = any(formula.shapes[name][1:] for name in formula.columns)
     lean = floats and "time" not in rules and not (batches or constrained or formula.arrays or wide)
     abreast = lean and inline and on_floats and not searches
+    compact = plan.name == "lbfgs" and not (floats and (compiled or count <= MOST_PAIRED))
     facts = {
         "HAS_VECTORS": formula.vectors,
         "CONSTRAINED": constrained,
@@ -103,6 +108,7 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         "SEARCHES": searches,
         "DESCENDS": plan.method.descends,
         "QUASI": plan.name == "lbfgs",
+        "PAIRED": plan.name == "lbfgs" and not compact,
         "SUPERLINEAR": plan.name in ("bfgs", "lbfgs", "newton"),
         "EXACT": plan.line_search == "exact",
         "GRID": plan.name == "grid",
@@ -126,12 +132,13 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         "HOT": searches or needs_value or auto or plan.maximize,
         "COMPILED": compiled,
         "SWIFT": (compiled and lean) or abreast,
+        "COASTS": compiled and lean and not (searches or derived.has_sums or formula.columns),
         "ABREAST": abreast,
         "DIRECT": auto and floats and (inline or compiled),
         "FEW": 0 < count <= MOST_FLOATS,
         "SEVERAL": not 0 < count <= 12,
         "MANY": not 0 < count <= MOST_DENSE,
-        "QUIET": constrained or not (floats and (on_floats or compiled)),
+        "QUIET": constrained or compact or not (floats and (on_floats or compiled)),
     }
     return Choices(
         tuple(name for name, holds in facts.items() if holds),

@@ -136,6 +136,22 @@ class Kernels:
         """The Hessian times the direction `along`."""
         return self._body(self._slopes([], self.derived.hessian_product, form, False), "grad")
 
+    def curvature(self, form: Form) -> Body:
+        """The Hessian of what is minimised, as rows of floats."""
+        entries, places = self.derived.hessian, range(len(self.derived.scalars))
+        if entries is None:
+            product = {leaf: self._signed(e) for leaf, e in self.derived.hessian_product.items()}
+            code = self._slopes([], product, form, True)
+            lines = [*code.lines, *f"hess.append({joined(code.results, '()')})".split("\n")]
+            head = ["hess = []", "for along in np.eye(len(point)).tolist():"]
+            return self._body(code._replace(lines=head + [f"    {e}" for e in lines]), "hess")
+        code = self._print([*map(self._signed, entries.values())], {}, form)
+        code.lines.append(f"hess = [{', '.join(f'[0.0]*{len(places)}' for _ in places)}]")
+        for (row, column), result in zip(entries, code.results, strict=True):
+            mirror = f"hess[{column}][{row}] = " * (row != column)
+            code.lines.append(f"hess[{row}][{column}] = {mirror}{result}")
+        return self._body(code, "hess")
+
     def shapes(self) -> Body:
         """The shape of each variable, and that which each given array must have."""
         formula, heads = self.formula, self.heads

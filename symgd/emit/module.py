@@ -68,7 +68,8 @@ def module(
         from symgd.emit.passes.copy_in import copy_in
 
         code["descend"] = copy_in(code["descend"], kernels, "COMPILED" in choices.flags)
-        bodies.pop("slope_at", None)
+        if "coast" not in code:
+            bodies.pop("slope_at", None)
     typed = limits.as_typed(own)
     calls = {*swaps.values()}.union(*(body.calls for _, body in bodies.values()))
     calls = calls.union(*(body.calls for body in typed.values()))
@@ -130,6 +131,8 @@ def _bodies(
         found["evaluate"] = quick, kernels.descent(quick, as_tuple, value=True)
         if not plan.method.searches and ("NEEDS_VALUE" not in flags or "BATCHES" in flags):
             found["slope_at"] = quick, kernels.descent(quick, as_tuple, value=False)
+    if floats and plan.name == "newton":
+        found["curvature_at"] = quick, kernels.curvature(quick)
     if "FENCED" in flags:
         found["side"] = quick, kernels.side(traits.side, quick)
     return {name: (form, body) for name, (form, body) in found.items() if body}

@@ -65,7 +65,7 @@ METHODS = {
     "cg": Method({}, searches=True),
     "bfgs": Method({}, searches=True, unrolls=False),
     "lbfgs": Method({"memory": 10}, searches=True),
-    "newton": Method({}, searches=True, unrolls=False),
+    "newton": Method({}, searches=True),
     "neighbors": Method({"lr": 0.01}, searches=True, descends=False),
     "grid": Method({"points": 101}, searches=True, descends=False, unrolls=False),
 }

@@ -9,17 +9,19 @@ from symgd.emit.choices import Choices
 from symgd.emit.link import Linker, Template, template, template_of
 from symgd.emit.options import RULES
 from symgd.emit.passes.abreast import OneByOneError, abreast
+from symgd.emit.passes.cholesky import cholesky
 from symgd.emit.passes.floats import floats, short_norms
 from symgd.emit.passes.fold import fold
 from symgd.emit.passes.fuse import fuse
 from symgd.emit.passes.inline import inline
+from symgd.emit.passes.lanes import lanes
 from symgd.emit.passes.printer import WIDTH
 from symgd.emit.passes.syntax import altered, expression, load, renamed, rewrite, store
 from symgd.emit.passes.vectors import Types, needs_lowering
 from symgd.emit.passes.wire import Wiring, returned
 
 BEFORE = ("inputs", "formula", "limits", "vectors", "schedules", "searches", "stops/auto")
-AFTER = ("loop", "minimize", "result", "abreast", "many")
+AFTER = ("matrices", "loop", "minimize", "result", "abreast", "many")
 CONFIRM = tuple(
     f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
 )
@@ -98,12 +100,17 @@ def _solver(choices: Choices) -> dict[str, Any]:
     inlined |= {*INLINED}
     inlined |= {"by_variable"} if "HAS_VECTORS" not in flags and "SWIFT" not in flags else set()
     copied = {"evaluate", "slope_at"} if "INLINE" in flags else set()
+    copied |= {"curvature_at"} if "FLOATS" in flags else set()
     if not flags & {"HOT", "MAXIMIZE", "INLINE", "COMPILED"}:
         inlined.add("evaluate")
 
     def lower(name: str, tree: Any, types: Types) -> Any:
         if name in ("begin_abreast", "descend_abreast"):
             return abreast(linker.lowered(name.removesuffix("_abreast")))
+        if name == "coast":
+            return lanes(linker.lowered("descend"))
+        if name == "down_bowl" and choices.count:
+            return cholesky(tree, choices.count)
         if name == "descend":
             tree = _explained(tree, own.about.partition("\n\n")[2], "MAXIMIZE" in flags)
         if name in DIRECTLY and "DIRECT" in flags:

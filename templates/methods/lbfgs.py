@@ -10,21 +10,24 @@ from typing import Any
 import numpy as np
 
 from ..choices import BOUNDED, COMPILED, FLOATS, VARIABLES, Inputs, Vector
+from ..formula import arrayed, packed
 from ..limits import ROUNDING, TINY
+from ..matrices import remember, room_for, times_estimate
 from ..searches import change_of_slope, first_step, wolfe
 from ..vectors import norm
 
-History = list[tuple[Vector, Vector, float]]
+PAIRED = False  # The variables are so few that a list of each s, y and 1/(s.y) beats matrices.
+History = Any
 
 
 def prepare(x: Vector) -> tuple[float, Any, float]:
     history: Any
     if COMPILED and FLOATS:  # Between stretches it is an array, which numba passes far faster.
         history = np.zeros((0, 3, len(VARIABLES)))
-    elif COMPILED:  # A pair of weight 0 does nothing, but shows numba what the list holds.
-        history = [(x, x, 0.0)]
-    else:
+    elif PAIRED:
         history = []
+    else:
+        history = room_for(0, len(x))
     rate, reach = 0.0, first_step(x)
     return rate, history, reach
 
@@ -32,7 +35,7 @@ def prepare(x: Vector) -> tuple[float, Any, float]:
 def resume(history: Any, x: Vector, memory: int) -> tuple[History]:
     s: Vector
     y: Vector
-    if COMPILED and FLOATS:
+    if COMPILED and FLOATS:  # A pair of weight 0 does nothing, but shows numba what the list holds.
         rows, history = history, [(x, x, 0.0)]
         for s, y, rho in rows:
             history.append((1.0 * s, 1.0 * y, rho[0]))
@@ -64,21 +67,25 @@ def search(
     high: Vector,
     inputs: Inputs,
 ) -> tuple[Any, ...]:
+    d: Vector
     s: Vector
     y: Vector
     weight: float
     if not rate:
         rate = min(first_step(x) / (norm(push) or 1.0), 1.0 / TINY)
     d = -push
-    weights = []
-    for s, y, rho in history[::-1]:
-        weight = rho * (s @ d)
-        d = d - weight * y
-        weights.append(weight)
-    d = rate * d
-    for s, y, rho in history:
-        weight = weights.pop() - rho * (y @ d)
-        d = d + weight * s
+    if PAIRED:
+        weights = []
+        for s, y, rho in history[::-1]:
+            weight = rho * (s @ d)
+            d = d - weight * y
+            weights.append(weight)
+        d = rate * d
+        for s, y, rho in history:
+            weight = weights.pop() - rho * (y @ d)
+            d = d + weight * s
+    else:
+        d = packed(times_estimate(history, rate, arrayed(d)))
     if BOUNDED:
         d = np.where(free, d, 0.0)
     trial, value, slope, step, moved, nfev, reach = wolfe(
@@ -86,10 +93,11 @@ def search(
     )
     y, bend, turn = change_of_slope(step, slope, g)
     if TINY + ROUNDING * moved * turn < bend < math.inf and turn:
-        history.append((step, y, 1.0 / bend))
-        if COMPILED and not FLOATS:  # On a list of arrays, numba's pop(0) frees one twice.
-            history = history[-memory:]
-        elif len(history) > memory:
-            history.pop(0)
+        if PAIRED:
+            history.append((step, y, 1.0 / bend))
+            if len(history) > memory:
+                history.pop(0)
+        else:
+            history = remember(history, step, y, bend, memory)
         rate = bend / turn / turn
     return trial, value, slope, step, moved, nfev, rate, history, reach

@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOUNDED, EXACT, MAXIMIZE, WAVY, Inputs, Vector
+from ..choices import BOUNDED, COMPILED, EXACT, FLOATS, SEVERAL, WAVY, Inputs, Vector
 from ..formula import curvature_at
-from ..limits import FAR, TINY
+from ..limits import TINY
+from ..matrices import down_any, down_bowl
 from ..searches import first_step, lowest_along, wolfe
 from ..vectors import norm
-
-NO_BEND = 1e-13  # An eigenvalue below this share of the largest is only rounding.
 
 
 def prepare(x: Vector) -> tuple[float]:
@@ -36,23 +35,17 @@ def search(
     high: Vector,
     inputs: Inputs,
 ) -> tuple[Any, ...]:
-    hess = -curvature_at(x, *inputs) if MAXIMIZE else curvature_at(x, *inputs)
-    hess = np.where(
-        np.isfinite(hess) & np.outer(free, free) if BOUNDED else np.isfinite(hess), hess, 0.0
-    )
-    bends = np.abs(np.diag(hess))
-    # In these units, each variable has curvature 1.
-    unit = np.sqrt(np.where(bends > TINY, bends, max(bends.max(), steepness, TINY)))
-    curvatures, axes = np.linalg.eigh(hess / unit / unit.reshape(-1, 1))
-    bends = np.maximum(np.abs(curvatures), NO_BEND)
-    d = -(axes @ ((push / unit) @ axes / bends)) / unit
-    if (
-        WAVY and not EXACT and norm(d) > reach
-    ):  # Where the model is not trusted so far, keep nearer the slope.
-        damping = np.diag(np.minimum(steepness / (reach + TINY) / unit / unit, FAR))
-        d = -np.linalg.solve((axes * bends) @ axes.T + damping, push / unit) / unit
-    elif not WAVY and curvatures[0] < NO_BEND and norm(x) + 1.0 < norm(d) < math.inf:
-        d = d * ((norm(x) + 1.0) / norm(d))  # The model has no minimum to leap to.
+    d: Vector
+    hess = curvature_at(x, *inputs)
+    if FLOATS or (SEVERAL and not COMPILED):  # In a bowl, Cholesky gives the same step far sooner.
+        d = down_bowl(hess, push, free, 0.0)
+        length = norm(d)
+        if not length < math.inf:
+            d = down_any(hess, x, push, free, steepness, reach)
+        elif WAVY and not EXACT and length > reach:
+            d = down_bowl(hess, push, free, steepness / (reach + TINY))
+    else:
+        d = down_any(hess, x, push, free, steepness, reach)
     if BOUNDED:
         d = np.where(free, d, 0.0)
     if EXACT:

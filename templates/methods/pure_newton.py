@@ -7,13 +7,13 @@ import math
 
 import numpy as np
 
-from ..choices import MAXIMIZE, Inputs, Vector
+from ..choices import Inputs, Vector
 from ..formula import curvature_at
 
 
 def update(x: Vector, g: Vector, lr: float, inputs: Inputs) -> tuple[Vector]:
     full: Vector
-    hess = -curvature_at(x, *inputs) if MAXIMIZE else curvature_at(x, *inputs)
+    hess = curvature_at(x, *inputs)
     if np.isfinite(hess).all() and np.isfinite(g).all() and np.linalg.slogdet(hess)[0]:
         full = np.linalg.solve(hess, g)
     else:  # There is no step, unless none is needed.

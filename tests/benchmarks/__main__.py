@@ -10,6 +10,7 @@ SCRIPTS = (
     "solve --all",
     "constrained --all",
     "vectors",
+    "chain",
     "compiled",
     "many",
     "cold",

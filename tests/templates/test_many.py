@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
+from symgd.templates import vectors
 
 import symgd
 
@@ -53,6 +54,29 @@ def test_runs_abreast_end_as_single_runs_do(formula, options, each):
     module = symgd.build(formula, params={"a": 1}, **{"max_iter": 500} | options)
     assert module.descend_abreast
     assert_as_single_runs(module, STARTS, each)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "adam", "lr": 0.1, "stop": "patience=5 or gradient=1", "bounds": BOX},
+        {"lr": 0.3, "max_iter": 30, "schedule": "cosine", "stop": "step=1e-3"},
+    ],
+    ids=str,
+)
+def test_compiled_runs_in_lanes_end_as_single_runs_do(monkeypatch, options):
+    pytest.importorskip("numba")
+    monkeypatch.setattr("os.cpu_count", lambda: 1)  # So that a part fills more than its lanes.
+    module = symgd.build(f"{WAVY} + x^4/9", params={"a": 1}, backend="numba", **options)
+    assert module.coast
+    assert_as_single_runs(module, np.r_[STARTS, 9 * STARTS], np.r_[EACH, EACH])
+
+
+@pytest.mark.parametrize("size", [0.0, 5e-324, 1e-200, 1e-151, 3.0, 1e200, np.inf])
+def test_a_compiled_length_holds_over_the_whole_range(monkeypatch, size):
+    for name in ("COMPILED", "FLOATS"):
+        monkeypatch.setattr(vectors, name, True)
+    assert vectors.norm((3 * size, -4 * size)) == pytest.approx(5 * size, rel=1e-15, abs=0)
 
 
 def test_few_runs_are_repeated_alone_and_blocks_keep_their_order(monkeypatch):
