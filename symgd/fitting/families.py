@@ -13,9 +13,18 @@ class Family(NamedTuple):
     spread: str  # the standard deviation, or a scale where that may be infinite
     sizes: tuple[str, ...]  # about how large each argument is. `miss` is a residual.
     light: bool = True  # Its tails are, so outliers cannot give the likelihood a second peak.
+    limits: tuple[tuple[str, str], ...] = ()  # where it has become a simpler family, and why
 
 
 _COUNT = "y >= 0 and y == floor(y)"
+
+
+def _rise(u: str, h: str) -> str:
+    """lgamma(u + h) - lgamma(u) - h*log(u). For a large u, Stirling's series keeps the digits."""
+    end, start = (f"(1/12 - (1/360 - 1/1260/{v}^2)/{v}^2)/{v}" for v in (f"({u} + {h})", u))
+    series = f"({u} + {h} - 1/2)*log1p({h}/{u}) - {h} + {end} - {start}"
+    return f"where({u} < 30, lgamma({u} + {h}) - lgamma({u}) - {h}*log({u}), {series})"
+
 
 FAMILIES = {
     "normal": Family(
@@ -28,13 +37,14 @@ FAMILIES = {
     ),
     "student": Family(
         {"nu": "nu > 0", "mean": "", "scale": "scale > 0"},
-        "lgamma((nu + 1)/2) - lgamma(nu/2) - log(pi*nu)/2 - log(scale)"
+        f"{_rise('(nu/2)', '0.5')} - log(2*pi)/2 - log(scale)"
         " - (nu + 1)/2*log1p(((y - mean)/scale)^2/nu)",
         *("real", "", ""),
         mean="mean",
         spread="scale",
         sizes=("3", "y", "miss"),
         light=False,
+        limits=(("nu > 1e4", "nu grows, for the tails are no heavier than normal. Use normal"),),
     ),
     "poisson": Family(
         {"mean": "mean >= 0"},
@@ -63,12 +73,13 @@ FAMILIES = {
     ),
     "negbinomial": Family(
         {"mean": "mean >= 0", "size": "size > 0"},
-        "lgamma(y + size) - lgamma(size) - lgamma(y + 1) - (size + y)*log1p(mean/size)"
-        " + where(y > 0, y*(log(mean) - log(size)), 0)",
+        f"{_rise('size', 'y')} - lgamma(y + 1) - (size + y)*log1p(mean/size)"
+        " + where(y > 0, y*log(mean), 0)",
         *("whole", _COUNT, "a whole number, 0 or more"),
         mean="mean",
         spread="sqrt(mean + mean^2/size)",
         sizes=("y", "3"),
+        limits=(("size > 1e4*(1 + mean)", "size grows, for the counts vary little. Use poisson"),),
     ),
     "exponential": Family(
         {"rate": "rate > 0"},

@@ -41,6 +41,7 @@ class Graphs:
         self.recipe, self.parameters = recipe, [*map(variable, recipe.parameters)]
         self.steps, self.left = dict(recipe.steps), stacked(recipe.lefts)
         self.demands: Yields = []
+        self.limits: Yields = []
         self.predictors: dict[Node, Node] = {}
         self.likelihood: dict[str, Yields] = {}
         self.bends: list[list[int]] = []  # for each pair of parameters, a row of the sprint's table
@@ -85,6 +86,7 @@ class Graphs:
             for equation, response in zip(recipe.equations, recipe.responses, strict=True)
         ]
         for k, each in enumerate(found):
+            self.limits += each.limits
             for test, words in each.demands:
                 other = node("ne", EQUATION, number(k))
                 test = substitute(test, {OBSERVED: recipe.lefts[k]})

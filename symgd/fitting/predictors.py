@@ -30,6 +30,7 @@ class Density(NamedTuple):
     spread: Node
     valid_mean: Node  # with each argument brought into its domain
     demands: list[tuple[Node, str]]  # conditions on the data, with words for those that fail
+    limits: list[tuple[Node, str]]  # the same for where the family has become a simpler one
     sizes: list[tuple[Node, Node]]  # each argument in the parameters, and about how large it is
 
 
@@ -78,6 +79,7 @@ def density_of(equation: Equation, response: str, predictors: dict[Node, Node]) 
         spread=_safe(_read(family.spread, given)),
         valid_mean=stabilise(_read(family.mean, valid)),
         demands=demands,
+        limits=[(substitute(read_condition(test), given), words) for test, words in family.limits],
         sizes=sizes,
     )
 

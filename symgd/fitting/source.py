@@ -42,6 +42,7 @@ def source(recipe: Recipe) -> str:
     printers["observed"] = _body([(graphs.left, "")], names, graphs.steps)
     printers["row_errors"] = _body([(graphs.errors, "")] if graphs.errors else [], names, {})
     printers["demands"] = _demands(graphs.demands, names, graphs.steps)
+    printers["limits"] = _demands(graphs.limits, names, graphs.steps)
     printers["derive"] = _derive(recipe.derived, names)
     columns = [node("param", value=name) for name in recipe.inputs]
     printers["guesses"] = _guesses(graphs.plan, names, graphs.parameters, columns)
@@ -88,6 +89,7 @@ def _flags(recipe: Recipe, graphs: Graphs) -> tuple[str, ...]:
         "HAS_PHASES": graphs.angles,
         "HAS_FIXED": recipe.fixed,
         "HAS_DEMANDS": graphs.demands,
+        "HAS_LIMITS": graphs.limits,
         "HAS_DERIVED": recipe.derived,
         "WEIGHTED": recipe.errors,
         "ABSOLUTE": recipe.absolute_sigma,

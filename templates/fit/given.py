@@ -10,6 +10,7 @@ density: Any  # of a likelihood's predictors, the left side, the INPUTS and the 
 constant_part: Any  # of that log-density, which no parameter changes
 expected: Any  # the mean, the spread and the mean's slopes, of the same less the left side
 valid_mean: Any  # the mean, with each argument of the family brought into its domain
+limits: Any  # of the same. It yields where the family has become a simpler one, and the words.
 derive: Any  # of DERIVED_FROM and the fixed values. It yields a name, a value and its slopes.
 model_at: Any  # all that `model` yields, for one row and for numba
 guesses: Any
@@ -36,6 +37,7 @@ PROJECTS = True  # and linear in another
 HAS_PHASES = True
 HAS_FIXED = True
 HAS_DEMANDS = True
+HAS_LIMITS = False
 HAS_DERIVED = False
 WEIGHTED = True
 ABSOLUTE = False  # sigma holds true standard deviations.

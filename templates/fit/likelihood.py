@@ -70,11 +70,13 @@ class Likelihood(Problem):
         R[:, -1, -1] = len(self.y) ** 0.5
         return R, np.where(usable, cost, np.inf), square**0.5
 
+    def predictors(self, point: Array) -> list[Any]:
+        values = given.model(*self.arguments(point[None]), *self.data, *self.fixed)
+        return [next(values) for _ in range(PREDICTORS)]
+
     def spreads(self, point: Array) -> Any:
         """How far each row is expected to lie from its mean."""
-        values = given.model(*self.arguments(point[None]), *self.data, *self.fixed)
-        predictors = [next(values) for _ in range(PREDICTORS)]
-        _, spread, *_ = given.expected(*predictors, *self.data, *self.fixed)
+        _, spread, *_ = given.expected(*self.predictors(point), *self.data, *self.fixed)
         return np.broadcast_to(spread, (1, len(self.y)))[0]
 
 

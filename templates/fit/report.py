@@ -16,6 +16,7 @@ from .given import (
     GROUPED,
     HAS_DERIVED,
     HAS_FIXED,
+    HAS_LIMITS,
     LIKELIHOOD,
     RESPONSES,
     ROBUST,
@@ -32,55 +33,34 @@ MOST_COVARIED = 200  # More parameters than this keep their covariance in parts.
 
 def explain(problem: Any, end: Any) -> tuple[str, str]:
     """The reason for the end, and its message."""
-
-    def named(which: Any) -> str:
-        *others, last = np.array(problem.names)[which]
-        if len(others) > MOST_NAMED:
-            others, last = others[:MOST_NAMED], f"{len(others) + 1 - MOST_NAMED} more"
-        return f"{', '.join(others)} and {last}" if others else str(last)
-
     if end.cost == np.inf:
         what = "likelihood is not positive" if LIKELIHOOD else "model is not finite"
         return "undefined", f"The {what} in every row, for any parameters that were tried."
     moving = end.wanted >= end.wanted.max() / 10
-    if COUNTS and not is_pinned(end):
-        certain = np.count_nonzero(problem.spreads(end.p) < CERTAIN)
-        if certain and (end.idle.any() or not end.clear or is_structured(problem, end)):
-            words = f"The likelihood has no maximum: it rises as {certain:,} of the rows come to be"
-            words += " predicted with certainty, as when classes are separable or a group's counts"
-            words += (
-                f" are all 0. That moves {named(end.idle | end.tangled | moving & (not end.clear))}"
-            )
-            return "unsettled", words + " to an extreme. Give bounds or a simpler model."
-    if (
-        LIKELIHOOD
-        and not COUNTS
-        and not is_pinned(end)
-        and problem.spreads(end.p).min() < NEGLIGIBLE * abs(problem.y).max()
-    ):
-        words = "The likelihood has no maximum: some rows can be met exactly, so it rises without"
-        return "unsettled", words + " end as their spread shrinks to 0. Fix or bound that spread."
+    if LIKELIHOOD and not is_pinned(end):
+        if words := runaway(problem, end, moving):
+            return "unsettled", f"The likelihood has no maximum: {words}"
     if not end.clear:
         mend = "Allow more iterations, or give" if end.cut else "Give"
         words = f"No {'maximum' if LIKELIHOOD else 'minimum'} was reached: the fit may go on "
-        words += f"improving as it moves {named(moving)}, perhaps without end"
+        words += f"improving as it moves {named(problem, moving)}, perhaps without end"
         words += " or to the edge of what the family allows. " if LIKELIHOOD else ". "
         words += f"{mend} bounds, a fixed value or a simpler model."
         return "max-iter" if end.cut else "unsettled", words
     words = "Converged." * is_pinned(end)
     if end.tangled.any():
-        words += f" The data cannot separate {named(end.tangled)}: other values fit equally well."
-        words += " Fix one of them, or write the model with fewer parameters."
+        words += f" The data cannot separate {named(problem, end.tangled)}: other values fit"
+        words += " equally well. Fix one of them, or write the model with fewer parameters."
     if end.idle.any():
         if LIKELIHOOD:
-            words += f" The likelihood has no maximum that determines {named(end.idle)}: it stays"
-            words += " level there, or rises ever more slowly."
+            words += f" The likelihood has no maximum that determines {named(problem, end.idle)}:"
+            words += " it stays level there, or rises ever more slowly."
         else:
-            words += f" The data do not determine {named(end.idle)}: a small change leaves the"
-            words += " curve as it is."
+            words += f" The data do not determine {named(problem, end.idle)}: a small change"
+            words += " leaves the curve as it is."
         words += " Give a fixed value, bounds or a simpler model."
     if BOUNDED and (held := at_bounds(problem, end)).any():
-        words += f" At a bound, and so without an error: {named(held)}."
+        words += f" At a bound, and so without an error: {named(problem, held)}."
     return "converged" if is_pinned(end) else "undetermined", words.strip()
 
 
@@ -88,13 +68,44 @@ def at_bounds(problem: Problem, end: Any) -> Any:
     return ~end.loose & ~end.idle & (problem.low < problem.high)
 
 
+def named(problem: Problem, which: Any) -> str:
+    *others, last = np.array(problem.names)[which]
+    if len(others) > MOST_NAMED:
+        others, last = others[:MOST_NAMED], f"{len(others) + 1 - MOST_NAMED} more"
+    return f"{', '.join(others)} and {last}" if others else str(last)
+
+
+def runaway(problem: Any, end: Any, moving: Any) -> str:
+    """Why the likelihood rises without end, if that can be told."""
+    spreads = problem.spreads(end.p)
+    if COUNTS:
+        certain = spreads < CERTAIN
+        if certain.any() and (end.idle.any() or not end.clear or is_structured(problem, end)):
+            extreme = end.idle | end.tangled | moving & (not end.clear)
+            if GROUPED:  # A label whose rows are all certain only holds up the rest.
+                alone = ~np.isin(range(len(end.p)), problem.places[:, ~certain])
+                extreme = alone if alone.any() else extreme
+            words = f"it rises as {certain.sum():,} of the rows come to be predicted with"
+            words += " certainty, as when classes are separable or a group's counts are all 0."
+            words += f" That moves {named(problem, extreme)} to an extreme."
+            return words + " Give bounds or a simpler model."
+    elif spreads.min() < NEGLIGIBLE * abs(problem.y).max():
+        words = "some rows can be met exactly, so it rises without end as their spread shrinks"
+        return words + " to 0. Fix or bound that spread."
+    if HAS_LIMITS:
+        predictors = problem.predictors(end.p)
+        for reached, words in given.limits(*predictors, *problem.data, *problem.fixed):
+            if np.any(reached):
+                return f"it rises as the family's {words}, or fix that argument."
+    return ""
+
+
 def is_structured(problem: Problem, end: Any) -> bool:
     """Would the rows that are predicted with certainty tell the tangled parameters apart?"""
     if GROUPED and not is_dense(problem):
         return True
-    a = np.hstack(
-        [a[0, :-1][end.loose] for a, _, _ in problem.tables(end.p[None], range(len(end.p)))]
-    )
+    tables = problem.tables(end.p[None], range(len(end.p)))
+    a = np.hstack([a[0, :-1][end.loose] for a, _, _ in tables])
     return bool(np.linalg.matrix_rank(a / np.linalg.norm(a, axis=1)[:, None]) > len(end.root))
 
 

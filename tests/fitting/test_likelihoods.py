@@ -1,5 +1,6 @@
 """Families, against statsmodels, SciPy and closed forms."""
 
+import mpmath
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -237,3 +238,34 @@ def test_errors_keep_their_digits_when_the_spread_is_tiny_beside_the_mean():
     y = 1e9 + np.random.default_rng(0).normal(0, 0.01, 50)
     result = symgd.fit("y ~ normal(m, s)", {"y": y})
     assert result.stderr == pytest.approx({"m": y.std() / 50**0.5, "s": y.std() / 10}, rel=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("family", "simpler"),
+    [("negbinomial(exp(a + b*x), k)", "poisson"), ("student(nu, a + b*x, s)", "normal")],
+)
+def test_a_family_that_runs_into_a_simpler_one_names_it(family, simpler, seed):
+    x = np.linspace(0, 2, 60)
+    y = np.round(8 + 3 * x + np.random.default_rng(seed).uniform(-2, 2, 60))
+    result = symgd.fit(f"y ~ {family}", {"x": x, "y": y})
+    assert result.reason == "unsettled" and f"Use {simpler}" in result.message
+
+
+def test_only_the_label_whose_counts_are_all_0_is_blamed():
+    data = {"g": [*"uuuvvvwww"], "x": [0, 1, 2] * 3, "y": [3, 5, 9, 0, 0, 0, 6, 7, 15]}
+    assert "moves a[v] to an extreme" in symgd.fit("y ~ poisson(a[g]*exp(b*x))", data).message
+
+
+@pytest.mark.parametrize("large", [29.9, 30.1, 60.1, 1e4, 1e15])
+def test_a_log_likelihood_keeps_its_digits_as_its_family_nears_the_limit(large):
+    y, k, log, lgamma = [2, 4, 9], mpmath.mpf(large), mpmath.log, mpmath.loggamma
+    counts = symgd.fit("y ~ negbinomial(m, k)", {"y": y}, params={"k": large})
+    tails = symgd.fit("y ~ student(k, m, 3)", {"y": y}, params={"k": large})
+    with mpmath.workdps(40):
+        odds = (lgamma(v + k) - lgamma(k) - lgamma(v + 1) + v * log(5 / k) for v in y)
+        wanted = sum(odds) - (3 * k + 15) * log(1 + 5 / k)
+        assert counts.loglik == pytest.approx(float(wanted), rel=1e-12)
+        height = lgamma((k + 1) / 2) - lgamma(k / 2) - log(9 * mpmath.pi * k) / 2
+        falls = (log(1 + (v - tails.params["m"]) ** 2 / 9 / k) * (k + 1) / 2 for v in y)
+        assert tails.loglik == pytest.approx(float(3 * height - sum(falls)), rel=1e-12)
