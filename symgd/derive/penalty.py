@@ -1,9 +1,10 @@
 """A constrained formula as one without constraints: f plus a shifted penalty for each.
 
-    f + (weight*(left - right) + shift)^2/2
+    heed*f + (weight*(left - right) + shift)^2/2
 
-An inequality counts only while that bracket has the sign of a breach. The weights and shifts are
-parameters, which the module improves as it runs (Hestenes 1969, Powell 1969).
+An inequality counts only while that bracket has the sign of a breach. `heed` is 1, or 0 while only
+the constraints matter. The weights and shifts are parameters, which the module improves as it runs
+(Hestenes 1969, Powell 1969).
 """
 
 import re
@@ -63,7 +64,7 @@ def penalised(formula: Formula, maximize: bool) -> Derivatives:
     """Simple bounds are left out, since they are kept exactly."""
     taken = {*formula.variables, *formula.params, *formula.shapes, *formula.steps.values()}
     mark = ""
-    while any(re.fullmatch(rf"(weight|shift){mark}\d+", name) for name in taken):
+    while any(re.fullmatch(rf"(heed|weight|shift){mark}\d*", name) for name in taken):
         mark += "_"
     places = range(len(formula.constraints))
     weights, shifts = ([f"{stem}{mark}{k}" for k in places] for stem in ("weight", "shift"))
@@ -86,9 +87,13 @@ def penalised(formula: Formula, maximize: bool) -> Derivatives:
                 squares.add(square := node("where", node(slack, pull, ZERO), ZERO, square))
             terms.append(reduce(lambda term, index: node("sum", term, index), axes[::-1], square))
     total = node("div", reduce(lambda a, b: node("add", a, b), terms), TWO)
-    root = node("sub" if maximize else "add", formula.root, total)
+    params[heed := f"heed{mark}"] = 1.0
+    root = node("mul", node("param", value=heed), formula.root)
+    root = node("sub" if maximize else "add", root, total)
     given: dict[str, Any] = {"params": params, "arrays": arrays, "shapes": shapes}
-    return Derivatives(replace(formula, root=root, weights=(*weights, *shifts), **given), squares)
+    return Derivatives(
+        replace(formula, root=root, weights=(heed, *weights, *shifts), **given), squares
+    )
 
 
 def _place(index: Node) -> Node:

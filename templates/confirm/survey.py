@@ -93,10 +93,8 @@ class Survey(Descent):
             ended = self.arrival(x, f, noise, level)
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
-        if (
-            PENALISED and WAVY and level and ended == "auto"
-        ):  # The constraints have more to ask of it.
-            return "level", x, distance
+        if PENALISED and WAVY and level and ended == "auto":
+            return "level", x, distance  # The constraints have more to ask of it.
         return ended, x, distance if ended == "auto" else math.nan
 
     def arrival(self, x: Array, f: float, noise: float, valley: list[Array]) -> str:

@@ -19,7 +19,7 @@ from ..limits import DEEP, FAR
 from ..vectors import norm
 from .newton import FIRMEST, Newton
 from .pulls import work_of
-from .scales import STIFF, per_constraint
+from .scales import STIFF, STRIDE, per_constraint
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
@@ -32,6 +32,7 @@ Outcome = tuple[str, Point, float]  # how the run ends ("" if it goes on), where
 class Evidence(Newton):
     anchor: Point  # the end of the last round
     early: list[Array]  # the start, and the end of the first round
+    landing: Array  # where the method by itself first came near the constraints, or NaN
     restarts: int
     is_hard: bool  # The method alone does not solve a round.
 
@@ -63,19 +64,23 @@ class Evidence(Newton):
         if ended == "level" and self.gap <= FINE:
             ended = self.arrival(x)
         if self.gap > FINE and ended != "unbounded":
+            self.stiffness *= 10
             return "", packed(x), math.nan
         return ended, packed(x), distance if ended == "auto" else math.nan
 
     def arrival(self, x: Array) -> str:
         """A valley that curves with the constraints may only seem level, since f fades along it.
 
-        It is real if Newton's method comes back from beyond x, or finds it all along the way.
+        It is real if the run did not travel along it, if Newton's method comes back from beyond x,
+        or if that finds it all along the way.
         """
         way, middle = x - self.start, (x + self.start) / 2
         if self.is_far(x):
             return "flat"
         bends = self.gaps(x) + self.gaps(self.start) - 2 * self.gaps(middle)
         if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
+            return "auto"
+        if norm(self.landing - x) < STRIDE * norm(way):
             return "auto"
         if any(norm(self.level_from(x + k * way, x) - x) <= k * norm(way) / 2 for k in BEYOND):
             return "auto"
@@ -99,7 +104,7 @@ class Evidence(Newton):
 
     def has_shrunk(self, x: Array) -> Any:
         """Then the constraints may have a shape that is far finer than their scales."""
-        return np.abs(x) < SPENT * self.size
+        return (np.abs(x) < SPENT * self.size) & (x != self.start)
 
     def zoom(self, x: Array) -> None:
         """Begin again, as if from a start that is far nearer."""
@@ -112,8 +117,11 @@ class Evidence(Newton):
 
     def restore(self, x: Array) -> Outcome:
         """Leave f aside, and look for any point that meets the constraints."""
-        pulls, stiffness, was = self.pulls, self.stiffness, x
-        self.pulls, self.stiffness = per_constraint(np.zeros(len(pulls))), FINE**-4
+        pulls, was, self.heed = self.pulls, x, 0.0
+        self.pulls = per_constraint(np.zeros(len(pulls)))
+        if self.is_far(x) or self.is_far(self.centre):  # f ran away, and took the scales along.
+            x, pulls = self.early[0], self.pulls
+            self.adopt(x, *self.measure(x))
         for _ in range(RESTARTS):
             ended, x, _ = self.look(x, True)
             if ended:
@@ -121,14 +129,18 @@ class Evidence(Newton):
         if ended in ("auto", "level", "flat") and not self.is_met(x):
             self.improve(self.gaps_of(x))
             return "infeasible", packed(x), math.nan
-        self.anchor, self.setbacks = packed(x), 0
-        if self.restarts < RESTARTS and self.has_shrunk(was).any():
+        self.anchor, self.setbacks, self.heed = packed(x), 0, 1.0
+        is_new = self.has_shrunk(was) | (np.abs(x - was) > np.abs(was))
+        if self.restarts < RESTARTS and is_new.any():
             self.zoom(x)
             return "", self.anchor, math.nan
-        self.pulls, self.stiffness = pulls, stiffness / SPENT
-        return "stalled" if stiffness >= STIFFEST else "", self.anchor, math.nan
+        ended = "stalled" if self.stiffness >= STIFFEST else ""
+        self.pulls, self.stiffness = pulls, self.stiffness / SPENT
+        return ended, self.anchor, math.nan
 
     def retreat(self) -> Outcome:
+        if self.is_far(np.array(self.anchor)):
+            return "stalled", self.anchor, math.nan
         self.stiffness *= STIFF
         if self.stiffness > STIFFEST:
             return self.restore(np.array(self.anchor))

@@ -26,7 +26,7 @@ class Penalty(Evidence):
         self.anchor, self.auto_tol, self.settled, self.gap = packed(x), auto_tol, LOOSE, math.inf
         self.nfev = self.rounds = self.waits = self.setbacks = self.restarts = 0
         self.patience = WAITS + min(len(x) // WAITS, MOST_LOOKS)
-        self.is_hard, self.early = False, [x]
+        self.is_hard, self.early, self.landing = False, [x], math.nan * x
 
     def enforce(self, point: Point, g: Point, ended: str) -> Outcome:
         """What to do after some iterations of the method, which `ended` so."""
@@ -34,10 +34,12 @@ class Penalty(Evidence):
         x = np.array(point) if ended else self.start
         if ended == "auto" and self.has_shrunk(x).any() and not self.is_met(x):
             return self.restore(x)
-        if ended in ("stalled", "flat") and self.is_far(x):
+        if ended in ("unbounded", "stalled", "flat") and self.is_far(x):
             first, f = self.bare((self.early[0],))[1], self.bare((x,))[1]
             if first - f > (abs(first) + 1) / LOOSE and self.keeps_to(x, LOOSE * np.abs(x)):
                 ended = "unbounded"
+            if (nearby := self.restore(x))[0] == "infeasible":  # So far out, no breach shows.
+                return nearby
         return ended, point, distance
 
     def review(self, point: Point, g: Point, ended: str) -> Outcome:
@@ -65,6 +67,8 @@ class Penalty(Evidence):
         self.anchor, self.rounds, self.waits, before = point, self.rounds + 1, 0, self.gap
         self.early = [*self.early, x][:2]
         self.improve(gaps)
+        if self.gap < SPENT and not self.is_hard and math.isnan(self.landing[0]):
+            self.landing = x
         near = NEAR if len(x) <= MOST_DENSE else LOOSE / 10
         if self.gap < near and (found := self.polish(point if DIRECT else x, gaps)):
             return ("auto", *found) if found[1] >= 0 else self.confirm(np.array(found[0]))

@@ -22,7 +22,7 @@ LOOSE = 1e-4  # A rough tolerance, as for the first round.
 
 
 def on_one_point(formula: Callable[..., Any]) -> Callable[..., Any]:
-    """For the penalised formula, whose `params` end with the weights and then the shifts."""
+    """For the penalised formula, whose `params` end with heed, the weights and the shifts."""
 
     def at(point: Any, params: Any, data: Any) -> Any:
         numbers = tuple(map(np.float64, params))
@@ -37,7 +37,7 @@ def per_constraint(array: Array) -> Any:
 
 class Scales(Limits):
     def begin(self, x: Array, params: Any) -> None:
-        self.start, self.fixed, self.height = x, tuple(params), 1.0
+        self.start, self.fixed, self.height, self.heed = x, tuple(params), 1.0, 1.0
         self.stiffness = self.softest = STIFF / (1 + len(x) / GENTLE)
         self.ranges = per_constraint(self.least), per_constraint(self.most)
         self.pulls = per_constraint(np.zeros(len(self.least)))
@@ -115,7 +115,7 @@ class Scales(Limits):
 
     def joined(self, weights: Any, shifts: Any) -> Any:
         if LISTED:
-            return self.fixed + weights + shifts
+            return (*self.fixed, self.heed, *weights, *shifts)
         if INDEXED:
-            return (*self.fixed, *self.apart(weights), *self.apart(shifts))
-        return (*self.fixed, *weights.tolist(), *shifts.tolist())
+            return (*self.fixed, self.heed, *self.apart(weights), *self.apart(shifts))
+        return (*self.fixed, self.heed, *weights.tolist(), *shifts.tolist())

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.optimize
 from families import METHODS, outcome
-from programmes import PROGRAMMES, endless_curve
+from programmes import PROGRAMMES, endless_curve, linear_programme
 
 import symgd
 
@@ -19,6 +19,11 @@ HS71_BOX = dict.fromkeys("abcd", (1, 5))
 @pytest.mark.parametrize("family", PROGRAMMES, ids=lambda family: family.__name__)
 def test_success_is_at_the_known_minimum_and_a_failure_has_its_reason(family, seed):
     problem = family(np.random.default_rng(seed))
+    assert {outcome(problem, method) for method in METHODS} == {"right"}
+
+
+def test_a_programme_that_is_infeasible_is_so_though_f_has_a_free_way_down():
+    problem = linear_programme(np.random.default_rng(1026))
     assert {outcome(problem, method) for method in METHODS} == {"right"}
 
 
@@ -106,6 +111,7 @@ def test_the_trace_and_the_callback_show_f_and_change_nothing():
             ["x + y >= 3", "x <= 1", "bounds of y"],
             "of x",
         ),
+        ("-x s.t. x + y >= 3, x + y <= 1", {}, ["x + y >= 3", "x + y <= 1"], "bounds"),
         ("x + y s.t. x^2 + y^2 = -1", {}, ["x^2 + y^2 = -1"], "bounds"),
     ],
 )
