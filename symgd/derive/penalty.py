@@ -2,9 +2,10 @@
 
     heed*f + (weight*(left - right) + shift)^2/2
 
-An inequality counts only while that bracket has the sign of a breach. `heed` is 1, or 0 while only
-the constraints matter. The weights and shifts are parameters, which the module improves as it runs
-(Hestenes 1969, Powell 1969).
+An inequality counts only while that bracket is within `leeway` of the sign of a breach. `leeway`
+is 0, or infinite to treat it as an equality. `heed` is 1, or 0 while only the constraints matter.
+These, the weights and the shifts are parameters, which the module improves as it runs (Hestenes
+1969, Powell 1969).
 """
 
 import re
@@ -64,11 +65,13 @@ def penalised(formula: Formula, maximize: bool) -> Derivatives:
     """Simple bounds are left out, since they are kept exactly."""
     taken = {*formula.variables, *formula.params, *formula.shapes, *formula.steps.values()}
     mark = ""
-    while any(re.fullmatch(rf"(heed|weight|shift){mark}\d*", name) for name in taken):
+    while any(re.fullmatch(rf"(heed|leeway|weight|shift){mark}\d*", name) for name in taken):
         mark += "_"
     places = range(len(formula.constraints))
     weights, shifts = ([f"{stem}{mark}{k}" for k in places] for stem in ("weight", "shift"))
     params, arrays, shapes = dict(formula.params), dict(formula.arrays), dict(formula.shapes)
+    heed, leeway = (node("param", value=stem + mark) for stem in ("heed", "leeway"))
+    params |= {heed.value: 1.0, leeway.value: 0.0}
     squares, terms = set(), []
     for constraint, *names in zip(formula.constraints, weights, shifts, strict=True):
         if as_bound(constraint) or not (axes := axes_of(constraint)):
@@ -84,15 +87,21 @@ def penalised(formula: Formula, maximize: bool) -> Derivatives:
             pull = node("add", node("mul", weight, gap_of(constraint)), shift)
             square = node("pow", pull, TWO)
             if slack := _SLACK.get(sides(constraint).sign):
-                squares.add(square := node("where", node(slack, pull, ZERO), ZERO, square))
+                squares.add(
+                    square := node(
+                        "where",
+                        node(slack, pull, node("neg", leeway) if slack == "lt" else leeway),
+                        ZERO,
+                        square,
+                    )
+                )
             terms.append(reduce(lambda term, index: node("sum", term, index), axes[::-1], square))
     total = node("div", reduce(lambda a, b: node("add", a, b), terms), TWO)
-    params[heed := f"heed{mark}"] = 1.0
-    root = node("mul", node("param", value=heed), formula.root)
-    root = node("sub" if maximize else "add", root, total)
+    root = node("sub" if maximize else "add", node("mul", heed, formula.root), total)
     given: dict[str, Any] = {"params": params, "arrays": arrays, "shapes": shapes}
     return Derivatives(
-        replace(formula, root=root, weights=(heed, *weights, *shifts), **given), squares
+        replace(formula, root=root, weights=(heed.value, leeway.value, *weights, *shifts), **given),
+        squares,
     )
 
 

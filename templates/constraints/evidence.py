@@ -19,7 +19,7 @@ from ..limits import DEEP, FAR
 from ..vectors import norm
 from .newton import FIRMEST, Newton
 from .pulls import work_of
-from .scales import STIFF, STRIDE, per_constraint
+from .scales import STIFF, per_constraint
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
@@ -80,7 +80,7 @@ class Evidence(Newton):
         bends = self.gaps(x) + self.gaps(self.start) - 2 * self.gaps(middle)
         if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
             return "auto"
-        if norm(self.landing - x) < STRIDE * norm(way):
+        if norm(self.landing - x) < norm(way) / 2:
             return "auto"
         if any(norm(self.level_from(x + k * way, x) - x) <= k * norm(way) / 2 for k in BEYOND):
             return "auto"

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, DIRECT, FLOATS, MANY, Point, Vector
+from ..choices import BOXED, CORNERS, DIRECT, FLOATS, MANY, Point, Vector
 from ..confirm.curvature import floors, inside, newton_step
 from ..confirm.descent import FINE, KICK, MOST_DENSE, PROBE, SHRINKS, SPENT
 from ..confirm.sparse import newton_step_of_many
 from ..formula import evaluate, packed
 from ..limits import TINY
 from ..vectors import norm
-from .pulls import TIGHT, improved, steadied, tangent, unblocked
+from .pulls import SURE, TIGHT, improved, steadied, tangent, unblocked
 from .scales import Scales
 
 NEAR = 0.3  # of its scale. With no gap wider than this, Newton's method is worth a try.
@@ -24,7 +24,6 @@ FIRM = 1e4  # its stiffness, at first
 FIRMEST = 1e6  # Past this stiffness, rounding would hide the curvature of f.
 SPARE = 3  # steps that get no nearer, and one more for each variable up to four times as many
 PINS = 3  # tries at a step that keeps to the bounds
-FAINT = 1e-6  # of the slope of f: a pull that may be only rounding
 GROPE = 0.01  # of the size of x: its step along a way on which f does not curve up
 
 
@@ -59,7 +58,7 @@ def step_of_many(
 def step_along(
     x: Vector,
     start: Vector,
-    auto_tol: float,
+    probe: float,
     box: Any,
     params: Any,
     steady: Any,
@@ -80,12 +79,12 @@ def step_along(
     for _ in range(PINS if BOXED else 1):
         if MANY and len(x) > MOST_DENSE:
             step, distance, spent = step_of_many(
-                x, g, tilt, auto_tol * size, low, high, blind, steady, data
+                x, g, tilt, probe * size, low, high, blind, steady, data
             )
             nfev += spent
         else:
             step, distance = newton_step(
-                lambda p: tilted(p, tilt, steady, data), x, g, auto_tol * size, low, high, blind
+                lambda p: tilted(p, tilt, steady, data), x, g, probe * size, low, high, blind
             )
             nfev += 2 * len(x)
         if BOXED:  # A variable that the step would push out of its bounds stays there.
@@ -123,17 +122,18 @@ class Newton(Scales):
             self.pulls,
             min(max(SPENT * FIRM if many else FIRM, self.stiffness), FIRMEST),
         )
+        probe = self.auto_tol
         gap, last, spare = math.inf, math.inf, SPARE + min(len(x), 4 * SPARE)
         while spare:
             terms = self.scales, stiffness * self.height, *self.ranges
-            parts = steadied(pulls, gaps, *terms, FAINT / stiffness if many else math.inf)
-            true, steady = self.joined(*parts[:2]), self.joined(*parts[2:])
+            weights, shifts, hiding, faintest = steadied(pulls, gaps, *terms)
+            true, steady = (self.joined(weights, each, math.inf) for each in (shifts, hiding))
             ahead, middle, share, moved, distance, nfev = step_along(
-                x, start, self.auto_tol, box, true, steady, grope / self.auto_tol, self.data
+                x, start, probe, box, true, steady, grope / probe, self.data
             )
             before, gaps, self.nfev = gaps, self.gaps_of(ahead), self.nfev + nfev
             clear = (
-                unblocked(before, gaps, parts[2], *self.ranges)
+                unblocked(before, gaps, weights, *self.ranges)
                 if moved > self.auto_tol and not many
                 else 1
             )
@@ -150,12 +150,16 @@ class Newton(Scales):
                 tangent(before, self.gaps_of(middle), gaps) if moved > self.auto_tol else gaps
             )
             x, was, (pulls, gap) = ahead, gap, improved(pulls, straight, *terms)
-            if not gap < NEAR or (gap <= TIGHT and (distance >= 0 or moved < FINE)):
+            if moved > self.auto_tol * math.sqrt(len(x)) or not SURE * faintest > max(gap, TIGHT):
+                distance = math.nan  # It is not there yet, or a faint pull may let go.
+            if moved < self.auto_tol and gap <= FINE and math.isnan(distance) and probe < PROBE:
+                probe *= 10  # The penalty magnifies the rounding of a narrow one.
+            elif not gap < NEAR or (gap <= TIGHT and (distance >= 0 or moved < FINE)):
                 break
             last, spare = moved + gap, spare - (not moved + gap < SHRINKS * last)
             if gap > SPENT * was and moved > SPENT * stiffness * gap:  # The pulls lag behind.
                 stiffness = min(10 * stiffness, FIRMEST)
-        if not (gap <= PROBE and moved < KICK):
+        if not (gap <= PROBE and moved < KICK) or (CORNERS and math.isnan(distance)):
             return None
         self.pulls = pulls
         return x if DIRECT else packed(x), distance if gap <= FINE else math.nan

@@ -12,7 +12,8 @@ from ..choices import Vector
 from ..limits import TINY
 
 TIGHT = 1e-14  # of a scale: a gap that is closed, as far as rounding allows
-SLIVER = 3e-7  # of a scale: farther than a probe reaches
+SURE = 0.01  # A pull is real if its last change was less than this share of it.
+SLIVER = 1e-6  # of a step: how far it goes past a constraint that it meets
 
 
 def weighed(pulls: Vector, scales: Vector, strength: float) -> tuple[Vector, Vector]:
@@ -41,31 +42,20 @@ def worst_of(gaps: Vector, scales: Vector, least: Vector, most: Vector) -> float
 
 
 def steadied(
-    pulls: Vector,
-    gaps: Vector,
-    scales: Vector,
-    strength: float,
-    least: Vector,
-    most: Vector,
-    sure: float,
-) -> tuple[Vector, Vector, Vector, Vector]:
-    """Weights and shifts for the slope, and others for the curvature, of the constraints that hold.
+    pulls: Vector, gaps: Vector, scales: Vector, strength: float, least: Vector, most: Vector
+) -> tuple[Vector, Vector, Vector, float]:
+    """The weights and shifts of the constraints that hold, and shifts that hide their gaps.
 
-    The slope counts each on either side. The curvature is the Lagrangian's, whatever the gaps.
-    A pull above `sure` is made large enough that no probe turns it off.
+    With those the curvature is the Lagrangian's. Last comes the faintest pull of an inequality.
     """
     root = math.sqrt(strength)
-    shifts = pulls * scales / root
-    breach = np.clip(gaps, least, most) / scales
-    holds = (np.abs(shifts) > root * TIGHT) | (np.abs(breach) > TIGHT) | (least == -most)
+    pulled = np.abs(pulls) * scales / strength
+    breach = np.abs(np.clip(gaps, least, most)) / scales
+    holds = (pulled > TIGHT / SURE) | (breach > TIGHT) | (least == -most)
     weights = np.where(holds, root / scales, 0.0)
-    shifts = np.where(holds, shifts, 0.0)
-    exerted = shifts + weights * gaps
-    sides = np.where((least <= exerted) & (exerted <= most), 1.0, -1.0)
-    steady = np.where(shifts != 0.0, shifts, np.clip(exerted, -root * SLIVER, root * SLIVER))
-    is_faint = (root * sure < np.abs(shifts)) & (np.abs(shifts) < root * SLIVER)
-    steady = np.where(is_faint, np.sign(shifts) * (root * SLIVER), steady)
-    return sides * weights, sides * shifts, weights, steady - weights * gaps
+    shifts = np.where(holds, pulls * scales / root, 0.0)
+    faintest = np.min(np.where(holds & (least != -most), pulled, math.inf))
+    return weights, shifts, shifts - weights * gaps, faintest
 
 
 def tangent(before: Vector, halfway: Vector, after: Vector) -> Vector:

@@ -22,7 +22,7 @@ LOOSE = 1e-4  # A rough tolerance, as for the first round.
 
 
 def on_one_point(formula: Callable[..., Any]) -> Callable[..., Any]:
-    """For the penalised formula, whose `params` end with heed, the weights and the shifts."""
+    """For the penalised formula, whose `params` end with those of the penalty."""
 
     def at(point: Any, params: Any, data: Any) -> Any:
         numbers = tuple(map(np.float64, params))
@@ -113,9 +113,9 @@ class Scales(Limits):
         """Those of the penalised formula."""
         return self.joined(*weighed(self.pulls, self.scales, self.stiffness * self.height))
 
-    def joined(self, weights: Any, shifts: Any) -> Any:
+    def joined(self, weights: Any, shifts: Any, leeway: float = 0.0) -> Any:
         if LISTED:
-            return (*self.fixed, self.heed, *weights, *shifts)
+            return (*self.fixed, self.heed, leeway, *weights, *shifts)
         if INDEXED:
-            return (*self.fixed, self.heed, *self.apart(weights), *self.apart(shifts))
-        return (*self.fixed, self.heed, *weights.tolist(), *shifts.tolist())
+            return (*self.fixed, self.heed, leeway, *self.apart(weights), *self.apart(shifts))
+        return (*self.fixed, self.heed, leeway, *weights.tolist(), *shifts.tolist())
