@@ -14,7 +14,7 @@ from ..vectors import norm
 from .limits import Limits, gaps_at
 from .pulls import improved, weighed, work_of, worst_of
 
-STIFF = 50.0  # How much more sharply than f the penalty curves, at first.
+STIFF = 60.0  # How much more sharply than f the penalty curves, at first.
 GENTLE = 20  # With more variables than this it starts softer, since they find their places sooner.
 STRIDE = 0.1  # of a variable's size, over which the changes are measured
 ASTRAY = 3.0  # A gap that grows to this many times its scale shows that the penalty is too weak.

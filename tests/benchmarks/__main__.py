@@ -16,6 +16,7 @@ SCRIPTS = (
     "cold",
     "fitting",
     "marking",
+    "page",
 )
 
 for name, *flags in map(str.split, SCRIPTS):
