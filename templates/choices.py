@@ -51,6 +51,7 @@ BOUNDS: dict[str, tuple[float | None, float | None]] = {}
 CONSTRAINED = False
 SIMPLE = False  # Some constraints only bound a variable, and are kept exactly.
 PENALISED = False  # There are others, and what is minimised includes a penalty for each.
+POLYNOMIAL = False  # f and all the constraints are polynomials.
 INDEXED = False  # Some have many elements.
 BOUNDED = True
 BOXED = True  # There are bounds, or edges of the domain that act as bounds.

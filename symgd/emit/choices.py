@@ -1,8 +1,9 @@
 """From a formula's traits and a plan to the choices that the templates ask about."""
 
+import math
 from typing import NamedTuple
 
-from symgd.derive.penalty import as_bound
+from symgd.derive.penalty import as_bound, gap_of
 from symgd.derive.traits import Traits
 from symgd.emit.options import RULES, Plan
 from symgd.emit.render import fill
@@ -32,6 +33,7 @@ class Choices(NamedTuple):
 def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
     """`traits` are those of what is minimised, which for constraints includes their penalty."""
     derived, rules, constrained = traits.derived, plan.rules, bool(formula.constraints)
+    typed = [formula.root, *map(gap_of, formula.constraints)]
     bounds = [*map(as_bound, formula.constraints)]
     simple, penalised, indexed = (
         any(bounds),
@@ -80,6 +82,7 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         "CONSTRAINED": constrained,
         "SIMPLE": simple,
         "PENALISED": penalised,
+        "POLYNOMIAL": penalised and all(traits.degrees.get(e, 0) < math.inf for e in typed),
         "INDEXED": indexed,
         "LISTED": listed,
         "HAS_PARAMS": formula.params or formula.arrays or constrained,
@@ -96,7 +99,7 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         "FENCED": (auto or searches) and plan.method.descends and traits.side is not ZERO,
         "KINKS": derived.kinks,
         "CORNERS": traits.corners,
-        "FADES": traits.degree == float("inf"),
+        "FADES": traits.degree == math.inf,
         "HAS_EDGES": edges,
         "WAVY": traits.degree > 2,
         "RISES": bowl or (auto or searches) and not penalised and traits.rises(plan.maximize),

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import DIRECT, MAXIMIZE, Array, Point, State
+from ..choices import DIRECT, MAXIMIZE, POLYNOMIAL, Array, Point, State
 from ..confirm.curvature import inside
 from ..confirm.descent import FINE, KICK, PROBE, SPENT
 from ..confirm.judge import survey, surveyor
@@ -71,8 +71,8 @@ class Evidence(Newton):
     def arrival(self, x: Array) -> str:
         """A valley that curves with the constraints may only seem level, since f fades along it.
 
-        It is real if the run did not travel along it, if Newton's method comes back from beyond x,
-        or if that finds it all along the way.
+        It is real if Newton's method comes back from beyond x, or finds it all along the way.
+        Polynomials fade so slowly that it is enough if the run travelled little along it.
         """
         way, middle = x - self.start, (x + self.start) / 2
         if self.is_far(x):
@@ -80,7 +80,7 @@ class Evidence(Newton):
         bends = self.gaps(x) + self.gaps(self.start) - 2 * self.gaps(middle)
         if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
             return "auto"
-        if norm(self.landing - x) < norm(way) / 2:
+        if POLYNOMIAL and norm(self.landing - x) < norm(way) / 2:
             return "auto"
         if any(norm(self.level_from(x + k * way, x) - x) <= k * norm(way) / 2 for k in BEYOND):
             return "auto"

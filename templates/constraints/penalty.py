@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, DIRECT, KINKS, Array, Point
+from ..choices import BOXED, DIRECT, KINKS, POLYNOMIAL, Array, Point
 from ..confirm.descent import FINE, MOST_DENSE, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
@@ -67,7 +67,7 @@ class Penalty(Evidence):
         self.anchor, self.rounds, self.waits, before = point, self.rounds + 1, 0, self.gap
         self.early = [*self.early, x][:2]
         self.improve(gaps)
-        if self.gap < NEAR and not self.is_hard and math.isnan(self.landing[0]):
+        if POLYNOMIAL and self.gap < NEAR and not self.is_hard and math.isnan(self.landing[0]):
             self.landing = x
         near = NEAR if len(x) <= MOST_DENSE else LOOSE / 10
         if self.gap < near and (found := self.polish(point if DIRECT else x, gaps)):
