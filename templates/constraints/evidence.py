@@ -23,7 +23,7 @@ from .scales import STIFF, per_constraint
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
-BEYOND = (0.03, 0.3, 3.0)  # times the way that was travelled
+BEYOND = (0.3, 3.0)  # times the way that was travelled
 BEHIND = (0.5, 0.2, 0.05, 0.01, 0.0)  # shares of it
 
 Outcome = tuple[str, Point, float]  # how the run ends ("" if it goes on), where, and the distance
@@ -52,15 +52,17 @@ class Evidence(Newton):
 
     def confirm(self, x: Array) -> Outcome:
         """Where the bowl is not clear. A penalty far steeper than f here would hide its slope."""
-        self.start = max(self.early, key=lambda early: norm(x - early))  # It may have come back.
+        self.start = max(self.start, *self.early, key=lambda p: norm(x - p))  # It may be back.
         height, self.stiffness, self.is_hard = self.height, min(self.stiffness, FIRMEST), True
         self.adopt(x, *self.measure(x))
         if self.height < SPENT * height:
             return "", packed(x), math.nan
-        ended, x, distance = self.look(x, True)
+        centre, (ended, x, distance) = self.centre, self.look(x, True)
         if self.strays(x, gaps := self.gaps_of(x), ended):
             return self.retreat()
         self.improve(gaps)
+        if ended in ("auto", "level") and (self.is_far(x) or self.centre is not centre):
+            ended = "flat" if self.is_far(x) else ""  # The penalty was weighed somewhere else.
         if ended == "level" and self.gap <= FINE:
             ended = self.arrival(x)
         if self.gap > FINE and ended != "unbounded":
@@ -75,8 +77,6 @@ class Evidence(Newton):
         Polynomials fade so slowly that it is enough if the run travelled little along it.
         """
         way, middle = x - self.start, (x + self.start) / 2
-        if self.is_far(x):
-            return "flat"
         bends = self.gaps(x) + self.gaps(self.start) - 2 * self.gaps(middle)
         if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
             return "auto"
