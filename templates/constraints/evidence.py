@@ -19,11 +19,11 @@ from ..limits import DEEP, FAR
 from ..vectors import norm
 from .newton import FIRMEST, Newton
 from .pulls import work_of
-from .scales import STIFF, per_constraint
+from .scales import STIFF, STRIDE, per_constraint
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
-BEYOND = (0.3, 3.0)  # times the way that was travelled
+BEYOND = {0.03: 0.003, 0.3: 0.03, 3.0: 1.0}  # times the way that was travelled, out and back
 BEHIND = (0.5, 0.2, 0.05, 0.01, 0.0)  # shares of it
 
 Outcome = tuple[str, Point, float]  # how the run ends ("" if it goes on), where, and the distance
@@ -32,7 +32,6 @@ Outcome = tuple[str, Point, float]  # how the run ends ("" if it goes on), where
 class Evidence(Newton):
     anchor: Point  # the end of the last round
     early: list[Array]  # the start, and the end of the first round
-    landing: Array  # where the method by itself first came near the constraints, or NaN
     restarts: int
     is_hard: bool  # The method alone does not solve a round.
 
@@ -74,16 +73,18 @@ class Evidence(Newton):
         """A valley that curves with the constraints may only seem level, since f fades along it.
 
         It is real if Newton's method comes back from beyond x, or finds it all along the way.
-        Polynomials fade so slowly that it is enough if the run travelled little along it.
+        Polynomials fade so slowly that it is enough if x has not grown tenfold.
         """
         way, middle = x - self.start, (x + self.start) / 2
         bends = self.gaps(x) + self.gaps(self.start) - 2 * self.gaps(middle)
         if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
             return "auto"
-        if POLYNOMIAL and norm(self.landing - x) < norm(way) / 2:
+        whole = norm(way / self.size)
+        if POLYNOMIAL and STRIDE * norm(x) < max(map(norm, self.early)):
             return "auto"
-        if any(norm(self.level_from(x + k * way, x) - x) <= k * norm(way) / 2 for k in BEYOND):
-            return "auto"
+        for out, back in BEYOND.items():
+            if norm((self.level_from(x + out * way, x) - x) / self.size) <= back * whole:
+                return "auto"
         ends = (self.level_from(self.start + share * way, x) for share in BEHIND)
         return "flat" if any(np.isnan(end).any() for end in ends) else "auto"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, DIRECT, KINKS, POLYNOMIAL, Array, Point
+from ..choices import BOXED, DIRECT, KINKS, Array, Point
 from ..confirm.descent import FINE, MOST_DENSE, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
@@ -26,7 +26,7 @@ class Penalty(Evidence):
         self.anchor, self.auto_tol, self.settled, self.gap = packed(x), auto_tol, LOOSE, math.inf
         self.nfev = self.rounds = self.waits = self.setbacks = self.restarts = 0
         self.patience = WAITS + min(len(x) // WAITS, MOST_LOOKS)
-        self.is_hard, self.early, self.landing = False, [x], math.nan * x
+        self.is_hard, self.early = False, [x]
 
     def enforce(self, point: Point, g: Point, ended: str) -> Outcome:
         """What to do after some iterations of the method, which `ended` so."""
@@ -67,8 +67,6 @@ class Penalty(Evidence):
         self.anchor, self.rounds, self.waits, before = point, self.rounds + 1, 0, self.gap
         self.early = [*self.early, x][:2]
         self.improve(gaps)
-        if POLYNOMIAL and self.gap < NEAR and not self.is_hard and math.isnan(self.landing[0]):
-            self.landing = x
         near = NEAR if len(x) <= MOST_DENSE else LOOSE / 10
         if self.gap < near and (found := self.polish(point if DIRECT else x, gaps)):
             return ("auto", *found) if found[1] >= 0 else self.confirm(np.array(found[0]))

@@ -61,9 +61,18 @@ class Scales(Limits):
         if not size.all():
             size = np.where(size > 0, size, np.minimum(self.high - self.low, 1))
         points = self.around(x, size)
-        here, near = (gradient.__wrapped__(point, self.given, self.data) for point in points[:2])
-        changes = size * (np.abs(here) + np.abs(np.subtract(near, here)) / STRIDE)
-        return size, norm(changes[changes < math.inf]) / math.sqrt(len(x)), *self.spans(points)
+        slope, bend = self.change_of_f(x, points[1], size)
+        if bend * LOOSE > slope:  # It may grow far faster than a power, and say nothing of f here.
+            nearer = self.change_of_f(x, x + LOOSE * (points[1] - x), size)[1] / LOOSE
+            bend = min(bend, max(nearer / LOOSE, slope)) if slope else bend
+        return size, slope + bend, *self.spans(points)
+
+    def change_of_f(self, x: Array, near: Array, size: Array) -> tuple[float, float]:
+        """For one variable over its size: that from the slope, and that from the curvature."""
+        g, beside = (gradient.__wrapped__(point, self.given, self.data) for point in (x, near))
+        changes = np.array([g, np.subtract(beside, g) / STRIDE]) * size
+        slope, bend = np.where(np.isfinite(changes), changes, 0) / math.sqrt(len(x))
+        return norm(slope), norm(bend)
 
     def around(self, x: Array, size: Any) -> Any:
         points = x + size * self.ways

@@ -27,7 +27,7 @@ def test_a_programme_that_is_infeasible_is_so_though_f_has_a_free_way_down():
     assert {outcome(problem, method) for method in METHODS} == {"right"}
 
 
-@pytest.mark.parametrize("seed", [13, 16, 31, 55, 68, 82, 97, 119])
+@pytest.mark.parametrize("seed", [13, 16, 31, 55, 68, 82, 97, 119, 2091])
 def test_a_descent_that_fades_along_a_curve_is_no_success(seed):
     problem = endless_curve(np.random.default_rng(seed))
     assert {outcome(problem, method) for method in METHODS} == {"right"}
