@@ -82,7 +82,7 @@ def compare(case, ratios, solved):
     def solves(rival, module=modules["gd"]):
         x = rival()
         pairs = zip(module.CONSTRAINTS, module.constraints(x), strict=True)
-        gaps = [{"=": abs(a - b), "<=": a - b, ">=": b - a}[c[1]] for c, (a, b) in pairs]
+        gaps = [{"=": abs(gap), "<=": gap, ">=": -gap}[sign] for (_, sign, _), gap in pairs]
         return (
             max(gaps) < 1e-6 and np.isclose(module.objective(x), case["minima"], 1e-6, 1e-7).any()
         )
