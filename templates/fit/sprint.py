@@ -1,4 +1,7 @@
-"""A small fit from a start, in few operations. What it leaves in doubt, `solve` does."""
+"""A small fit from a start, in few operations. What it leaves in doubt, `solve` does.
+
+From `is_fair` on, a matrix may have a last axis with an entry for each of many curves.
+"""
 
 import math
 from typing import Any
@@ -140,9 +143,6 @@ def inner(a: Any, j: int, k: int) -> Any:
     for i in range(a.shape[1]):
         total += a[j, i] * a[k, i]
     return total
-
-
-# Below, a matrix may have a last axis with an entry for each of many curves.
 
 
 def is_fair(gain: Any, foretold: Any, whole: Any, size: Any) -> Any:

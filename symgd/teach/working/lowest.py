@@ -53,6 +53,8 @@ def _by_sympy(graph: Node) -> Node:
         large = not isinstance(value, tuple) or size(value) > 60
         if large or (each.op == "number" and bit_length(each.value) > 60):
             return graph
+        if "gamma" in each.op and any(size(sample.value(arg)) > 8 for arg in each.args):
+            return graph  # It would multiply out a factorial, or add up a harmonic number.
     import sympy
 
     from symgd.derive.symbolic import to_sympy
