@@ -33,6 +33,7 @@ MOST_NODES = 50_000  # in sums that are written out
 READABLE = 44  # bits above or below the line: 13 digits
 BEARABLE = 130  # the same for the first step, which is always shown
 _RATIONAL = ("gd", "momentum", "nesterov", "cg", "bfgs", "newton")  # These take no square roots.
+_ENDED = "The gradient is exactly 0 at k = {}. A run in floats may go on, to clear its rounding."
 
 
 def sheet(problem: Problem, start: Array, typeset: bool = False) -> Sheet:
@@ -58,7 +59,7 @@ def sheet(problem: Problem, start: Array, typeset: bool = False) -> Sheet:
                 why = "After this the fractions grow too long to read."
                 break
             rows.append([k, *cells])
-        why = why if rows[-1][-1] is not None else ""
+        why = why if rows[-1][-1] is not None else _ENDED.format(len(rows) - 1)
     except NoValue as reason:
         if len(rows) < 1 or rows[0][-1] is None:
             raise SymgdError(f"--exact cannot work the first step: {reason} Use --table.") from None

@@ -119,7 +119,8 @@ class Data:
         if not len(rows):
             raise SymgdError(f"{self.name} has no rows of data.")
         for header in (name for name in values if not np.isfinite(values[name]).any()):
-            times = _TIME.search(self._cell(0, header).strip()[:40])
+            first = self._cell(0, header).strip()[:40]
+            times = _TIME.search(first) and not first.startswith("=")
             advice = (
                 f". {ELAPSED}" if times else ", and no other row of that column holds a number."
             )
@@ -131,6 +132,8 @@ class Data:
 
     def _fault(self, at: int, header: str) -> str:
         cell = self._cell(at, header).strip()[:40]
+        if re.match(r"=[^=\s]", cell):
+            return f"{cell!r} is a formula with no saved value (save the file from a spreadsheet)"
         if _TIME.search(cell):
             return f"{cell!r} is a time or date, not a number"
         return f"{cell!r} is not a finite number" if cell else "the cell is empty"

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
     CalamineError,
@@ -17,12 +18,17 @@ from python_calamine import (
 
 from symgd.errors import SymgdError
 from symgd.table.grid import Grid
+from symgd.table.unsaved import unsaved
 
 MOST_UNPACKED = 250_000_000
 MOST_CELLS = 20_000_000  # of all sheets that are read, each from A1 to its last cell
 _TOO_FAR = (
     f"spans more than {MOST_CELLS:,} cells. Delete any stray cell far from the table, "
     "or save the sheet as CSV."
+)
+_DAMAGE = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError),
+    *(EOFError, RuntimeError, KeyError, ValueError),
 )
 
 
@@ -52,18 +58,28 @@ def _text(value: Any) -> str:
 def sheets(content: bytes, name: str, wanted: str | None) -> list[Sheet]:
     """The sheet that is wanted, or else each visible one that holds anything."""
     try:
-        _check_archive(content, name)
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        _check_archive(archive, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         found, cells = [], 0
         for title in _titles(book, name, wanted):
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-            if sheet.end is None:
+            formulas = unsaved(archive, title)
+            if not (ends := [*filter(None, [sheet.end]), *formulas]):
                 continue
-            if (cells := cells + (sheet.end[0] + 1) * (sheet.end[1] + 1)) > MOST_CELLS:
+            height, width = (max(each) + 1 for each in zip(*ends, strict=True))
+            if (cells := cells + height * width) > MOST_CELLS:
                 raise SymgdError(f"{name} {_TOO_FAR}")
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            values: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            values += [[] for _ in range(height - len(values))]
+            for row in values:
+                row += [""] * (width - len(row))
+            for (line, column), typed in formulas.items():
+                values[line][column] = typed
             found.append(Sheet(f"{name}, sheet {title!r}", values))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except SymgdError:  # It is a ValueError too.
+        raise
+    except _DAMAGE as error:
         damaged = f"is damaged ({error}). Save it again as .xlsx or CSV."
         raise SymgdError(f"{name} {_TOO_FAR if 'Cell limit' in str(error) else damaged}") from None
     if not found:
@@ -71,17 +87,16 @@ def sheets(content: bytes, name: str, wanted: str | None) -> list[Sheet]:
     return found
 
 
-def _check_archive(content: bytes, name: str) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise SymgdError(f"{name} is not an .xlsx workbook. Save it as .xlsx or CSV.")
-        if (size := sum(part.file_size for part in archive.infolist())) > MOST_UNPACKED:
-            raise SymgdError(
-                f"{name} unpacks to {size / 1e6:,.0f} MB, and the limit for a workbook is "
-                f"{MOST_UNPACKED / 1e6:.0f} MB. Save the sheet as CSV."
-            )
-        if part := archive.testzip():  # This also holds each part to the size that it states.
-            raise zipfile.BadZipFile(f"in {part}")
+def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+    if "xl/workbook.xml" not in archive.namelist():
+        raise SymgdError(f"{name} is not an .xlsx workbook. Save it as .xlsx or CSV.")
+    if (size := sum(part.file_size for part in archive.infolist())) > MOST_UNPACKED:
+        raise SymgdError(
+            f"{name} unpacks to {size / 1e6:,.0f} MB, and the limit for a workbook is "
+            f"{MOST_UNPACKED / 1e6:.0f} MB. Save the sheet as CSV."
+        )
+    if part := archive.testzip():  # This also holds each part to the size that it states.
+        raise zipfile.BadZipFile(f"in {part}")
 
 
 def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:

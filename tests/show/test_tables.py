@@ -130,3 +130,8 @@ def test_the_last_row_is_the_result_however_it_ended(cli, words):
     report = cli("run", *words, "--table", "--latex", "--trace", "t.csv", "--json").json
     assert report["table"]["rows"][-1][:3] == [report["nit"], *report["x"], report["fun"]]
     assert len(Path("t.csv").read_text().splitlines()) == report["nit"] + 2
+
+
+def test_the_fractions_say_where_they_reach_the_minimum(cli):
+    out = cli("run", "x^2 + 2y^2 + x*y - x", "--start", "1,1", "--method", "cg", "--exact").out
+    assert "The gradient is exactly 0 at k = 2." in out

@@ -129,3 +129,18 @@ def test_marks_open_in_the_spreadsheet_that_saved_the_answers(cli, saved, given,
 def test_a_start_from_a_workbook_or_unicode_text(cli, workbook, saved):
     for path in (workbook(Start=[["x"], [1], [2.5]]), saved("1\r\n2.5\r\n".encode("utf-16"))):
         assert cli("run", "sum(x^2)", "--start", path, "--json").json["start"] == [1, 2.5]
+
+
+@pytest.mark.parametrize("saved_as", [0, ""])
+@pytest.mark.parametrize("first", [2, 4, 6])
+@pytest.mark.parametrize("command", [("fit", "y = a*x"), ("run", "sum((a*x - y)^2)", "--data")])
+def test_a_formula_without_a_value_is_no_number(cli, workbook, command, first, saved_as):
+    rows = [[k, 2 * k if k < first else (f"=A{k}*2", saved_as)] for k in range(2, 7)]
+    outcome = cli(*command, workbook(Data=[["x", "y"], *rows]))
+    assert outcome.status == 2
+    assert f"row {first}, column 'y': '=A{first}*2' is a formula with no saved" in outcome.err
+
+
+def test_a_formula_may_come_to_zero(workbook):
+    rows = [["x", "y"], *([k, (f"=A{k + 2}*2", 2 * k)] for k in range(3))]
+    assert load(workbook(Data=rows), ["x", "y"]).numbers(["y"])[0]["y"].tolist() == [0, 2, 4]

@@ -7,8 +7,8 @@ import shlex
 import time
 from pathlib import Path
 
-import openpyxl
 import pytest
+import xlsxwriter
 
 from symgd.teach.marking.key import KeyQuestion, read_key
 from symgd.teach.marking.mark import Mark, Task
@@ -50,10 +50,10 @@ PLATFORMS = {
 
 def write(path, rows, **style):
     if path.suffix == ".xlsx":
-        book = openpyxl.Workbook()
-        for row in rows:
-            book.active.append(row)
-        book.save(path)
+        with xlsxwriter.Workbook(path) as book:
+            sheet = book.add_worksheet()
+            for k, row in enumerate(rows):
+                sheet.write_row(k, 0, row)
     else:
         with path.open("w", newline="", encoding="utf-8-sig") as file:
             csv.writer(file, **style).writerows(rows)
@@ -125,10 +125,11 @@ def test_canvas_gives_the_numbers_of_a_formula_question(cli, tmp_path):
         ["s1", "a=>3,p=>2,12"],
         ["s2", "a=>1.5,p=>2,12"],
         ["s3", "a=>1,p=>2,"],
+        ["s4", r"a=>1.0e-01,p=>2,0\,4"],
     ]
     key = write(tmp_path / "key.csv", [["question", "formula", "at"], ["7", "a*x^2", "p"]])
     report = cli("mark", write(tmp_path / "e.csv", rows), "--key", key, "--json").json
-    assert (report["totals"], report["wrong"], report["blank"]) == ([1, 0, 0], 1, 1)
+    assert (report["totals"], report["wrong"], report["blank"]) == ([1, 0, 0, 1], 1, 1)
 
 
 @pytest.mark.parametrize("answer", ["f''(x) = 6x", "f'(1) = 3", "f^(9)(x) = 0"])
@@ -259,3 +260,42 @@ def test_own_numbers_that_are_in_doubt(cli, tmp_path, header, number, cause):
     rows = [["name", header, "Q1"], ["s1", "2", "4x"], ["s2", number, "6x"]]
     key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "a x^2"]])
     assert cause in cli("mark", write(tmp_path / "quiz.csv", rows), "--key", key).err
+
+
+@pytest.mark.parametrize(
+    ("under", "label"),
+    [
+        (["", "", "2", "3"], "points"),
+        (["Points", "", "2", "3"], "points"),
+        (["", "", "(2 marks)", "/3"], "points"),
+        (["", "kg", "[m/s]", "m/s^2"], "units"),
+        (["Units", "", "-", "cm"], "units"),
+        (["Max", "", "2", "3"], None),
+        (["1001", "", "2", "3"], None),
+        (["", "", "2x", "6"], None),
+        (["", "ann@example.org", "2", "3"], None),
+    ],
+)
+def test_a_row_of_points_or_units_is_no_student(cli, tmp_path, under, label):
+    rows = [["name", "more", "Q1", "Q2"], under, ["s1", "", "2x", "6"], ["s2", "", "2", "3"]]
+    key = [["question", "formula", "at"], ["Q1", "x^2", ""], ["Q2", "x^2", "3"]]
+    files = write(tmp_path / "quiz.csv", rows), "--key", write(tmp_path / "key.csv", key)
+    report = cli("mark", *files, "--json").json
+    assert report["not_students"] == [{"row": 2, "label": label}] * bool(label)
+    assert report["totals"][not label :] == [2, 0]
+
+
+def test_a_formula_that_was_saved_without_a_value_is_marked_as_typed(cli, tmp_path):
+    rows = [["name", "Q1"], ["s1", "=2x"], ["s2", "=x"], [None, "=x+x"]]
+    key = write(tmp_path / "key.csv", [["question", "formula"], ["Q1", "x^2"]])
+    report = cli("mark", write(tmp_path / "quiz.xlsx", rows), "--key", key, "--json").json
+    assert (report["totals"], report["blank"]) == ([1, 0, 1], 0)
+    assert load(tmp_path / "quiz-marks.csv")[1][:2] == ["s1", "'=2x"]
+
+
+def test_a_form_in_another_language(cli, tmp_path):
+    asked = "Dérivez x^2"
+    headers = ["Horodateur", asked, f"{asked} [Score]", f"{asked} [Commentaires]"]
+    export = write(tmp_path / "quiz.csv", [headers, ["2026/01/05", "2x", "-- / 1", ""]])
+    key = write(tmp_path / "key.csv", [["question", "formula"], ["Dérivez", "x^2"]])
+    assert cli("mark", export, "--key", key, "--json").json["totals"] == [1]

@@ -13,7 +13,7 @@ def cases():
         text, *more = line[2:].split(" :: ")
         if line.startswith("?"):
             formula, setting = text, dict(each.split("=", 1) for each in more)
-        elif line[:1] in ("+", "-", "!"):
+        elif line[:1] in ("+", "-", "!", "~"):
             case = formula, setting, text.replace("¶", "\n"), line[0], more
             yield pytest.param(*case, id=f"{formula} {line}")
 
@@ -26,7 +26,7 @@ def test_an_answer(formula, setting, answer, sign, mistakes):
         assert sign == "!", error
         said = str(error)
     else:
-        assert {True: "+", False: "-"}.get(verdict.correct) == sign, verdict
+        assert {True: "+", False: "-", None: "~"}[verdict.correct] == sign, verdict
         assert set(mistakes) <= set(verdict.mistakes[:2]), verdict
         said = verdict.feedback
     assert not re.search(r"--\w|Python|range\(|\{\}", said)

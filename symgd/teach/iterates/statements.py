@@ -14,6 +14,7 @@ _BREAKS = (
     r";|,(?!\d)|\.(?= +[A-Za-z(])|\b(?:and|then|so|thus|hence|gives|giving|therefore)\b"
     r"|(?<=[)\]]) +(?=(?:\([a-z]\w*(?:, ?[a-z]\w*)+\)|[xw]_?\d+) ?=)"  # before a new label
 )
+_RUN_ON = r"[a-z]_?(\d{1,6}) ?= ?-?[\d./]+ (?=[a-z]_?(\d{1,6}) ?=)"  # x1 = 2 x2 = 1
 _INDEXED = re.compile(r"([^\W\d_]+\d*?)(?:_|\^| ?(?=[(\[]))?[({\[]{0,2}(\d{1,6})[)}\]]{0,2}")
 _HEADING = re.compile(
     r"(?i)(?:after )?(?:iteration|iterate|iter|step|k ?=) ?(\d{1,6}) ?[:)]"
@@ -88,6 +89,7 @@ def _lines(answer: str, count: int) -> Iterator[str]:
     text = re.sub(r"\n(?=[=≈])", " ", "\n".join(_untabled(lines_of(answer), count))).replace(
         ":=", "="
     )
+    text = re.sub(_RUN_ON, lambda f: f[0] + "; " * (int(f[2]) >= int(f[1])), text)
     if count == 1 and ";" in text and not re.search(r"\d\.\d", text):
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     for line in split(text, "\n"):

@@ -193,7 +193,7 @@ def _parts(
         rows = answers[-len(bare) - (len(bare) < len(answers)) :]
         for start in range(len(rows) - 1):
             texts = "; ".join(row.result.text for row in rows[start:])
-            if len(joined := parts_of(f"({texts})", len(own), exercise.letters)) == len(own):
+            if len(joined := parts_of(f"[{texts}]", len(own), exercise.letters)) == len(own):
                 return joined, False
     _check_count(len(parts), own)
     return parts, True

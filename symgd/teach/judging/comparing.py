@@ -1,7 +1,7 @@
 """The verdict on the readings of one formula, as one derivative."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -28,6 +28,8 @@ from symgd.teach.judging.verdict import Verdict
 from symgd.teach.working.values import Value
 
 FEWEST_DIGITS = 3  # of a rounded value
+ROUNDED = "It is the value at that point, to the digits given."
+_CONVERSIONS = "10 100 1e3 1e4 1e6 12 24 60 3600 3.6"  # from one unit to another
 _DECIMAL = (
     r"([-+]?)(\d{0,99})(?:[.,](\d{1,999}))?(?:(?:[eE]|[*×xX·]10\^?)[({]?([-+]?\d{1,3})[)}]?)?"
 )
@@ -56,9 +58,15 @@ def mistaken(wrt: str, reason: str, findings: Sequence[Finding], hint: bool) -> 
 
 
 def as_value(
-    asked: Question, truth: Value, graph: Node, typed: str, wrong: WrongAnswers, hint: bool
+    asked: Question,
+    truth: Value,
+    graph: Node,
+    typed: str,
+    wrong: WrongAnswers,
+    hint: bool,
+    measured: bool,
 ) -> Verdict:
-    """For a number. A decimal may be rounded, to three digits or more."""
+    """For a number. A decimal may be rounded or cut off, to three digits or more."""
     if truth.midpoint or isinstance(truth.interval, Undefined):
         reason = "Look again at that point." if hint else "There is no derivative at that point."
         return Verdict(asked.wrt, False, reason)
@@ -80,9 +88,11 @@ def as_value(
     findings: dict[str, Finding] = {}
     if near and not apart(near, right):
         if digits >= FEWEST_DIGITS:
-            return Verdict(asked.wrt, True, "It is the value at that point, rounded.")
+            return Verdict(asked.wrt, True, ROUNDED)
         says = f"Nearly: give the exact value, or at least {FEWEST_DIGITS} digits."
         findings["rounded-constant"] = Finding("rounded-constant", says)
+    elif measured and any(not apart(each, right) for each in _in_other_units(near or yours)):
+        return Verdict(asked.wrt, None, "It cannot be judged: it may be right, in other units.")
     if not apart(intervals(BITS).apply("neg", near or yours), right):
         findings["sign"] = Finding("sign", "The sign is wrong.")
     for finding, other in wrong(False):
@@ -100,8 +110,15 @@ def as_value(
     return mistaken(asked.wrt, reason, ranked, hint)
 
 
+def _in_other_units(value: Interval) -> Iterator[Interval]:
+    apply, leaf = intervals(BITS).apply, intervals(BITS).leaf
+    degree = apply("div", leaf("pi"), leaf(Fraction(180)))
+    for factor in (degree, *(leaf(Fraction(each)) for each in _CONVERSIONS.split())):
+        yield from (apply(op, value, factor) for op in ("mul", "div"))
+
+
 def with_rounding(typed: str) -> tuple[Interval | None, int]:
-    """The numbers that round to this one, if it may be rounded, and how many digits it has."""
+    """The numbers that are rounded or cut off to this one, if any are, and its count of digits."""
     found = re.fullmatch(_DECIMAL, level(typed).replace(" ", "").replace("−", "-"))
     if not found:
         return None, 0
@@ -110,7 +127,9 @@ def with_rounding(typed: str) -> tuple[Interval | None, int]:
         return None, 0
     unit = Fraction(10) ** (int(exponent or 0) - len(places))
     value = int(sign + whole + places) * unit
-    low, high = (intervals(BITS).leaf(end) for end in (value - unit / 2, value + unit / 2))
+    beyond = unit - unit / 10**20 if places else unit / 2  # 11.9 is not 12 cut off.
+    ends = (value - beyond, value + unit / 2) if sign == "-" else (value - unit / 2, value + beyond)
+    low, high = map(intervals(BITS).leaf, ends)
     return (low[0], high[1]), len((whole + places).lstrip("0"))
 
 

@@ -111,7 +111,9 @@ def _judged(found: Claims, sheet: Sheet, hint: bool, strict: bool) -> Verdict:
         offered = [
             each.denied(hint)
             if typed == UNDEFINED
-            else each.judge(typed, scope.readings(typed, strict, len(each.target.by)), hint)
+            else each.judge(
+                typed, scope.readings(typed, strict, len(each.target.by)), hint, sheet.measured
+            )
             for typed in found.given.get(each.target, ())
         ]
         if len({verdict.correct for verdict in offered}) > 1:

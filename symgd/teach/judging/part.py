@@ -26,6 +26,7 @@ from symgd.teach.working.exercise import Curve, Equation, Exercise, Target
 from symgd.teach.working.textbook import names_in
 from symgd.teach.working.values import Evaluator, Value, point_of
 
+_RANKS = {True: 0, None: 1, False: 2}
 _MOST_GROUPINGS = 150
 _BARE_FUNCTION = r"(?:sin|cos|tan|ln|log|sqrt|√)\s*[^\s(\[{h]"
 
@@ -88,19 +89,31 @@ class Part:
         graph = substitute(graph, self.values) if self.values else graph
         return with_real_roots(graph, self.exercise.formula.root)
 
-    def judge(self, typed: Any, readings: Sequence[Reading], hint: bool) -> Verdict:
-        """One right reading is enough."""
-        verdicts = []
+    def judge(
+        self, typed: Any, readings: Sequence[Reading], hint: bool, measured: bool = False
+    ) -> Verdict:
+        """One right reading is enough. `measured` says that the answer came with a unit."""
+        judged: list[tuple[Reading, Verdict]] = []
         for reading in readings:
-            verdicts.append(self._verdict(self.finished(reading.graph), str(typed), hint))
-            if verdicts[-1].correct:
+            graph = self.finished(reading.graph)
+            remote = reading.doubtful or sum(each.altered for each, _ in judged) > 1
+            if judged and reading.altered and not self._is_known(graph):
+                continue
+            if judged and reading.altered and remote and not self._may_be_right(graph):
+                continue
+            judged.append((reading, self._verdict(graph, str(typed), hint, measured)))
+            if judged[-1][1].correct:
                 break
         reading, verdict = min(
-            zip(readings, verdicts, strict=False),
-            key=lambda pair: ({True: 0, None: 1, False: 2}[pair[1].correct], not pair[1].mistakes),
+            judged, key=lambda pair: (_RANKS[pair[1].correct], not pair[1].mistakes)
         )
         shown = brief(reading.graph, 400)
-        if reading.guessed:
+        slipped = any(v.mistakes for each, v in judged if not each.guessed)
+        if verdict.correct and (reading.doubtful or (reading.altered and slipped)):
+            reason = "It is wrong as it stands, but may have been meant another way"
+            verdict = Verdict("", None, f"{reason}." if hint else f"{reason}: {shown} is right.")
+            shown = brief(judged[0][0].graph, 400)
+        elif reading.guessed:
             advice = (
                 "Write it so, to leave no doubt."
                 if verdict.correct
@@ -111,7 +124,18 @@ class Part:
             verdict = self._with_brackets(verdict, typed, readings, hint)
         return self._signed(verdict, shown, hint)
 
-    def _verdict(self, graph: Node, typed: str, hint: bool) -> Verdict:
+    def _is_known(self, graph: Node) -> bool:
+        return set(names_in([graph])) <= set(self.exercise.letters)
+
+    def _may_be_right(self, graph: Node) -> bool:
+        """By its value at one point."""
+        asked = self.question(())
+        if not asked.inside:
+            return False
+        value, right = asked.inside[0].value(graph), asked.slope_at(asked.inside[0])
+        return bool(right and isinstance(value, tuple) and not apart(value, right))
+
+    def _verdict(self, graph: Node, typed: str, hint: bool, measured: bool) -> Verdict:
         exercise, names = self.exercise, names_in([graph])
         strangers = [name for name in names if name not in exercise.letters]
         if strangers and exercise.point and not self.free:  # It may be a unit.
@@ -124,7 +148,7 @@ class Part:
             says = f"It still has {left[0]} in it. Put in the point."
             return mistaken(asked.wrt, "A value is wanted.", [Finding("not-evaluated", says)], hint)
         if exercise.point and not asked.names:
-            return as_value(asked, self._value, graph, typed, wrong, hint)
+            return as_value(asked, self._value, graph, typed, wrong, hint, measured)
         if exercise.point and not self._evaluator.is_smooth(self.target):
             return Verdict(asked.wrt, None, "It cannot be judged: the point is on a kink.")
         answer = Answer(graph)
@@ -136,21 +160,11 @@ class Part:
         asked = self.question(())
         if not asked.names or not asked.inside or self.exercise.point:
             return verdict
-        sample = asked.inside[0]
-        right = asked.slope_at(sample)
         bare = bool(re.search(_BARE_FUNCTION, typed))
-        graphs = [
-            r.graph for r in readings[:4] if set(names_in([r.graph])) <= set(self.exercise.letters)
-        ]
+        graphs = [r.graph for r in readings[:4] if not r.altered and self._is_known(r.graph)]
         for graph in islice((g for each in graphs for g in regrouped(each, bare)), _MOST_GROUPINGS):
             whole = substitute(graph, self.values) if self.values else graph
-            value = sample.value(whole)
-            if (
-                right
-                and isinstance(value, tuple)
-                and not apart(value, right)
-                and asked.judge(Answer(self.finished(whole))).correct
-            ):
+            if self._may_be_right(whole) and asked.judge(Answer(self.finished(whole))).correct:
                 says = "Brackets alone would make it right" + (
                     "." if hint else f": {brief(graph, 200)}."
                 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from symgd.errors import SymgdError
@@ -12,6 +13,7 @@ from symgd.formula.greek import GREEK_NAMES
 from symgd.read import read_expressions
 from symgd.read.source import clip
 from symgd.teach.arithmetic.evaluate import NoValue, exactly
+from symgd.teach.typed.pasted import Powers
 from symgd.teach.typed.spelling import Reading, readings
 from symgd.teach.working.brackets import depths
 from symgd.teach.working.exercise import MOST_OPERATIONS, Exercise
@@ -45,9 +47,8 @@ class Scope:
         marks: dict[str, Node] = {}
         if isinstance(typed, str):
             marked = self._marked(typed, marks, below)
-            found = readings(
-                marked, (*self.letters, *marks), strict, _angles(self.exercise.formula.root)
-            )
+            powers = _powers(self.exercise.with_values(self.exercise.formula.root))
+            found = readings(marked, (*self.letters, *marks), strict, powers)
         else:
             found = [Reading(graph, False) for graph in read_expressions(typed)[:1]]
         return [each._replace(graph=self._closed(each.graph, marks)) for each in found]
@@ -128,10 +129,15 @@ class Scope:
         return graph
 
 
-def _angles(formula: Node) -> set[str]:
-    """The letters that it takes a sine or the like of, if it takes one of nothing else."""
-    inner = {each.args[0] for each in walk([formula]) if each.op.removesuffix("h") in ANGULAR}
-    return {each.value for each in inner} if all(e.op == "variable" for e in inner) else set()
+@lru_cache(64)
+def _powers(formula: Node) -> Powers:
+    nodes = walk([formula])
+    bases = (e.args[0] for e in nodes if e.op == "pow" and names_in(e.args[1:]))
+    angles = walk(e.args[0] for e in nodes if e.op.removesuffix("h") in ANGULAR)
+    return Powers(
+        frozenset(str(each.value) for each in bases if not each.args),
+        frozenset(str(each.value) for each in angles if each.op == "number"),
+    )
 
 
 def with_real_roots(graph: Node, formula: Node) -> Node:

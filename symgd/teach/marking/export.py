@@ -1,7 +1,7 @@
 """A course platform's export, with one row for each student, and its key."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,15 +19,11 @@ from symgd.teach.marking.mark import (
     to_review,
 )
 from symgd.teach.marking.own import drawn, numbers_of, with_columns
+from symgd.teach.marking.roll import not_students
 from symgd.teach.typed.markup import lines_of
 
 _BLANK = Mark("blank", "", "No answer was given.")
 _NOTHING = ("", "-")  # Moodle writes a dash.
-_BESIDE = r".* \[(?:score|feedback)\]|(?:points|feedback) - .*"  # a question, in a form's export
-_SUMMARY = (  # how a row that is no student's is labelled
-    r"(?:(?:overall|group|class|grand) )?(?:totals?|sum|average|avg|mean|median)(?: score)?"
-    r"|points possible|possible points|max(?:imum|\.)? (?:points|marks?|score)|out of|answer key"
-)
 
 
 class Export:
@@ -40,8 +36,7 @@ class Export:
         if len(set(self.formulas)) < len(self.formulas):
             raise SymgdError(f"two questions of {key} name the same column of {path}.")
         others = {h.strip(): k for k, h in enumerate(table.headers) if k not in self.formulas}
-        labels = (_summary(row, self.formulas) for row in table.rows)
-        self.summaries = {n: x for n, x in zip(table.line_numbers, labels, strict=True) if x}
+        self.summaries = not_students(table, self.formulas)
         rows = zip(table.line_numbers, table.rows, strict=True)
         self.students = {line: row for line, row in rows if line not in self.summaries}
         self.own: dict[str, list[str]] = {}  # for each question, the columns of its numbers
@@ -145,14 +140,6 @@ def _plain(points: float) -> float:
     return int(points) if points % 1 == 0 else round(points, 9)
 
 
-def _summary(row: Sequence[str], answers: Collection[int]) -> str:
-    """The label of a row such as "Points Possible", beside which no cell tells of a student."""
-    texts = [x.strip() for k, x in enumerate(row) if k not in answers and re.search(r"[^\W\d]", x)]
-    texts = [text for text in texts if text != "(read only)"]  # Canvas's note on a column
-    is_label = len(texts) == 1 and re.fullmatch(_SUMMARY, _words(texts[0]).rstrip(":"))
-    return texts[0] if is_label else ""
-
-
 def _answer(written: str) -> str:
     answer = cell(written)
     empty = answer in _NOTHING or (len(answer) < 200 and answer[0] == "<" and not lines_of(answer))
@@ -166,13 +153,13 @@ def _words(header: str) -> str:
 def _column(question: str, headers: Sequence[str], path: Path) -> int:
     """A header may be given by its start, and Canvas's "4711: Find f'" by either of its parts."""
     wanted, names = _words(question), [_words(header) for header in headers]
+    # Beside each question, in any language, a form's export has "Q [Score]" or "Points - Q".
+    beside = {n for n in names if re.sub(r" \[[^][]+\]$", "", n) in {*names} - {n}}
+    beside |= {n for n in names if n.partition(" - ")[2] in {*names} - {""}}
     tests = (
         lambda name: name == wanted,
         lambda name: wanted in re.split(r"(?<=\d): ", name, maxsplit=1),
-        lambda name: (
-            not re.fullmatch(_BESIDE, name)
-            and re.match(rf"(?:\d+: )?{re.escape(wanted)}(?!\w)", name)
-        ),
+        lambda name: name not in beside and re.match(rf"(?:\d+: )?{re.escape(wanted)}(?!\w)", name),
     )
     for test in tests:
         places = [k for k, name in enumerate(names) if test(name)]

@@ -46,10 +46,11 @@ def with_columns(
 
 def drawn(answer: str, question: KeyQuestion) -> tuple[list[tuple[str, str]], str]:
     """Canvas puts the numbers of a formula question before the answer, as in a=>3,b=>4,24."""
-    found = re.match(r"(?:\w+=>[-\d.]+(?:,|$))*", answer)
-    pairs = re.findall(r"(\w+)=>([-\d.]+)", found[0]) if found else []
+    found = re.match(r"(?:\w+=>[-+\d.e]+(?:,|$))*", answer)
+    pairs = re.findall(r"(\w+)=>([-+\d.e]+)", found[0]) if found else []
     used = _names(question, [name for name, _ in pairs]) if pairs else []
-    return [pair for pair in pairs if pair[0] in used], answer[found.end() if found else 0 :]
+    rest = answer[found.end() :].replace("\\,", ",") if found and pairs else answer
+    return [pair for pair in pairs if pair[0] in used], rest
 
 
 def _names(question: KeyQuestion, among: Collection[str]) -> list[str]:

@@ -21,12 +21,14 @@ from symgd.teach.matrices.respelling import (
     with_ones,
     with_products_first,
     with_steps,
+    with_transposes,
 )
 from symgd.teach.matrices.slopes import Target
 from symgd.teach.matrices.style import bound_letters
 from symgd.teach.typed.spelling import respelled
 from symgd.teach.working.brackets import outside
 
+_FRACTION = r"(?<![\w.^)])(\d+)/(\d*[a-z](?=[ A-Z(\\Σ])|\d+|\(\w+\))"  # 1/m X^T, 1/2m Σ
 _SUBSCRIPT = r"(\w*)\}?(?:_\{([^{}]*)\}|_([^\W_]+)|((?:\[[^\[\]]*\])+))"
 
 
@@ -123,7 +125,8 @@ class Answers:
         """As it stands, then as it was surely meant, and then guesses, each with a note."""
         parts, shapes = with_steps(written, self.definitions), self.scope.shapes
         yield (plain := self._typed(*parts)), ""
-        steps, body = (mended(respelled(e, (*self.known, "T", "I")), shapes) for e in parts)
+        raised = (with_transposes(each, self.known) for each in parts)
+        steps, body = (mended(respelled(e, (*self.known, *"TIi")), shapes) for e in raised)
         if (typed := self._typed(steps, body)) != plain:
             yield typed, ""
         for ones in (self._typed(steps, each) for each in with_ones(body, shapes)):
@@ -134,6 +137,9 @@ class Answers:
             yield typed._replace(loose=((bound[0], self.shape[0]),)), ""
         if strict:
             return
+        if "is ambiguous" in refusal:
+            apart = re.sub(_FRACTION, r"(\1/(\2)) ", body)
+            yield self._typed(steps, apart), "The fraction in front was read as a factor."
         for k in (1, 0) if "softmax runs" in refusal else ():
             yield self._typed(with_axis(steps, k), with_axis(body, k)), f"softmax took axis={k}."
         if refusal and (tight := with_products_first(body)) != body:

@@ -13,7 +13,7 @@ from symgd.read.source import clip
 from symgd.teach.arithmetic.evaluate import NoValue
 from symgd.teach.arithmetic.intervals import Sample, apart, decimal
 from symgd.teach.arithmetic.words import contrasted, simple
-from symgd.teach.judging.comparing import FEWEST_DIGITS, mistaken, with_rounding
+from symgd.teach.judging.comparing import FEWEST_DIGITS, ROUNDED, mistaken, with_rounding
 from symgd.teach.judging.slips import Finding
 from symgd.teach.judging.verdict import Verdict
 from symgd.teach.matrices.answers import Answers, Reading
@@ -82,7 +82,7 @@ class Part:
                 return undecided("the point is on a kink.")
             if isinstance(found := trial.compare(yours, right), Witness):
                 if not trial.free and _is_rounded(reading.typed.body, trial, yours, right):
-                    return Verdict("", True, "It is the value at that point, rounded.")
+                    return Verdict("", True, ROUNDED)
                 return refuted(_shortened(found, yours, right), self.hint)
             sure = sure and found
         if not sure:

@@ -1,7 +1,7 @@
 """What answers about arrays often hold, respelled for the reader of formulas."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, product
@@ -60,7 +60,7 @@ def words_in(written: str) -> set[str]:
 
 
 def mended(written: str, shapes: Mapping[str, Shape]) -> str:
-    """With X.shape[0], I_n, ⟨u, v⟩, a bar for a mean, and (z > 0) for 1 or 0."""
+    """With X.shape[0], I_n, ⟨u, v⟩, u ⊗ v, x̄, x_i for a row of X, and (z > 0) for 1 or 0."""
 
     def length(found: re.Match[str]) -> str:
         shape = shapes.get(canonical(found[1]), ())[int(found[2]) :]
@@ -70,6 +70,13 @@ def mended(written: str, shapes: Mapping[str, Shape]) -> str:
         name = found[found.lastindex or 1]
         return f" mean({name}) " if name in shapes else found[0]
 
+    def outer(found: re.Match[str]) -> str:
+        return f" {found[1]}^T " if len(shapes.get(found[1], ())) == 1 else found[0]
+
+    written = re.sub(r"(?:⊗|\\otimes) ?(\w+)(?![\w^'(.])", outer, written)
+    for name in (name for name, shape in shapes.items() if len(shape) == 2 and len(name) == 1):
+        if name.lower() not in shapes:
+            written = re.sub(rf"(?<![A-Za-z\\]){name.lower()}(?=_|\[)", name, written)
     written = re.sub(r"(\w+)\.shape\[([01])\]", length, written)
     written = re.sub(r"(?<![A-Za-z])I_(?:\{(\w+)\}|([a-z]))", r" eye(\1\2) ", written)
     written = re.sub(r"(?<![\^{])\\circ(?![a-z])", "⊙", re.sub(_BARRED, mean, written))
@@ -120,6 +127,14 @@ def with_products_first(written: str) -> str:
         end = min([*islice(stops, 1), *closed[:1], len(rest)])
         written = f"{written[: found.end()]}({rest[:end]}){rest[end:]}"
     return written
+
+
+def with_transposes(written: str, known: Collection[str]) -> str:
+    """With XT as X^T: pasting loses the raising."""
+    letters = "".join(name for name in known if len(name) == 1)
+    if "T" in known or "^" in written or not letters:
+        return written
+    return re.sub(rf"(?<=[{letters})])T(?![^\W\d{letters}σ])", "^T ", written)
 
 
 def with_axis(written: str, axis: int) -> str:

@@ -8,8 +8,16 @@ _ARROWS = r"\\(?:Rightarrow|Longrightarrow|implies|therefore|rightarrow|to|iff)(
 _MISTYPED = {
     r"(?<![^\W\dx])In(?=[(|]|\d?x\b| ?[x\d] ?(?:[-+*/)\n]|$))": "ln",
     r"(?m)(?:^|(?<=[=:] )|(?<=[=:]))~(?= ?-?\d)": "≈",
+    r"\b([fy])(\([2-9]\))(?=\([a-z]\) ?=)": r"\1^\2",
+    r"(?m)^ ?\| ([^|\n]+) \| ?\n(?= ?(?:\| [^|\n]+ \|) ?$)": r"[\1]\n",  # rows between bars
+    r"(?m)(?<=\]\n) ?\| ([^|\n]+) \| ?$": r"[\1]",
     r"[£€](?=\d)|。": "",
     r"^'(.+?)'?$": r"\1",
+}
+_EXPORTED = {  # what Canvas and Moodle make of an editor's equations, pictures and italics
+    r"\[LaTeX: (.*?)\](?: ?\(\S*equation_images\S*\)|(?= *$))": r" \1 ",
+    r"\[[^][]*\] \((?:https?:)?/\S+\)|\[[^][]*\.(?:png|jpe?g|gif|heic)\]": "[picture]",
+    r"(?<![^\W\d])(?<![}\]])_([^\W_]{1,9})_": r"\1",
 }
 _LATEX = {
     r"\$+|(?<!\\)\\[()\]]|(?<!\\)\\\[(?![A-Z][a-z]+\])": " ",
@@ -37,8 +45,10 @@ def lines_of(text: str) -> list[str]:
 
         text = typed(text)
     text = re.sub(r"[ \t\xa0]+", " ", re.sub(r"\r\n?|_x000D_|\\n(?![a-z])", "\n", text))
-    for mistyped, meant in _MISTYPED.items():
+    for mistyped, meant in (_EXPORTED | _MISTYPED).items():
         text = re.sub(mistyped, meant, text)
+    if re.search(r"^ ?\* |\n ?\* .*=", text):  # a list, and no product that goes on
+        text = re.sub(r"(?m)^ ?\* ", "", text)
     text = re.sub(r"(?<=[fgy])`{1,4}(?= ?[(=])", lambda found: "'" * len(found[0]), text)
     text = re.sub(r'(?m)(?<!\S)(\*\*|["“])(?=\S)(.+)(?:\1|”)(?=\.? ?$)', r"\2", text)
     text = re.sub(r"```\w*|`|(?m:^ ?[•▪>] )", "", flattened(text))

@@ -19,7 +19,7 @@ _COMMON = CONSEQUENCES | word_set(
     substituting implicit implicitly otherwise else equivalently alternatively also now first next
     step value right correct wrong should would will here there respect thanks done qed ie
     undefined dne does doesn't exist real constant except everywhere valid provided approximately
-    actually wait possibly none marks see page question about ok okay sorry please""",
+    actually wait possibly none marks see page question about ok okay sorry please tangent normal""",
 )
 _SPOKEN = {
     r"plus": "+",
@@ -75,8 +75,10 @@ def islands(line: str, letters: tuple[str, ...]) -> list[Island]:
 
 
 def _trimmed(text: str) -> str:
-    """A leading point may be a decimal's."""
-    return re.sub(r"^(?:[\s,:!?]|\.(?!\d))+", "", text).rstrip(_PUNCTUATION)
+    """A leading point may be a decimal's, and the ! after a whole number a factorial's."""
+    text = re.sub(r"^(?:[\s,:!?]|\.(?!\d))+", "", text)
+    bare = text.rstrip(_PUNCTUATION)
+    return bare + "!" * bool(re.search(r"(?<![\d.,^])\d+!(?!!)[ ,:!?.]*$", text))
 
 
 def is_condition(text: str) -> bool:
@@ -124,16 +126,21 @@ def _runs(line: str, letters: tuple[str, ...]) -> Iterator[list[re.Match[str]]]:
             del run[0]
         while run and _is_factor(run[-1], line, letters, leads=False):
             del run[-1]
-        sure = [w[0].lower() for w in run if len(w[0]) > 1 and not names_of(w[0], letters)]
+        sure = [w[0].lower() for w in run if len(w[0]) > 1 and not _is_spelt(w[0], letters)]
         titled = sure and line[run[-1].end() :].lstrip()[:1] == ":"
         if titled or _COMMON.intersection(sure) or sum(len(word) > 2 for word in sure) > 1:
             yield run
 
 
+def _is_spelt(word: str, letters: tuple[str, ...]) -> bool:
+    """Could it be a product? "since" is no sinc(e)."""
+    return bool(names_of(word, letters)) and not (len(word) > 4 and word.lower() in _COMMON)
+
+
 def _is_factor(word: re.Match[str], line: str, letters: tuple[str, ...], leads: bool) -> bool:
     """Does a word at the end of a run belong to the mathematics beside it?"""
     beside = line[: word.start()].rstrip()[-1:] if leads else line[word.end() :].lstrip()[:1]
-    spelt = bool(names_of(word[0], letters))
+    spelt = _is_spelt(word[0], letters)
     if word[0] in letters and (beside or not leads):
         return True
     if beside and beside in "+*/^" + "-" * (leads or spelt) + "=" * (leads and spelt):

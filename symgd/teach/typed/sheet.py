@@ -11,6 +11,7 @@ from symgd.read.source import clip
 from symgd.teach.typed.markup import lines_of
 from symgd.teach.typed.prose import CONSEQUENCES, Island, is_condition, islands
 from symgd.teach.typed.remarks import without_rounding, without_units
+from symgd.teach.typed.rounding import is_rounded
 from symgd.teach.typed.runs import names_of
 from symgd.teach.typed.statements import UNDEFINED, Sheet, Side, Statement
 from symgd.teach.typed.vectors import parts_of
@@ -41,9 +42,11 @@ _ALTERING = word_set(
     "decreasing decreases falling falls"
 )
 _AMOUNTS = word_set("value answer result slope gradient rate")  # "a slope of 6" is 6
+_RESULTS = _AMOUNTS | word_set("derivative ans solution tangent normal")  # they name a number
 _DENIALS = word_set("not isn't don't never cannot can't doesn't wrong")
 _KINDS = word_set("real positive any values")  # of number, in "for all real x"
 _RULE = r"^[-_—─]{3,}$"
+_THROUGH = r"y ?[-+−] ?[-\d./()]+"  # the left of y - 2 = m(x - 1)
 _DEFINED = r"\b([gh])(?:\(\w\))? ?="  # names for a part, which are also units
 _DENIED = (
     r"(?i)\b(?:undefined|dne|not (?:defined|differentiable)|(?:not|doesn't) exist"
@@ -57,9 +60,17 @@ def read_sheet(text: str, letters: Iterable[str], functions: Iterable[str] = ("f
     lines = lines_of(text)
     _refuse_drawings(lines)
     taken = (*reader.letters, *re.findall(_DEFINED, text))
+    measured = False
     for number, line in _joined([re.sub(_RULE, "", line) for line in lines], reader.letters):
-        reader.read(without_units(without_rounding(line), taken), number)
-    sheet = Sheet(_with_cases(reader.statements), reader.functions)
+        bare = without_units(line := without_rounding(line), taken)
+        measured = measured or bare != line
+        reader.read(bare, number)
+    for statement in reader.statements:
+        statement.sides[1:] = [
+            side._replace(rounded=side.rounded or is_rounded(before.text, side.text))
+            for before, side in pairwise(statement.sides)
+        ]
+    sheet = Sheet(_with_cases(reader.statements), reader.functions, measured)
     if all(each.aside for each in sheet.answers) and re.search(_DENIED, " ".join(lines)):
         sheet.statements.append(Statement([Side(UNDEFINED, len(lines))]))
     if reader.unfinished and len(reader.unfinished.sides) == 1:
@@ -116,9 +127,10 @@ class _Reader:
                 if here:
                     self._restrict(here[-1], condition, before)
                 waiting = "" if here else condition
-            elif made := self._statement(text, number):
+            elif made := self._statement(text, number, before):
                 subject = after[:1] in (("is",), ("has",)) and bool(self._label(text))
                 mentioned = not made.derivative and (subject or _is_mentioned(before, text))
+                mentioned = mentioned or _is_a_line(before, made)
                 made.aside = reason if made.derivative else reasoning or mentioned
                 if mentioned and not made.defines:  # What follows an answer is about it.
                     reasoning = reasoning or any(not (e.aside or e.defines) for e in here)
@@ -143,6 +155,7 @@ class _Reader:
         named = rf"({'|'.join(_ORDINALS)}) deriv(?:ative)?"
         line = re.sub(rf"(?i)\b{named}{_TOLD}", ordinal, line)
         line = re.sub(rf"(?i)^(?:the )?{named}$", ordinal, line)
+        line = re.sub(r"^((?:[Aa]t |[Ff]or |[Ww]hen )?[a-z] ?= ?-?[\d./]+): ", r"\1, ", line)
         line = re.sub(r"(?:^|[,.] )(?:in |for )?(\w+)(?: partial)? ?:(?!=)", partial, line)
         line = re.sub(r"(?<=[\w)]) (?=[a-z] ?[<>≠≥≤] ?-?[\d.]+$)(?<![a-z]{2} )", ", ", line)
         return re.sub(
@@ -199,14 +212,14 @@ class _Reader:
         elif before in (("and",), ("or",)):
             statement.condition += f" {before[0]} {condition}"
 
-    def _statement(self, text: str, number: int) -> Statement | None:
+    def _statement(self, text: str, number: int, before: tuple[str, ...]) -> Statement | None:
         """None for one that only goes on with the chain before it."""
         signs = [found[0] for found in outside(text, _EQUALS)]
         texts = [part.strip() for part in split(text, _EQUALS)]
         if not signs and len(parts := split(text, ":")) == 2 and self._label(parts[0]):
             texts, signs = [part.strip() for part in parts], ["="]
         sides = [Side(t, number, s == "≈") for t, s in zip(texts, ["=", *signs], strict=True) if t]
-        if not texts[0] and self.statements:
+        if not texts[0] and self.statements and _RESULTS.isdisjoint(before[-1:]):
             chains = [each for each in self.statements if not each.aside] or self.statements
             chains[-1].sides += sides
             return None
@@ -248,9 +261,16 @@ class _Reader:
 def _is_mentioned(before: tuple[str, ...], text: str) -> bool:
     """Do these words lead to something that is spoken of, as in "the derivative of x^2"?"""
     if before and text.isdigit() and (_LEADING | _HEDGES).isdisjoint(before):  # "by rule 3"
-        return True
+        return before[-1] not in _RESULTS
     words = [word for word in before if word not in _KINDS]
     return not _ASIDES.isdisjoint(words[-1:]) and (words[-1] != "to" or "respect" in words)
+
+
+def _is_a_line(before: tuple[str, ...], statement: Statement) -> bool:
+    """Is it about the tangent's equation, or the normal, which often follow a slope?"""
+    tangent = "tangent" in before and _AMOUNTS.isdisjoint(before[-6:])
+    through = len(statement.sides) == 2 and re.fullmatch(_THROUGH, statement.sides[0].text)
+    return bool(tangent or through or "normal" in before)
 
 
 def _altering(before: tuple[str, ...], after: tuple[str, ...]) -> str:

@@ -3,22 +3,29 @@
 import math
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from symgd.errors import SymgdError
 from symgd.formula.graph import Node
-from symgd.formula.greek import GREEK
 from symgd.read import read_expressions
 from symgd.read.source import clip
 from symgd.read.vocabulary import function
+from symgd.teach.typed.pasted import WAVE, Powers, Raised, raisings
 from symgd.teach.typed.runs import names_of
 from symgd.teach.working.textbook import names_in
 
 _MOST_TRIES = 80
 _DOT = (  # for times: before a letter or a bracket, or after one and before a digit
     r"(?<!\bnp)(?<!numpy)(?<!math)(?<=[\w)\]}])\s*\.\s*(?=[^\W\d]|[(\[\\√])(?!T\b|dot\()"
-    r"|(?<=[^\W\d]|[)\]])\s*\.\s*(?=\d)"
+    r"|(?<=[^\W\d]|[)\]])\s*\.\s*(?=\d)|(?<=\d) \. (?=\d)"
+)
+_CROSS = r"(?<=[\w)]) x (?=[\w(])"  # for times
+_DOUBTS = (  # what else a text may mean: only a teacher can tell
+    (_CROSS, " * "),
+    (r"(?<=\d)!", ""),
+    (r"√([^(){}+−-]+[-+−][^(){}]+)", r"√(\1)"),  # The bar of a root is lost in pasting.
 )
 _NOT_FOR_STUDENTS = (
     r"--|range\(|np\.|Python|[Dd]eclare|header|minimis|param|step|functions are|slice|cells"
@@ -27,17 +34,18 @@ _OFFERED = (  # the reader's refusals whose offers are likely readings
     r"is ambiguous|element or a product|run together|product needs|a sign is missing"
     r"|times sign|looks like a Latin"
 )
-_WAVE = r"(?:sin|cos|tan|sec|csc|cosec|cot)h?"
 _UNUSUAL = {
     r"(?<![a-z])root(?= ?\(| ?\d+(?![\d(])| ?[a-z]\b)": "sqrt",
     r"loge(?= ?[(a-z])": "ln",
-    rf"({_WAVE}) ?(\()?(\d+) ?°(?(2)\))": r"\1(\3*pi/180)",
+    rf"({WAVE}) ?(\()?(\d+) ?°(?(2)\))": r"\1(\3*pi/180)",
 }
 
 
 class Reading(NamedTuple):
     graph: Node
     guessed: bool  # the text has another likely meaning, or would be refused as a formula
+    altered: bool = False  # it has powers or signs that the text has not
+    doubtful: bool = False  # the text may well be meant as it stands
 
 
 def respelled(text: str, letters: tuple[str, ...]) -> str:
@@ -61,23 +69,33 @@ def respelled(text: str, letters: tuple[str, ...]) -> str:
         r"[A-Z]\d+", lambda f: f[0] if f[0] in letters else numbered.get(f[0], f[0]), text
     )
     if "x" not in letters:
-        text = re.sub(r"(?<=[\w)]) x (?=[\w(])", " * ", text)
+        text = re.sub(_CROSS, " * ", text)
     return re.sub(_DOT, "*", text) if "." in text else text
 
 
-def readings(
-    text: str, letters: tuple[str, ...], strict: bool = False, angles: Collection[str] = ()
-) -> list[Reading]:
-    """Likeliest first. Raises SymgdError, in words for a student, if there is none.
-
-    `angles` are the letters of which the question has a sine or the like, and of no multiple.
-    """
+def readings(text: str, letters: tuple[str, ...], strict: bool, powers: Powers) -> list[Reading]:
+    """Likeliest first. Raises SymgdError, in words for a student, if there is none."""
     text = respelled(text, letters)
+    others = [*islice(raisings(text, letters, powers), _MOST_TRIES)]
+    others += [Raised(re.sub(*each, text), True) for each in _DOUBTS if re.search(each[0], text)]
+    text = re.sub(r"(\d+)!", r" factorial(\1)", text)
+    found: dict[Node, Reading] = {}
+    refusal = None
+    for written, doubtful in (Raised(text), *others * (not strict)):
+        try:
+            for each in _as_typed(written, letters, strict):
+                altered = Reading(each.graph, True, True, doubtful)
+                found.setdefault(each.graph, each if written == text else altered)
+        except SymgdError as error:
+            refusal = refusal or error
+    if refusal and not found:
+        raise refusal
+    return list(found.values())
+
+
+def _as_typed(text: str, letters: tuple[str, ...], strict: bool) -> list[Reading]:
     found: dict[Node, Reading] = {}
     pending, seen, refusal = deque([(text, False)]), {text}, None
-    if not strict and (raised := _with_powers(text, angles)) != text:
-        pending.append((raised, True))
-        seen.add(raised)
     while pending and len(seen) - len(pending) < _MOST_TRIES:
         written, guessed = pending.popleft()
         try:
@@ -106,14 +124,6 @@ def readings(
         )
         raise SymgdError(f"{clip(text)} cannot be read: {cause}")
     return list(found.values())
-
-
-def _with_powers(text: str, angles: Collection[str]) -> str:
-    """sec2x as sec^2 x, and ex as e^x: pasting loses the raising. x is one of the `angles`."""
-    text = re.sub(r"(?<![a-wyz\\])ex(?![p^²])", "e^(x) ", text)
-    angle = "|".join(map(re.escape, [*angles, *(k for k in GREEK if GREEK[k] in angles)]))
-    lost = rf"(?i)({_WAVE})([2-5])(?= ?\(|(?:{angle})(?![\d^])| (?:{angle})\b)"
-    return re.sub(lost if angles else rf"(?i)({_WAVE})([2-5])(?=\()", r"\1^\2 ", text)
 
 
 def _mended(text: str, refusal: str) -> Iterator[str]:
@@ -168,14 +178,16 @@ def _apart(text: str, strangers: list[str], letters: tuple[str, ...]) -> list[tu
 
 
 def _regrouped(text: str) -> Iterator[str]:
-    """x^1/2 may have the fraction as its power, x^2.3 be a product, and secx^2 a square."""
+    """x^1/2 may have the fraction as its power, x^2.3 and 2 x 3 be products, secx^2 a square."""
     for found in re.finditer(
         r"(?<=\^)(-?(\d+)/(\d+))(?![\d.^])|(?<=e\^)(-?\d*[a-z](?:\^\d)?/\d+)", text
     ):
         if found[4] or (int(found[3]) > 1 and math.gcd(int(found[2]), int(found[3])) == 1):
             yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
-    for found in re.finditer(rf"(?<!a){_WAVE} ?[a-z](?=\^2|²)", text):
+    for found in re.finditer(rf"(?<!a){WAVE} ?[a-z](?=\^2|²)", text):
         yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
+    if (crossed := re.sub(r"(?<=[\w)]) x (?=\d|\(-?\d+\))", " * ", text)) != text:
+        yield crossed
     for found in re.finditer(r"(?<=\^[1-9])\.(?=[1-9]\d*[a-z(])", text):
         yield f"{text[: found.start()]}*{text[found.end() :]}"
 

@@ -1,5 +1,6 @@
 """What a typed answer says: lines of working, and which of them may be its result."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,13 +10,14 @@ from symgd.teach.working.notation import Label
 from symgd.teach.working.setting import arguments
 
 _RESULTS = word_set("m a ans answer result slope rate d dy df grad")  # names for the answer
+_LONG_ENOUGH = r"[-−]?[0.]*[1-9](?:\.?\d){2,}"  # a number with three digits
 UNDEFINED = "undefined"  # the text of a side that says that there is no derivative
 
 
 class Side(NamedTuple):
     text: str
     line: int
-    rounded: bool = False  # it follows ≈
+    rounded: bool = False  # it gives the first digits of the side before it
 
 
 @dataclass
@@ -33,8 +35,12 @@ class Statement:
     @property
     def result(self) -> Side:
         """The last side, but for the digits of one that is exact."""
-        exact = [side for side in self.sides[self.is_named :] if not side.rounded]
-        return (exact or self.sides)[-1]
+        sides = self.sides[self.is_named :] or self.sides
+        last = max((k for k, side in enumerate(sides) if not side.rounded), default=len(sides) - 1)
+        if re.search(r"\.\d{2}", sides[last].text):  # It is rounded itself.
+            long = (side for side in sides[last:] if re.fullmatch(_LONG_ENOUGH, side.text))
+            return next(long, sides[last])
+        return sides[last]
 
     @property
     def is_named(self) -> bool:
@@ -49,6 +55,7 @@ class Statement:
 class Sheet:
     statements: list[Statement] = field(default_factory=list)
     functions: tuple[str, ...] = ()  # what the question calls its own
+    measured: bool = False  # a unit was passed over
 
     @property
     def definitions(self) -> dict[str, str]:

@@ -53,7 +53,8 @@ def _by_sympy(graph: Node) -> Node:
         large = not isinstance(value, tuple) or size(value) > 60
         if large or (each.op == "number" and bit_length(each.value) > 60):
             return graph
-        if "gamma" in each.op and any(size(sample.value(arg)) > 8 for arg in each.args):
+        args = (sample.value(arg) for arg in each.args if "gamma" in each.op)
+        if any(isinstance(arg, tuple) and size(arg) > 8 for arg in args):
             return graph  # It would multiply out a factorial, or add up a harmonic number.
     import sympy
 
