@@ -161,10 +161,10 @@ class Part:
         if not asked.names or not asked.inside or self.exercise.point:
             return verdict
         bare = bool(re.search(_BARE_FUNCTION, typed))
-        graphs = [r.graph for r in readings[:4] if not r.altered and self._is_known(r.graph)]
+        plain = (r.graph for r in readings[:4] if not r.altered and self._is_known(r.graph))
+        graphs = [substitute(graph, self.values) for graph in plain]
         for graph in islice((g for each in graphs for g in regrouped(each, bare)), _MOST_GROUPINGS):
-            whole = substitute(graph, self.values) if self.values else graph
-            if self._may_be_right(whole) and asked.judge(Answer(self.finished(whole))).correct:
+            if self._may_be_right(graph) and asked.judge(Answer(self.finished(graph))).correct:
                 says = "Brackets alone would make it right" + (
                     "." if hint else f": {brief(graph, 200)}."
                 )

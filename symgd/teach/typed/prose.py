@@ -19,7 +19,8 @@ _COMMON = CONSEQUENCES | word_set(
     substituting implicit implicitly otherwise else equivalently alternatively also now first next
     step value right correct wrong should would will here there respect thanks done qed ie
     undefined dne does doesn't exist real constant except everywhere valid provided approximately
-    actually wait possibly none marks see page question about ok okay sorry please tangent normal""",
+    actually wait possibly none marks see page question about ok okay sorry please
+    tangent normal""",
 )
 _SPOKEN = {
     r"plus": "+",

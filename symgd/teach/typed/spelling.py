@@ -25,7 +25,7 @@ _CROSS = r"(?<=[\w)]) x (?=[\w(])"  # for times
 _DOUBTS = (  # what else a text may mean: only a teacher can tell
     (_CROSS, " * "),
     (r"(?<=\d)!", ""),
-    (r"√([^(){}+−-]+[-+−][^(){}]+)", r"√(\1)"),  # The bar of a root is lost in pasting.
+    (r"√([^(){}^+−-]+[-+−][^(){}^]+)(?=\)|$)", r"√(\1)"),  # The bar of a root is lost in pasting.
 )
 _NOT_FOR_STUDENTS = (
     r"--|range\(|np\.|Python|[Dd]eclare|header|minimis|param|step|functions are|slice|cells"
