@@ -27,7 +27,7 @@ HALO = [withStroke(linewidth=3, foreground="white")]
 STAR: dict[str, Any] = {"marker": "*", "ms": 15, "mfc": "#F0E442", "mec": INK, "mew": 0.8, "ls": ""}
 REMARK: dict[str, Any] = {"fontsize": 9, "color": "0.3"}
 _UNDEFINED: dict[str, Any] = {"facecolor": "#f4f4f4", "edgecolor": "#c4c4c4", "hatch": "///"}
-_OUTSIDE: dict[str, Any] = {"facecolor": "#555555", "alpha": 0.35, "linewidth": 0}
+_OUTSIDE: dict[str, Any] = {"facecolor": "#8c8378", "alpha": 0.55, "linewidth": 0}
 
 
 class Picture(Figure):

@@ -92,15 +92,11 @@ class Drawing:
             key.set_label(f"{path.label}: {path.ending}")
             keys.append(key)
         if not all(path.is_grid for path in scene.paths):
-            start = self._spot(scene.start)
+            start = scene.placed(scene.start)[:2]
             keys += axes.plot(*start, "s", mfc="white", mec=INK, ms=7, zorder=6, label="start")
         if scene.best and scene.best.confirmed:
-            keys += axes.plot(*self._spot(scene.best.x), zorder=8, label=scene.goal, **STAR)
+            keys += axes.plot(*scene.placed(scene.best.x)[:2], zorder=8, label=scene.goal, **STAR)
         return keys + others
-
-    def _spot(self, point: Array) -> list[float]:
-        spot = point[self.scene.plane.places].tolist()
-        return spot if len(spot) == 2 else [*spot, self.scene.problem.objective(point)]
 
     def _grid(self, path: Path, best: Array) -> Line2D:
         plane, points = self.scene.plane, int(path.entry.problem.plan.settings["points"])

@@ -44,6 +44,7 @@ def page(scene: Scene) -> str:
     )
 
 
+@np.errstate(all="ignore")
 def drawn(scene: Scene) -> dict[str, Any]:
     """All that the page shows of a scene, ready for JSON."""
     ground, best, plane = scene.ground, scene.best, scene.plane
@@ -123,12 +124,8 @@ def _bearing(z: Any) -> float:
 
 
 def _mark(scene: Scene, name: str, point: Any) -> dict[str, Any]:
-    spot = point[scene.plane.places]
-    return {
-        "name": name,
-        "at": _packed(np.append(spot, scene.plane.heights(spot[None]))),
-        "words": point_text(scene.problem, point, 6),
-    }
+    words = point_text(scene.problem, point, 6)
+    return {"name": name, "at": _packed(scene.placed(point)), "words": words}
 
 
 def _stops(scene: Scene) -> list[int]:
@@ -192,13 +189,12 @@ def _report(scene: Scene, path: Path) -> list[dict[str, Any]]:
 def _comparison(subject: Any) -> dict[str, Any]:
     if not isinstance(subject, comparison.Comparison):
         return {"table": [], "findings": []}
-    sheet = comparison.sheet(subject)
+    sheet, findings = comparison.sheet(subject), comparison.findings(subject)
+    if subject.rates.shape in ("unknown", "constraints"):  # There is nothing to say of them.
+        del findings["Rates"]
     return {
         "table": [sheet.columns, *sheet.cells()] if len(subject.entries) > 1 else [],
-        "findings": [
-            {"label": label, "lines": lines}
-            for label, lines in comparison.findings(subject).items()
-        ],
+        "findings": [{"label": label, "lines": lines} for label, lines in findings.items()],
     }
 
 

@@ -17,12 +17,12 @@ _BLOCK = 10**6  # numbers evaluated at one time
 
 
 def affordable(problem: Problem, point: Array) -> float:
-    """At how many points there is time to evaluate f, and any constraints."""
+    """At how many points there is time to evaluate f, however busy the machine is."""
     for count in (1, 1, 16, 256):
-        began = time.perf_counter()
+        began = time.thread_time()
         problem.objective(points := np.broadcast_to(point, (count, len(point))))
         problem.constraints(points)
-        if (spent := time.perf_counter() - began) > 0.01 or 16 * count * len(point) > _BLOCK:
+        if (spent := time.thread_time() - began) > 0.01 or 16 * count * len(point) > _BLOCK:
             break
     return SECONDS * count / max(spent, 1e-9)
 
@@ -193,6 +193,8 @@ def nearest_defined(plane: Plane, spot: Array) -> Array:
 def window(plane: Plane, spots: Array) -> tuple[Array, Array]:
     """A window around these spots, with one scale on both axes unless f says that they differ."""
     low, high = spots.min(axis=0), spots.max(axis=0)
+    if (np.ptp(plane.box, axis=0) <= 15 * (high - low).max()).all():  # It can all be in view.
+        low, high = np.minimum(low, plane.box[0]), np.maximum(high, plane.box[1])
     centre, span = (low + high) / 2, high - low
     if not span.any():
         span = np.where(centre == 0, 2.0, np.abs(centre))

@@ -224,6 +224,12 @@ class Scene:
         fun, far = path.track.fun[: self.shown(path)], self._remoteness(path)
         return np.where(far > 1, fun[0] + (fun - fun[0]) / far, fun)
 
+    def placed(self, point: Array) -> Array:
+        """A point's spot in the plane, and its height. Where f has none, it lies on the floor."""
+        spot = point[self.plane.places]
+        height = np.nan_to_num(self.plane.heights(spot[None]), nan=self.height_range[0])
+        return np.append(spot, height)
+
     @np.errstate(all="ignore")
     def convergence(self) -> Convergence:
         if self.best and self.best.confirmed:
@@ -311,7 +317,7 @@ def _sampled(nit: int, most: int, around: int) -> Array:
 
 def _label(entry: Entry, entries: list[Entry]) -> str:
     plan = entry.problem.plan
-    named = plan.name == "adaptive" or plan.title != plan.family
+    named = bool(plan.line_search) and plan.name != "gd"
     search = f", {plan.line_search.replace('none', 'no')} line search" * named
     rate = "" if entry.lr is None else f", lr {number(entry.lr)}"
     stops = {each.stop for each in entries if each.method != "grid"}

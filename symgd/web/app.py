@@ -1,5 +1,6 @@
 """The pages, and the jobs that they may ask for. No route reads a file."""
 
+import asyncio
 import base64
 import hashlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -85,7 +86,11 @@ def _job(workers: Workers, job: Job) -> Endpoint:
             form = read_form(await _body(request))
         except Refusal as error:
             return JSONResponse({"error": Refusal.told(error)}, 400, HEADERS)
-        reply = await run_in_threadpool(workers.run, job, form)
+        hung_up = asyncio.ensure_future(request.receive())  # Nothing else follows the body.
+        try:
+            reply = await run_in_threadpool(workers.run, job, form, unwanted=hung_up.done)
+        finally:
+            hung_up.cancel()
         return Response(reply, headers=HEADERS, media_type="application/json")
 
     return answer

@@ -75,6 +75,9 @@ def read_choices(form: Form, formula: Formula) -> Choices:
     with blaming("method"):
         methods = [choose("method", each, METHODS) for each in _items(form.get("method", "gd"))]
     rates = [None if each == "auto" else number(each, "lr") for each in _items(form.get("lr", ""))]
+    if any(rate is not None and rate <= 0 for rate in rates):
+        mend = " A comma parts two rates, so write 0.5 for a half." * (len(rates) > 1)
+        raise Refusal(f"A rate must be more than 0.{mend}", "lr")
     if (count := len(methods) * len(rates or [None])) > MOST_RUNS:
         raise Refusal(f"That makes {count} runs. The page draws up to {MOST_RUNS}.", "lr")
     # The map may have set the start and the window of an array's elements.
@@ -88,6 +91,9 @@ def read_choices(form: Form, formula: Formula) -> Choices:
 
     def sides(low: str, high: str) -> dict[str, Any]:
         pairs = {x: (given(f"{low}.{x}"), given(f"{high}.{x}")) for x in names}
+        for x, (least, most) in pairs.items():
+            if least is not None and most is not None and least > most:
+                raise Refusal(f"No {x} is at least {least:g} and at most {most:g}.", f"{high}.{x}")
         return {x: pair for x, pair in pairs.items() if pair != (None, None)}
 
     stop = form.get("stop")

@@ -2,10 +2,14 @@
 
 from typing import Any
 
+import numpy as np
+
 from symgd.derive.derivatives import Derivatives
 from symgd.driver import make
 from symgd.emit.layout import open_sizes
 from symgd.emit.options import METHODS
+from symgd.emit.render import fill
+from symgd.emit.seal import seal, unseal
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula
 from symgd.pictures import maths
@@ -38,11 +42,12 @@ def explore(form: Form) -> dict[str, Any]:
         }
     try:
         choices = read_choices(form, formula)
-        start = _start(choices, formula)
+        runs = _runs(choices, formula)
         detail = DETAIL._replace(around=whole(form.get("k", "1"), "k", MOST_ITERATIONS))
-        scene = Scene(compared(_runs(choices, start)), choices.region, detail)
+        scene = Scene(compared(runs), choices.region, detail)
     except SymgdError as error:
         return {"reading": reading, "error": Refusal.told(error)}
+    start = None if choices.methods == ["grid"] else _shortest(runs[0])
     return {
         "reading": reading,
         "scene": drawn(scene),
@@ -56,10 +61,10 @@ def working(form: Form) -> dict[str, Any]:
 
 
 def module(form: Form) -> dict[str, Any]:
-    """As `symgd generate` writes it, for the run with this number."""
+    """As `symgd generate` writes it, for the run with this number. As a script, it repeats that."""
     formula = _formula(form)
     choices = read_choices(form, formula)
-    runs = _runs(choices, _start(choices, formula))
+    runs = _runs(choices, formula)
     entry = runs[whole(form.get("run", "1"), "run", len(runs)) - 1]
     options: dict[str, Any] = choices.options | {
         "lr": entry.lr if entry.lr in choices.rates else None
@@ -68,8 +73,13 @@ def module(form: Form) -> dict[str, Any]:
         options["line_search"] = None
     if not takes(entry.method, stop=options.get("stop")):
         options["stop"] = None
-    made = make(choices.text, script=True, method=entry.method, size=choices.size, **options)
-    return {"source": made.source}
+    source = make(choices.text, method=entry.method, size=choices.size, **options).source
+    header, main = (
+        unseal(source),
+        {"formula": formula, "start": entry.start.tolist(), "missing": []},
+    )
+    assert header
+    return {"source": seal(source.split("\n", 3)[3] + fill("main.py.jinja", **main), header.recipe)}
 
 
 def rehearse() -> None:
@@ -94,25 +104,30 @@ def _formula(form: Form) -> Formula:
 
 
 def _start(choices: Choices, formula: Formula) -> Start:
-    """What the form leaves blank is as in the default start, to two digits. A grid has none."""
-    if choices.methods == ["grid"]:
+    """What the form leaves blank is as in the default start. A grid has none."""
+    given = choices.start
+    if not given or choices.methods == ["grid"]:
         return None
-    if choices.start.keys() == set(formula.variables):
-        return choices.start
+    if given.keys() == set(formula.variables):
+        return given
     options: dict[str, Any] = {k: choices.options.get(k) for k in ("bounds", "constraints")}
-    options |= {} if formula.constraints else {"lr": 1, "stop": "none"}  # the quickest to make
     problem = open_problem(choices.text, size=choices.size, **options)
-    usual = problem.by_name(start_point(problem))
-    named = {x: choices.start.get(x, float(f"{usual[x].flat[0]:.2g}")) for x in formula.variables}
-    if choices.start.keys() <= named.keys():
-        return named
-    point = start_point(problem, named).tolist()
+    usual = start_point(problem).tolist()
     return [
-        choices.start.get(*each) for each in zip(problem.labels(len(point)), point, strict=True)
+        given.get(place, given.get(place.partition("[")[0], x))
+        for place, x in zip(problem.labels(len(usual)), usual, strict=True)
     ]
 
 
-def _runs(choices: Choices, start: Start) -> list[Entry]:
-    options = dict(choices.options)
+def _shortest(run: Entry) -> Start:
+    """Its start by name, unless the elements of an array differ."""
+    parts = {name: {*np.ravel(x).tolist()} for name, x in run.problem.by_name(run.start).items()}
+    if any(len(values) != 1 for values in parts.values()):
+        return [*map(float, run.start)]
+    return {name: value for name, (value,) in parts.items()}
+
+
+def _runs(choices: Choices, formula: Formula) -> list[Entry]:
+    options, start = dict(choices.options), _start(choices, formula)
     lists = choices.methods, choices.rates, options.pop("stop", None)
     return run_all(choices.text, *lists, start, choices.size, False, options, repeats=1)

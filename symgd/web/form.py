@@ -57,6 +57,7 @@ def number(text: str, field: str) -> float:
         if math.isfinite(value := value_of(constant)):
             return value
     mend = " Write it with a decimal point." * ("," in text)
+    mend += " For no limit, leave it blank." * ("inf" in text.lower() or "∞" in text)
     raise Refusal(f"{text.strip()[:40]!r} is not a number.{mend}", field)
 
 

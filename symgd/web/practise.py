@@ -7,12 +7,25 @@ from typing import Any
 from symgd.errors import SymgdError
 from symgd.formula.text import reading
 from symgd.pictures import maths
+from symgd.teach.judging.verdict import Verdict
 from symgd.teach.kinds import diff, examiner
 from symgd.teach.marking.key import KeyQuestion, read_key
 from symgd.teach.working.exercise import Equation
 from symgd.web.form import Form, Refusal, blaming, whole
 
 Key = Sequence[KeyQuestion]
+
+_TERMS = {
+    "at": " at {}",
+    "direction": " along {}",
+    "assume": ", given {}",
+    "steps": " up to step {}",
+    "method": " of the method {}",
+    "start": ", starting from {}",
+    "lr": ", at the rate {}",
+    "momentum": ", with momentum {}",
+    "line_search": ", with the line search {}",
+}
 
 
 def open_key(path: str | PathLike[str]) -> Key:
@@ -55,12 +68,24 @@ def _answered(form: Form, key: Key, judge: bool) -> dict[str, Any]:
                 raise SymgdError("Type your answer first.")
             if judge:
                 verdict = asker.judge(form["answer"], hint=True, fixed=True)
-                found |= {"verdict": verdict.verdict, "feedback": verdict.feedback}
-                texts = (part.answer for part in verdict.parts or [verdict])
-                found["answer"] = found["answer"] or [*texts]  # An array is read only now.
+                found |= {"verdict": verdict.verdict, "feedback": _hint(verdict, question, key)}
+                texts = [part.answer for part in verdict.parts or [verdict] if part.answer]
+                found["answer"] = found["answer"] or texts  # An array is read only now.
     except SymgdError as error:
         found["error"] = Refusal.told(error)
     return found
+
+
+def _hint(verdict: Verdict, question: KeyQuestion, key: Key) -> str:
+    """A hint on a higher derivative quotes the lower ones, which the key may be asking for."""
+    higher = {part.label for part in verdict.parts or [verdict] if part.label.startswith("d^")}
+    if not (key and higher) or verdict.verdict != "wrong":
+        return verdict.feedback
+    asked, root = question.examiner().asked, question.examiner().formula.root
+    if not higher <= {*asked}:
+        return f"The question asks for {', '.join(asked)}."
+    shared = sum(each.examiner().formula.root is root for each in key) > 1
+    return verdict.reason if shared else verdict.feedback
 
 
 def _formula(form: Form) -> str:
@@ -74,7 +99,9 @@ def _formula(form: Form) -> str:
 def _shown(asker: Any) -> Any:
     exercise = getattr(asker, "exercise", None)
     if exercise is None:
-        return [asker.shown]
+        return (
+            maths.as_read(asker.formula) if asker.shown == reading(asker.formula) else [asker.shown]
+        )
     if isinstance(exercise, Equation):
         return [maths.equation(*exercise.formula.root.args)]
     if asker.shown == reading(asker.formula):
@@ -83,6 +110,7 @@ def _shown(asker: Any) -> Any:
 
 
 def _task(question: KeyQuestion, labels: list[str]) -> str:
-    settings = {" at ": question.at, " along ": question.direction, ", given ": question.assume}
-    terms = "".join(words + text for words, text in settings.items() if text)
+    terms = "".join(
+        words.format(text) for name, words in _TERMS.items() if (text := getattr(question, name))
+    )
     return f"Find {', '.join(labels)}{terms}." + " List them in that order." * (len(labels) > 1)

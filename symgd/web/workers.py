@@ -1,7 +1,8 @@
 """Jobs run in other processes, with limits on time and memory, so that a heavy one delays nobody.
 
 As many jobs run at once as there are cores. One that proves slow gives up its turn, and goes on
-at a low priority beside the others. Its process is not used again.
+at a low priority beside the others, for as long as anyone waits for it. Its process is not used
+again.
 """
 
 import json
@@ -10,6 +11,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -33,6 +35,7 @@ ENVIRONMENT = dict.fromkeys(
 OVERDUE = 6 if POSIX else 1
 _SLOW, _DEAD = b"slow", b""
 _BUSY = "This is slow work, and the server is busy with more of it. Try again soon."
+_UNWANTED = "The request was withdrawn."
 
 
 class Limits(NamedTuple):
@@ -48,9 +51,9 @@ class _Worker:
     pipe: Any
 
     def heard(self, seconds: float) -> bytes | None:
-        """Its next message, unless these seconds of the processor are long overdue."""
+        """Its next message, if that comes in time."""
         try:
-            return self.pipe.recv_bytes() if self.pipe.poll(seconds * OVERDUE) else None
+            return self.pipe.recv_bytes() if self.pipe.poll(seconds) else None
         except (EOFError, OSError):
             return _DEAD
 
@@ -79,33 +82,37 @@ class Workers:
         ours.recv_bytes()
         return _Worker(process, ours)
 
-    def run(self, job: Job, *arguments: Any) -> bytes:
+    def run(self, job: Job, *arguments: Any, unwanted: Callable[[], bool] = bool) -> bytes:
         """What the job returns, as JSON. Whatever goes wrong is told under "error"."""
         with self.turns:
+            if unwanted():
+                return _failure(_UNWANTED)
             worker = self._free()
             with suppress(OSError):
                 worker.pipe.send((job, arguments))
-            reply = worker.heard(self.limits.turn)
+            reply = worker.heard(self.limits.turn * OVERDUE)
         if reply and reply != _SLOW:
             self.idle.append(worker)
             return reply
         try:
             if reply == _DEAD:
                 return _failure("The process that was working on this has stopped. Try again.")
-            return self._wait_for(worker)
+            return self._wait_for(worker, unwanted)
         finally:
             worker.end()
 
-    def _wait_for(self, worker: _Worker) -> bytes:
+    def _wait_for(self, worker: _Worker, unwanted: Callable[[], bool]) -> bytes:
         self._demote(worker)
-        while (reply := worker.heard(self.limits.seconds)) == _SLOW:
-            pass
+        overdue = time.monotonic() + self.limits.seconds * OVERDUE
+        while (reply := worker.heard(0.1)) in (None, _SLOW):
+            if unwanted() or time.monotonic() > overdue:
+                reply = None
+                break
         with self.lock:
             evicted = worker not in self.slow
             self.slow = [each for each in self.slow if each is not worker]
-        return reply or _failure(
-            _BUSY if evicted else _too_heavy(f"{self.limits.seconds:g} s of work")
-        )
+        heavy = _too_heavy(f"{self.limits.seconds:g} s of work")
+        return reply or _failure(_UNWANTED if unwanted() else _BUSY if evicted else heavy)
 
     def in_spare_time(self, task: Callable[[], None]) -> None:
         process = self.context.Process(target=_deaf, args=(task,), daemon=True)

@@ -3,9 +3,9 @@
 const given = JSON.parse($("given").textContent);
 const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
-async function ask(job, form) {
+async function ask(job, form, signal) {
   try {
-    const response = await fetch(`/${job}`, { method: "POST", body: JSON.stringify(form), headers: { "Content-Type": "application/json" } });
+    const response = await fetch(`/${job}`, { method: "POST", body: JSON.stringify(form), headers: { "Content-Type": "application/json" }, signal });
     return JSON.parse(await response.text(), unpacked);
   } catch {
     return { error: { message: "The server does not answer. Is symgd serve still running?" } };
@@ -13,30 +13,30 @@ async function ask(job, form) {
 }
 
 // A line of questions, of which only the newest counts. A new one waits a little for the one
-// before it, so that typing or dragging sends no more than the server can answer.
+// before it and then withdraws it, so that typing or dragging sends no more than the server can answer.
 class Asker {
   constructor(job, answered, host) {
-    Object.assign(this, { job, answered, host, newest: 0, shown: 0, open: 0 });
+    Object.assign(this, { job, answered, host, newest: 0 });
   }
 
   async ask(form, delay = 0) {
     const turn = ++this.newest;
     this.host.setAttribute("aria-busy", "true");
     if (delay) await sleep(delay);
-    if (this.open) await (this.open < 2 ? Promise.race([this.reply, sleep(500)]) : this.reply);
+    await Promise.race([this.reply, sleep(500)]);
     if (turn !== this.newest) return;
-    this.open++;
-    const reply = await (this.reply = ask(this.job, form));
-    this.open--;
-    if (turn <= this.shown || (reply.error && turn !== this.newest)) return;
-    this.shown = turn;
+    this.open?.abort();
+    const { signal } = (this.open = new AbortController());
+    const reply = await (this.reply = ask(this.job, form, signal));
+    if (signal.aborted || (reply.error && turn !== this.newest)) return;
     this.answered(reply);
     if (turn === this.newest) this.host.removeAttribute("aria-busy");
   }
 
   // Let no answer that is still on its way be shown.
   drop() {
-    this.shown = ++this.newest;
+    this.newest++;
+    this.open?.abort();
     this.host.removeAttribute("aria-busy");
   }
 }
@@ -48,10 +48,14 @@ function showError(host, error, field) {
   if (!error) return;
   field?.setAttribute("aria-invalid", "true");
   const [, cause, line, indent, rest] = error.message.match(/^(.*)\n {2}(.*)\n {2}( *)\^\n?([^]*)$/) ?? [, error.message];
-  host.append(html("p", {}, cause[0].toUpperCase() + cause.slice(1)));
-  if (line === undefined) return;
-  const letters = [...line], at = indent.length, [heading, ...mends] = rest.split("\n").map((each) => each.trim());
-  const whole = line === field?.value.trim();
+  const sentence = (text) => html("p", {}, text[0].toUpperCase() + text.slice(1));
+  if (line === undefined) return host.append(sentence(cause));
+  // Constraints are read after the formula, which is no part of their field.
+  const typed = field?.value.trim(), whole = Boolean(typed) && line.endsWith(typed);
+  const before = whole ? line.slice(0, -typed.length) : "", own = (text) => text.replace(before, "").trim();
+  const letters = [...line.slice(before.length)], at = Math.max(indent.length - [...before].length, 0);
+  const [heading, ...mends] = rest.split("\n").map(own);
+  host.append(sentence(whole ? cause.replace(/^Column \d+/, `Column ${at + 1}`) : cause));
   const mend = (text) => () => {
     field.value = text;
     field.focus();

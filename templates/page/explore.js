@@ -51,7 +51,7 @@ function change(next, goesOn = false) {
 
 function restore() {
   const { k, ...rest } = addressed();
-  [state, wanted] = [Object.keys(rest).length ? rest : given.examples[0].form, Number(k)];
+  [state, wanted, edited] = [Object.keys(rest).length ? rest : given.examples[0].form, Number(k), null];
   update();
 }
 
@@ -68,16 +68,26 @@ function answered({ reading, scene, error, start, command }) {
   $("reading").hidden = !reading;
   $("explore").classList.toggle("refused", Boolean(error));
   $("copy").disabled = $("download").disabled = Boolean(error);
-  showError($("error"), error, [...form.elements].find((field) => field.name && field.name === error?.field));
+  $("copy").textContent = "Copy the command";
+  refuse(error);
   if (scene) {
     view.load(scene, wanted);
     $("command").replaceChildren(...command.split(/(?<= )(--[a-z-]+)/).map((part, place) => (place % 2 ? html("b", {}, part) : part)));
-    for (const name of variables) form.elements[`start.${name}`].placeholder = start[name] ?? "";
+    for (const name of variables) form.elements[`start.${name}`].placeholder = start[name] ?? "default";
     $("zoom-fit").disabled = !Object.keys(state).some((name) => /^(from|to)\./.test(name));
     $("status").textContent = scene.paths.map((path) => `${path.label}: ${path.ending}, ${path.report[0].lines}.`).join(" ");
   }
   view.settle();
   document.body.dataset.ready = "true";
+}
+
+// An error stands below its field or, if it names none, below the one in use. The top may be out of sight.
+function refuse(error) {
+  const field = [...form.elements].find((each) => each.name && each.name === error?.field);
+  const row = error && (field ?? document.activeElement).closest("#choices > :not(#error)");
+  const before = row || $("hints");
+  if (before.nextElementSibling !== $("error")) before.after($("error"));
+  showError($("error"), error, field);
 }
 
 function showVariables(names) {
@@ -120,12 +130,11 @@ $("copy").onclick = async () => {
   // Only a page on this machine is given the clipboard.
   const copied = navigator.clipboard ? await navigator.clipboard.writeText($("command").textContent).then(() => true, () => false) : document.execCommand("copy");
   $("copy").textContent = copied ? "Copied" : "Press Ctrl+C to copy";
-  setTimeout(() => ($("copy").textContent = "Copy the command"), 2000);
 };
 
 $("download").onclick = async () => {
   const { source, error } = await ask("module", { ...request(), run: String($("shown-run").selectedIndex + 1) });
-  if (error) return showError($("error"), error);
+  if (error) return refuse(error);
   const href = URL.createObjectURL(new Blob([source], { type: "text/x-python" }));
   html("a", { href, download: "objective.py" }).click();
   setTimeout(URL.revokeObjectURL, 60_000, href);

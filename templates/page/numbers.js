@@ -44,7 +44,7 @@ function drawIterations(host, choice, { names, paths }, go) {
 }
 
 function drawComparison({ table: [head, ...rows], findings }) {
-  $("comparison").hidden = !findings.length;
+  $("comparison").hidden = !head && !findings.length;
   $("comparison").firstElementChild.textContent = head ? "Comparison" : "Findings";
   $("compared").hidden = !head;
   $("compared").replaceChildren(head ? table(head, rows.map((row) => tableRow(row))) : "");

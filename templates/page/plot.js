@@ -55,8 +55,8 @@ class Plot {
   // It fills its host. With a `ratio` of width to height, it fills as much as it can in that shape.
   constructor(host, x, y, ratio) {
     const [width, height] = [host.clientWidth, host.clientHeight];
-    const rows = y.ticks(Math.max(height / 70, 3));
-    const margin = 26 + 6.5 * Math.max(3, ...rows.map(([, label]) => label.length));
+    const rows = y.ticks(Math.max(height / 70, 4));
+    const margin = 30 + 6.5 * Math.max(3, ...rows.map(([, label]) => label.length));
     let [across, up] = [width - margin - 10, height - 44];
     if (ratio) [across, up] = [Math.min(across, up * ratio), Math.min(up, across / ratio)];
     const [left, top] = [margin + (width - margin - 10 - across) / 2, 6 + (height - 44 - up) / 2];

@@ -48,7 +48,7 @@ function facetsOf({ ground, heights: [low, high], sign }) {
   return facets;
 }
 
-const tinted = (colour, share, grey = 0) => `rgb(${colour.map((channel) => Math.round(share * channel + grey))})`;
+const tinted = (colour, share, veil = [0, 0, 0]) => `rgb(${colour.map((channel, place) => Math.round(share * channel + veil[place]))})`;
 
 class Surface {
   constructor(host) {
@@ -148,7 +148,7 @@ class Surface {
     pen.lineCap = "round";
     for (const facet of this.facets.sort((a, b) => near(a.polygon[0]) - near(b.polygon[0]))) {
       fill(facet.polygon, tinted(facet.colour, 1));
-      for (const part of facet.outside) fill(part, tinted(facet.colour, 0.6, 34));
+      for (const part of facet.outside) fill(part, tinted(facet.colour, 0.45, [77, 72, 66]));
       for (const ends of facet.contours) line(ends, tinted(facet.colour, 0.76), 0.7);
       for (const ends of facet.fences) line(ends, "#22303c", 1.8);
     }

@@ -66,6 +66,13 @@ def test_every_kind_of_problem_is_drawn(formula, options, key, tmp_path):
     assert (tmp_path / "a.svg").read_text().rstrip().endswith("</svg>")
 
 
+def test_a_start_outside_the_domain_of_a_curve_is_in_view():
+    axes = symgd.plot("sqrt(x) + 1/x", start=[-3]).axes[0]
+    ((x, y),) = next(line for line in axes.lines if line.get_label() == "start").get_xydata()
+    assert x == -3
+    assert axes.get_ylim()[0] < y < axes.get_ylim()[1]
+
+
 def test_the_animation_has_a_frame_for_each_iteration(cli):
     words = ("x^2", "--start", "1", "--lr", "0.2", "--stop", "none", "--max-iter", "4")
     assert cli("run", *words, "--plot", "a.gif", "--json").json["nit"] == 4
@@ -105,6 +112,10 @@ def test_nearest_agrees_with_brute_force():
         ("x^2/2", r"$f(x) = \frac{x^{2}}{2}$"),
         ("u = x - 1; u^2", "$u = x - 1$,   $f(x) = u^{2}$"),
         ("x^2 s.t. x >= 1", r"$f(x) = x^{2}$,   $\text{subject to }x \geq 1$"),
+        (
+            "sum((x - k)^2 for k in range(3))",
+            r"$f(x) = \sum_{0 \leq k < 3} \left(x - k\right)^{2}$",
+        ),
         ("where(x < 0, x^2, x^4)", "f = where(x < 0, x^2, x^4)"),
     ],
 )

@@ -101,6 +101,13 @@ def test_no_two_entries_look_alike_and_line_searches_are_named():
     assert len({(path.colour, path.dash) for path in paths}) == 40
     assert paths[0].label == "gd, adaptive line search"
     assert "armijo" in scene("x^2", start=[1], line_search="armijo").paths[0].label
+    assert scene("x^2", start=[1], method="cg").paths[0].label == "cg, exact line search"
+
+
+def test_the_whole_of_the_bounds_is_shown_unless_the_path_would_be_a_dot():
+    near, far = (scene("(x - 2)^2", start=[1], bounds={"x": (0, most)}) for most in (5, 500))
+    assert near.ground.low[0] < 0 < 5 < near.ground.high[0]
+    assert far.ground.high[0] < 5
 
 
 def test_constraints_are_fences_and_bounds_are_not_counted_twice():

@@ -29,7 +29,7 @@ def serving(workers):
     """Serve on loopback for the length of a `with`, and give the address."""
 
     @contextmanager
-    def serve(**options):
+    def serve(workers=workers, **options):
         with listen("127.0.0.1", 0) as listener:
             app = application(workers, "127.0.0.1", **options)
             server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
@@ -101,6 +101,14 @@ class Tab:
         return tuple(
             p + (value - a) * (q - p) / (b - a)
             for value, ((a, p), (b, q)) in zip((x, y), ticks, strict=True)
+        )
+
+    def is_shaded(self, x, y):
+        return self.page.evaluate(
+            """([x, y]) => [...document.querySelectorAll("#map .outside path")].some((it) =>
+                it.isPointInFill(new DOMPoint(x, y).matrixTransform(it.getScreenCTM().inverse()))
+            )""",
+            self.on_map(x, y),
         )
 
     def tab_to(self, selector):

@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -14,6 +15,7 @@ import httpx
 import numpy as np
 import pytest
 
+from symgd.web.examples import EXAMPLES
 from symgd.web.explore import explore
 from symgd.web.guard import own_names
 from symgd.web.workers import Limits, Workers
@@ -84,21 +86,35 @@ def told(reply):
 
 
 @posix
-def test_heavy_jobs_get_a_message_and_hold_nobody_up(limited):
-    with limited(seconds=1, turn=0.05) as workers, ThreadPoolExecutor(8) as pool:
-        sleepers = [pool.submit(workers.run, signal.pause) for _ in range(workers.cores)]
+def test_a_heavy_job_gets_a_message(limited):
+    with limited(seconds=0.3, turn=0.05) as workers:
+        assert "limit of 0.3 s of work" in told(workers.run(explore, HEAVY))
+        assert "limit of 0.3 s of work" in told(workers.run(signal.pause))
+
+
+@posix
+def test_slow_jobs_hold_nobody_up_and_end_when_nobody_waits(limited):
+    left = threading.Event()
+    with ThreadPoolExecutor(8) as pool, limited(seconds=600, turn=0.05) as workers:
+        sleepers = [
+            pool.submit(workers.run, signal.pause, unwanted=left.is_set)
+            for _ in range(workers.cores)
+        ]
         while len(workers.slow) < workers.cores:
             time.sleep(0.01)
         assert {os.getpriority(os.PRIO_PROCESS, w.process.pid) for w in workers.slow} == {15}
         assert json.loads(workers.run(dict, BOWL)) == BOWL
         assert not any(each.done() for each in sleepers)
-        assert "limit of 1 s of work" in told(workers.run(explore, HEAVY))
-        assert all("limit of 1 s" in told(each.result()) for each in sleepers)
+        processes = [each.process for each in workers.slow]
+        left.set()
+        assert all("withdrawn" in told(each.result()) for each in sleepers)
+        assert not any(each.is_alive() for each in processes)
+        assert "withdrawn" in told(workers.run(os._exit, 1, unwanted=left.is_set))
 
 
 @posix
 def test_too_many_slow_jobs_end_the_oldest(limited):
-    with ThreadPoolExecutor(2) as pool, limited(turn=0.05, slow=1) as workers:
+    with ThreadPoolExecutor(2) as pool, limited(seconds=600, turn=0.05, slow=1) as workers:
         oldest = pool.submit(workers.run, signal.pause)
         while not workers.slow:
             time.sleep(0.01)
@@ -129,7 +145,8 @@ def test_the_command_serves_on_loopback_in_silence_until_ctrl_c(cli, tmp_path, w
     with subprocess.Popen(words, text=True, start_new_session=True, **pipes) as server:
         try:
             place = json.loads(server.stdout.readline())
-            reply = httpx.post(place["url"] + "explore", json=BOWL, trust_env=False, timeout=120)
+            form = EXAMPLES[0].form  # Its solver is made, so it is quick on a busy machine too.
+            reply = httpx.post(place["url"] + "explore", json=form, trust_env=False, timeout=120)
             taken = cli("serve", "--port", place["port"], "--no-open")
         finally:
             os.killpg(server.pid, signal.SIGINT)

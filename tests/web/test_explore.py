@@ -2,8 +2,12 @@
 
 import runpy
 import shlex
+import time
+from contextlib import closing
 
 import pytest
+
+from symgd.web.workers import Limits, Workers
 
 
 def test_it_opens_on_the_bowl_and_the_runs_follow_the_form(url, opened):
@@ -57,14 +61,14 @@ def test_constraints_are_drawn_and_set_the_rate_aside(url, opened):
     assert page.is_disabled("[name=lr]")
     assert "x + y >= 2x = 2*y" in page.text("#key")
     assert "subject\xa0to\xa0x+y≥2" in page.text("#as-read")
-    shaded = """([x, y]) => {
-        const it = document.querySelector("#map .outside path");
-        return it.isPointInFill(new DOMPoint(x, y).matrixTransform(it.getScreenCTM().inverse()));
-    }"""
-    assert page.evaluate(shaded, page.on_map(1.4, 0.5))
-    assert not page.evaluate(shaded, page.on_map(1.4, 0.7))
+    assert page.is_shaded(1.4, 0.5)
+    assert not page.is_shaded(1.4, 0.7)
     page.fill("[name=subject]", "x + y >=")
     assert page.settled().get_attribute("[name=subject]", "aria-invalid") == "true"
+    page.fill("[name=subject]", "x + 1/2y = 1")
+    assert page.text("#error").startswith("Column 8: 1/2y is ambiguous.x + 1/2y = 1Write")
+    page.click("#error :text-is('x + (1/2)*y = 1')")
+    assert (page.now()["x"], page.now()["y"]) == (0.8, 0.4)
     page.fill("[name=subject]", "")
     assert page.text("#runs h3").startswith("gd, lr 0.1")
 
@@ -96,6 +100,30 @@ def test_an_error_points_at_its_place_and_stays_text(url, opened):
     page.fill("#f", f"x^2 # {attack}")
     assert attack in page.text("#command")
     assert page.locator("img").count() == 0
+
+
+def test_a_heavy_formula_is_withdrawn_when_another_is_typed(serving, opened):
+    def until(count):
+        while len(patient.slow) != count:
+            page.wait_for_timeout(20)
+            assert time.monotonic() < deadline
+
+    with closing(Workers(Limits(seconds=600, turn=0.2))) as patient, serving(patient) as url:
+        page, deadline = opened(url), time.monotonic() + 300
+        page.fill("[name=lr]", "1e-12")
+        page.settled().fill("#f", "sum(sin(x + i) for i in range(1000000))")
+        until(1)
+        page.click("button:text('Bowl')")
+        assert page.text("#runs h3") == "gd, lr 0.1: 94 iterations"
+        until(0)
+
+
+def test_sums_are_typeset(url, opened):
+    page = opened(url)
+    page.fill("#f", "sum(w)^2 + w[0]^2 s.t. w[i + 1] >= w[i] for i in range(n - 1)")
+    assert page.text("#as-read").replace("\xa0", " ") == (
+        "f(w)=(∑0≤j<nwj)2+w02subject to wi+1≥wi for 0≤i<n−1"
+    )
 
 
 def test_the_module_and_the_command_do_what_the_page_shows(url, opened, cli, tmp_path):
@@ -146,3 +174,15 @@ def test_on_a_phone_a_tap_starts_there(url, opened):
     page.tap("#show-steps")
     page.wait_for_selector("#steps math")
     assert page.fits()
+
+
+def test_on_a_phone_the_lesson_and_an_error_are_beside_their_causes(url, opened):
+    page = opened(url, phone=True)
+    assert page.centre("#lesson")[1] < page.centre("#map")[1]
+    page.fill("[name=lr]", "1e-5")
+    assert page.settled().input_value("#iteration") == "100000"
+    assert page.eval_on_selector("#iteration", "(it) => it.scrollWidth <= it.clientWidth")
+    page.fill("[name=lr]", "fast")
+    assert 0 < page.centre("#error")[1] - page.centre("[name=lr]")[1] < 60
+    page.fill("#f", "x^2 +")
+    assert page.centre("#error")[1] < page.centre("#map")[1]

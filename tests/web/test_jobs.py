@@ -1,6 +1,7 @@
 """What Explore answers, with no server between."""
 
 import json
+import runpy
 import shlex
 from itertools import pairwise
 from pathlib import Path
@@ -46,16 +47,27 @@ def test_the_examples_show_what_their_lessons_say():
         {"f": "x^4 + y^2", "method": "newton", "search": "none", "most": "2"},
         {"f": "x^2 + 9y^2", "search": "exact", "lr": "0.1", "most": "2"},
         {"f": r"$\theta^2$", "search": "armijo", "stop": "step", "tolerance": "1e-3"},
+        {"f": "(x^2 + y - 11)^2 + (x + y^2 - 7)^2", "start.x": "-3", "start.y": "-3", "lr": "0.01"},
+        {"f": "f(b, w[n]) = (b - 1)^2 + sum((w - 2)^4)", "start.b": "3", "lr": "0.01", "most": "5"},
     ],
 )
-def test_the_command_and_the_module_give_the_same_point(cli, form):
+def test_the_command_and_the_module_give_the_same_point(cli, form, capsys):
     reply = json.loads(json.dumps(explore(form), allow_nan=False))
     (point,) = (row for row in reply["scene"]["paths"][0]["report"] if row["label"] == "Point")
     assert f"Point      {point['lines'][0]}\n" in cli(*shlex.split(reply["command"])[1:]).out
     Path("made.py").write_text(module(form)["source"], encoding="utf-8")
     words = shlex.split(reply["command"])
     start = [word for pair in pairwise(words) if pair[0] in ("--start", "--size") for word in pair]
-    assert f"Point      {point['lines'][0]}\n" in cli("run", "made.py", *start).out
+    assert f"Point      {point['lines'][0]}\n" in (out := cli("run", "made.py", *start).out)
+    assert "edited" not in out
+    made = runpy.run_path("made.py", run_name="__main__")
+    printed, run = capsys.readouterr().out, cli(*words[1:], "--json").json
+    assert printed == f"{made['minimize'](run['start'])}\n"
+
+
+@pytest.mark.parametrize("formula", ["x - ln(x - 1001)", "x[1] - ln(x[1] - x[0]) + x[0]^2"])
+def test_a_blank_start_lies_in_the_domain(formula):
+    assert explore({"f": formula})["scene"]["paths"][0]["success"]
 
 
 @pytest.mark.parametrize(
@@ -63,12 +75,14 @@ def test_the_command_and_the_module_give_the_same_point(cli, form):
     [
         ({"f": "x^2", "start.x": "0,5"}, "start.x", "decimal point"),
         ({"f": "x^2", "lr": "fast"}, "lr", "not a number"),
-        ({"f": "x^2", "lr": "-1"}, "", "must be positive"),
+        ({"f": "x^2", "lr": "-1"}, "lr", "more than 0"),
+        ({"f": "x^2", "lr": "0,5"}, "lr", "write 0.5"),
+        ({"f": "x^2", "low.x": "-inf"}, "low.x", "leave it blank"),
         ({"f": "x^2", "lr": ",".join("1" * 17)}, "lr", "up to 16"),
         ({"f": "x^2", "method": "os"}, "method", "The choices are"),
         ({"f": "x^2", "most": "1e9"}, "most", "1,000,000"),
         ({"f": "sum(x^2)", "size": "1e6"}, "size", "1,000"),
-        ({"f": "x^2", "low.x": "2", "high.x": "1"}, "", "no x lies"),
+        ({"f": "x^2", "low.x": "2", "high.x": "1"}, "high.x", "No x is at least 2"),
         ({"f": "x^2", "from.x": "1", "to.x": "1"}, "", "cannot be drawn"),
         ({"f": "x^2", "start.x": "1e308"}, "", "to be drawn"),
         ({}, "f", "Type a formula"),

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from symgd.web.practise import open_key
+from symgd.web.practise import check, open_key, read
 
 KEY = """question,formula,ask,at
 <img src=x onerror=alert(1)>,7x^11,,
@@ -85,6 +85,27 @@ def test_with_a_key_no_reply_holds_a_solution(keyed):
         assert "from 1 to 4" in client.post("/read", json={"question": "5"}).text
     assert sum('"verdict":"wrong"' in reply for reply in replies) >= 9
     assert not [reply for reply in replies if any(each in reply for each in SOLUTIONS)]
+
+
+def test_no_hint_on_a_second_derivative_quotes_a_first_that_is_asked_for(tmp_path):
+    rows = "A,sin(3x^2),\nB,sin(3x^2),f''\nC,sin(5x^2),\nD,sin(7x^2),f''\n"
+    (tmp_path / "key.csv").write_text(f"question,formula,ask\n{rows}")
+    key = open_key(tmp_path / "key.csv")
+
+    def hint(number, answer):
+        return check({"question": number, "answer": answer}, key)["feedback"]
+
+    assert "cos" not in hint("2", "6cos(3x^2)")
+    assert "cos" not in hint("3", "f'(x) = 1; f''(x) = 10cos(5x^2)")
+    assert "only 14*x was differentiated" in hint("4", "14cos(7x^2)")
+
+
+def test_a_question_on_iterates_gives_its_start_and_its_rate(tmp_path):
+    (tmp_path / "key.csv").write_text('question,formula,start,lr,steps\nA,x^2+3y^2,"4,1",0.1,2\n')
+    key = open_key(tmp_path / "key.csv")
+    task = "Find the iterates up to step 2, starting from 4,1, at the rate 0.1."
+    assert read({}, key)["asked"] == task
+    assert check({"answer": "(3.2, 0.4); (2.56, 0.16)"}, key)["verdict"] == "correct"
 
 
 def test_a_slip_in_the_key_is_told_before_serving(cli, tmp_path):

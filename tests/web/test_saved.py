@@ -68,21 +68,22 @@ def test_the_keyboard_skips_no_early_iteration_and_back_keeps_the_place(saved):
     assert page.get_attribute("#slider", "aria-valuetext").startswith("iteration 778 of ")
 
 
-def test_on_a_phone_all_is_within_reach_and_a_finger_scrolls(saved):
+@pytest.mark.parametrize("panel", ["#map", "#surface"])
+def test_on_a_phone_all_is_within_reach_and_a_finger_scrolls(saved, panel):
     page = saved("compare", ROSENBROCK, "--start", "-1.2,1", "--method", "gd,lbfgs", phone=True)
     assert page.fits()
     assert page.locator("#slider").bounding_box()["width"] > 340
     boxes = [each.bounding_box() for each in page.locator(".now dd").all()]
     assert max(box["x"] + box["width"] for box in boxes) <= 390
     finger = page.context.new_cdp_session(page.page)
-    for panel in ("#map", "#surface"):
-        page.locator(panel).scroll_into_view_if_needed()
-        (x, y), before = page.centre(panel), page.evaluate("scrollY")
-        finger.send("Input.dispatchTouchEvent", touch("touchStart", x, y))
-        for step in range(1, 7):
-            finger.send("Input.dispatchTouchEvent", touch("touchMove", x, y - 20 * step))
-        finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        page.wait_for_function("(before) => scrollY > before + 50", arg=before)
+    page.wait_for_selector("#surface canvas")  # Drawing it would take away what is touched.
+    page.locator(panel).scroll_into_view_if_needed()
+    (x, y), before = page.centre(panel), page.evaluate("scrollY")
+    finger.send("Input.dispatchTouchEvent", touch("touchStart", x, y))
+    for step in range(1, 7):
+        finger.send("Input.dispatchTouchEvent", touch("touchMove", x, y - 20 * step))
+    finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_function("(before) => scrollY > before + 50", arg=before)
 
 
 def touch(kind, x, y):
@@ -108,8 +109,7 @@ def test_a_bound_is_shaded_and_explained(saved):
     page = saved("run", "(x - 3)^2", "--start", "0.2", "--bounds", "x=0:1")
     assert "out of bounds" in page.text("#key")
     assert "x <= 1 · holds · multiplier -4" in page.text("#runs")
-    edge = page.locator("#map .outside").bounding_box()["x"]
-    assert edge == pytest.approx(page.on_map(1, 4)[0], abs=2)
+    assert [page.is_shaded(x, 6) for x in (-0.002, 0.002, 0.998, 1.002)] == [1, 0, 0, 1]
 
 
 def test_a_start_outside_the_domain_is_shown_beside_it(saved):
@@ -120,6 +120,9 @@ def test_a_start_outside_the_domain_is_shown_beside_it(saved):
     assert page.text("#tip").endswith("f is undefined")
     page.mouse.move(*page.on_map(0.5, 1))
     assert "f is from" in page.text("#tip")
+
+    page = saved("run", "sqrt(x) + 1/x", "--start", "-3")
+    assert page.centre("#map .start")[0] == pytest.approx(page.on_map(-3, 2)[0], abs=2)
 
 
 def test_a_diverging_run_has_its_advice_its_start_and_its_culprit(saved):
