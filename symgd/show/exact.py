@@ -52,14 +52,20 @@ def sheet(problem: Problem, start: Array, typeset: bool = False) -> Sheet:
     why = f"--exact shows up to {MOST_STEPS} steps."
     try:
         for k, cells in zip(range(MOST_STEPS + 1), _steps(problem, start), strict=False):
-            longest = max(bit_length(cell) for cell in cells if isinstance(cell, Fraction))
-            if longest > (READABLE if k > 1 else BEARABLE):
+            most = READABLE if k > 1 else BEARABLE
+            long = [isinstance(cell, Fraction) and bit_length(cell) > most for cell in cells]
+            if any(long):
                 if not rows:
                     raise SymgdError("--exact: the first fractions are too long. Use --table.")
+                if k < 3 and not any(long[: len(start)]):  # An exercise asks for two steps.
+                    rows.append(
+                        [k, *(_about(c) if b else c for c, b in zip(cells, long, strict=True))]
+                    )
                 why = "After this the fractions grow too long to read."
                 break
             rows.append([k, *cells])
-        why = why if rows[-1][-1] is not None else _ENDED.format(len(rows) - 1)
+        if rows[-1][-1] is None and not any(rows[-1][len(start) + 2 :]):
+            why = _ENDED.format(len(rows) - 1)
     except NoValue as reason:
         if len(rows) < 1 or rows[0][-1] is None:
             raise SymgdError(f"--exact cannot work the first step: {reason} Use --table.") from None
@@ -67,6 +73,10 @@ def sheet(problem: Problem, start: Array, typeset: bool = False) -> Sheet:
     labels, sized = problem.labels(len(start)), has_sizes(plan)
     typeset_columns = typeset_headings(labels, sized=sized) if typeset else []
     return Sheet(headings(labels, sized=sized), rows, why, typeset_columns, True)
+
+
+def _about(cell: Cell) -> Cell:
+    return float(cell) if isinstance(cell, Fraction) and abs(cell) < 1e300 else cell
 
 
 def _steps(problem: Problem, start: Array) -> Iterator[list[Cell]]:

@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -45,16 +45,12 @@ class File(Data):
     ) -> tuple[dict[str, Floats], Sequence[int]]:
         width, lines = len(self.layout.headers), array("q")
         pieces = {header: [""] for header in places}
-        grid, first, last = self.layout.grid, self.layout.first, self.layout.last
-        while first <= last:  # Most files are plain to their end, and go quickly.
-            end = min(first + 50_000 // width, last)
-            if not (block := grid.block(first, end, width)):
-                break
-            lines.extend(range(first, end + 1))
+        grid, first = self.layout.grid, self.layout.first
+        for block in self._blocks():
             for header, k in places.items():
                 pieces[header].append(SEPARATOR.join(block[k]))
-            first = end + 1
-        rows = grid.rows(first, last)
+            lines.extend(range(first, first := first + len(block[0])))
+        rows = grid.rows(first, self.layout.last)
         while batch := list(islice(rows, 256)):
             lines.extend([line for line, _ in batch])
             even = [c if len(c) == width else self._even(n, c, drop_missing) for n, c in batch]
@@ -66,6 +62,15 @@ class File(Data):
             texts, lambda at, h: self._place(lines[at], h), self.decimal, grid.delimiter, others
         )
         return values, lines
+
+    def _blocks(self) -> Iterator[list[list[str]]]:
+        """The first rows, as columns, while they are plain. Most files are so to their end."""
+        layout, width = self.layout, len(self.layout.headers)
+        step = 50_000 // width + 1
+        for first in range(layout.first, layout.last + 1, step):
+            if not (block := layout.grid.block(first, min(first + step - 1, layout.last), width)):
+                return
+            yield block
 
     def _refuse_summary(self, last: int) -> None:
         grid = self.layout.grid
@@ -102,7 +107,9 @@ class File(Data):
 
     def _texts(self, header: str) -> list[str]:
         place = self.headers.index(header)
-        return [cells[place] if place < len(cells) else "" for _, cells in self.layout.rows()]
+        plain = [cell.lstrip() for block in self._blocks() for cell in block[place]]
+        rest = self.layout.grid.rows(self.layout.first + len(plain), self.layout.last)
+        return plain + [cells[place] if place < len(cells) else "" for _, cells in rest]
 
     def _rows(self, header: str) -> Sequence[int]:
         return [line for line, _ in self.layout.rows()]

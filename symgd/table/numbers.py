@@ -95,6 +95,8 @@ def _shows(role: str, mark: str, text: str) -> re.Match[str] | None:
     this, other = re.escape(mark), re.escape(_OTHER[mark])
     if role == "decimal":
         cell = rf"(?!{_GROUPS}{this}\d{{3}} *\0)[\d{other}' ]*{this}(\d+|(?=[eE]))([eE][-+]?\d+)?"
+    elif not re.search(rf"{this}\d\d\d[.,]", text):  # This is quicker to rule out.
+        return None
     else:
         cell = rf"{_GROUPS}(({this}\d{{3}}){{2,}}|({this}\d{{3}})+{other}\d+)"
     return re.search(rf"\0 *[-+]?{cell} *\0", text)

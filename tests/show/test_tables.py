@@ -135,3 +135,9 @@ def test_the_last_row_is_the_result_however_it_ended(cli, words):
 def test_the_fractions_say_where_they_reach_the_minimum(cli):
     out = cli("run", "x^2 + 2y^2 + x*y - x", "--start", "1,1", "--method", "cg", "--exact").out
     assert "The gradient is exactly 0 at k = 2." in out
+
+
+def test_the_second_iterate_is_exact_where_only_its_value_is_too_long(cli):
+    words = ("x^4 - 3x", "--start", "1", "--method", "newton", "--line-search", "none", "--exact")
+    rows = [line.split()[:3] for line in cli("run", *words).out.splitlines()]
+    assert ["2", "1979/2178", "≈-2.04426"] in rows  # 11/12 - (35/432)/(121/12)

@@ -199,3 +199,11 @@ def test_a_derivative_under_the_functions_own_name_gets_a_note():
     verdict = symgd.check("x^2", "f(x) = 2x")
     assert verdict.correct
     assert verdict.notes == ["f(x) is the function itself. Label this df/dx."]
+
+
+def test_a_reading_gives_no_derivative_away():
+    from symgd.teach.kinds import examiner
+
+    read = examiner("7x^11", ask="f''").read
+    assert read("f''(x) = 0 + f'(x)") == read("u = 2f'(x); f''(x) = u") == []
+    assert len(read("770x^9")) == 1

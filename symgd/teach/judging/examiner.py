@@ -58,12 +58,16 @@ class Examiner:
         return self._held_to_question(found, verdict) if fixed else verdict
 
     def read(self, answer: str) -> list[Node]:
-        """The likeliest reading of each part of an answer, without judging it."""
+        """The likeliest reading of each part, or none if that would give a derivative away."""
         sheet = self._sheet(answer)
         found = claims(self.exercise, sheet)
-        read = Scope(found.exercise, sheet.definitions).readings
-        given = ((t, texts[0]) for t, texts in found.given.items() if texts[0] != UNDEFINED)
-        return [read(text, below=len(target.by))[0].graph for target, text in given]
+        scopes = [
+            (Scope(found.exercise, sheet.definitions, len(target.by)), texts[0])
+            for target, texts in found.given.items()
+            if texts[0] != UNDEFINED
+        ]
+        graphs = [scope.readings(text)[0].graph for scope, text in scopes]
+        return [] if any(scope.has_solved for scope, _ in scopes) else graphs
 
     def _sheet(self, answer: str) -> Sheet:
         exercise = self.exercise
@@ -104,16 +108,14 @@ class Examiner:
 
 def _judged(found: Claims, sheet: Sheet, hint: bool, strict: bool) -> Verdict:
     exercise = found.exercise
-    scope = Scope(exercise, sheet.definitions)
     parts = [part(exercise, target) for target in found.targets]
     verdicts = []
     for each in parts:
+        scope = Scope(exercise, sheet.definitions, len(each.target.by))
         offered = [
             each.denied(hint)
             if typed == UNDEFINED
-            else each.judge(
-                typed, scope.readings(typed, strict, len(each.target.by)), hint, sheet.measured
-            )
+            else each.judge(typed, scope.readings(typed, strict), hint, sheet.measured)
             for typed in found.given.get(each.target, ())
         ]
         if len({verdict.correct for verdict in offered}) > 1:
@@ -125,6 +127,7 @@ def _judged(found: Claims, sheet: Sheet, hint: bool, strict: bool) -> Verdict:
         note = f"{last.sides[0].text} is the function itself. Label this {parts[0].target.label}."
         verdict = replace(verdict, notes=[*verdict.notes, note])
     if found.given and sum(len(each.sides) for each in sheet.statements) > 2 * len(parts):
+        scope = Scope(exercise, sheet.definitions)
         with suppress(SymgdError):
             if slip := first_slip(sheet, scope, parts[0].question(()).inside, parts[0].finished):
                 return replace(verdict, notes=[*verdict.notes, slip])

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import combinations_with_replacement, islice
 
 from symgd.derive.algebra import add, mul, neg, power, sub
-from symgd.formula.graph import ONE, TWO, ZERO, Node, node, substitute, variable, walk
+from symgd.formula.graph import ONE, TWO, ZERO, Node, fold, node, variable, walk
 from symgd.teach.judging.question import Question
 from symgd.teach.judging.slips import Finding, by_rules, of_the_whole
 from symgd.teach.working.exercise import Curve, Equation, Exercise, Target
@@ -153,15 +153,24 @@ def _implicit(exercise: Equation, target: Target, asked: Question, rare: bool) -
         says = "A term kept its sign when it crossed the equals sign."
         yield Finding("sign", says), over(across, up)
     unknown = variable("the slope")
-    for finding, wrong in by_rules(Question(whole, x, asked.ground, moving=((y, unknown),)), rare):
-        at_0, at_1 = (substitute(wrong, {unknown: value}) for value in (ZERO, ONE))
+    slips = by_rules(Question(whole, x, asked.ground, moving=((y, unknown),)), rare)
+
+    def with_slope(slope: Node) -> dict[Node, Node]:
+        """For all the slips at once, since they share most of their parts."""
+        return fold(
+            (wrong for _, wrong in slips),
+            lambda old, args: slope if old is unknown else node(old.op, *args, value=old.value),
+        )
+
+    at_0, at_1 = with_slope(ZERO), with_slope(ONE)
+    for finding, wrong in slips:
         if finding.name == "chain-rule" and finding.site and finding.site.args[0] is variable(y):
             finding = Finding(
                 "implicit-rule",
                 f"In {{whole}}, {y} depends on {x}, so a factor {first.label} is needed.",
                 finding.site,
             )
-        yield finding, node("div", at_0, sub(at_0, at_1))
+        yield finding, node("div", at_0[wrong], sub(at_0[wrong], at_1[wrong]))
 
 
 def _parametric(exercise: Curve, target: Target, asked: Question, rare: bool) -> Wrong:

@@ -30,8 +30,13 @@ _DERIVATIVE = (
 
 
 class Scope:
-    def __init__(self, exercise: Exercise, definitions: Mapping[str, str]) -> None:
-        self.exercise = exercise
+    """A result, unlike working, may mention only the function's derivatives `below` its order."""
+
+    def __init__(
+        self, exercise: Exercise, definitions: Mapping[str, str], below: int | None = None
+    ) -> None:
+        self.exercise, self.below = exercise, below
+        self.has_solved = False  # whether a reading holds a derivative that was only mentioned
         formula = exercise.formula
         called = dict(exercise.outputs)
         if type(exercise) is Exercise and len(called) == 1 and "y" not in exercise.letters:
@@ -42,18 +47,18 @@ class Scope:
         self.letters = tuple(dict.fromkeys([*exercise.letters, *self.meanings, *definitions]))
         self._waiting = {n: text for n, text in definitions.items() if n not in self.meanings}
 
-    def readings(self, typed: Any, strict: bool = False, below: int | None = None) -> list[Reading]:
-        """In the question's own letters. It may hold derivatives of an order `below` this."""
+    def readings(self, typed: Any, strict: bool = False) -> list[Reading]:
+        """In the question's own letters."""
         marks: dict[str, Node] = {}
         if isinstance(typed, str):
-            marked = self._marked(typed, marks, below)
+            marked = self._marked(typed, marks)
             powers = _powers(self.exercise.with_values(self.exercise.formula.root))
             found = readings(marked, (*self.letters, *marks), strict, powers)
         else:
             found = [Reading(graph, False) for graph in read_expressions(typed)[:1]]
         return [each._replace(graph=self._closed(each.graph, marks)) for each in found]
 
-    def _marked(self, text: str, marks: dict[str, Node], below: int | None) -> str:
+    def _marked(self, text: str, marks: dict[str, Node]) -> str:
         """With a new name for each derivative that it mentions."""
         for name in self.functions:
             variables = r",\s*".join(self.exercise.formula.variables[:9])
@@ -64,11 +69,19 @@ class Scope:
             )
         while found := self._next_label(text):
             start, end, label = found
-            if below is not None and (label.operand or len(label.by) >= below):
+            if not self._may_mention(label):
                 raise SymgdError(f"{text[start:end].strip()} is still to be worked out.")
             marks[name := f"slope{len(marks)}"] = self.value(label)
+            self.has_solved = True
             text = f"{text[:start]} ({name}) {text[end:]}"
         return text
+
+    def _may_mention(self, label: Label) -> bool:
+        if self.below is None:
+            return True
+        own = {"", "f", *self.functions, *self.exercise.outputs}
+        plain = label.name in own and own.union(self.exercise.letters).issuperset(label.by)
+        return plain and not label.operand and len(label.by) < self.below
 
     def _next_label(self, text: str) -> tuple[int, int, Label] | None:
         for found in re.finditer(_DERIVATIVE, text) if re.search("['d_]", text) else ():
