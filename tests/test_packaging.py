@@ -39,3 +39,9 @@ def test_advice_on_installing_gives_a_path():
     for path in [*SOURCES, *ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         text = path.read_text(encoding="utf-8")
         assert not re.search(r"symgd\[|pip install( -\S+)* \W?symgd", text), path
+
+
+def test_a_wheel_holds_every_package():
+    folders = {".".join(path.parent.relative_to(ROOT).parts) for path in SOURCES}
+    packages = {re.sub("^templates", "symgd.templates", folder) for folder in folders}
+    assert packages == {*PROJECT["tool"]["setuptools"]["packages"]}

@@ -1,10 +1,12 @@
 """The command line. Each command imports the stages it needs only when it runs."""
 
+import atexit
+import gc
 import pickle
 import re
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -33,12 +35,18 @@ def _symgd(
     """
 
 
-def _formulas_last(words: list[str], valued: set[str]) -> list[str]:
+def _formulas_last(words: list[str], params: list[Any]) -> list[str]:
     """Move a command's arguments behind `--`, so that "-cos(x)" is not taken for flags."""
+    valued = {flag: p for p in params if not getattr(p, "is_flag", True) for flag in p.opts}
+    given: set[str] = set()
     flags: list[str] = []
     arguments: list[str] = []
     rest = iter(words)
     for word in rest:
+        if (option := valued.get(flag := word.partition("=")[0])) and not option.multiple:
+            if option.name in given:
+                raise SymgdError(f"{flag} is given twice, and this command takes one.")
+            given.add(option.name)
         if word == "--":
             arguments += rest
         elif word in valued:
@@ -54,6 +62,7 @@ def _formulas_last(words: list[str], valued: set[str]) -> list[str]:
 
 
 def main(words: list[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # A last search for cycles would take a fifth of a short command.
     try:
         with forgiving_streams():
             _dispatch(sys.argv[1:] if words is None else words)
@@ -92,7 +101,6 @@ def _dispatch(words: list[str]) -> None:
         app.command(name)(getattr(import_module(f"symgd.cli.{name}"), name))
     group = typer.main.get_command(app)
     for name in chosen:
-        options = group.commands[name].params  # type: ignore[attr-defined]
-        valued = {o for p in options if not getattr(p, "is_flag", True) for o in p.opts}
-        words = [name, *_formulas_last(words[1:], valued)]
+        params = group.commands[name].params  # type: ignore[attr-defined]
+        words = [name, *_formulas_last(words[1:], params)]
     group.main(words, prog_name="symgd")

@@ -24,7 +24,7 @@ HintFlag = Annotated[
     bool, typer.Option("--hint", help="Point at the mistake, and keep the solution back.")
 ]
 VarsOption = Annotated[
-    str | None, typer.Option("--vars", metavar="x,y", help="The variables in order, as in b,w[d].")
+    str | None, typer.Option("--vars", metavar="x,y", help=r"The variables in order: b,w\[d].")
 ]
 ParamOption = Annotated[
     list[str] | None,
@@ -154,14 +154,17 @@ def parse_matrices(texts: Iterable[str] | None) -> dict[str, str]:
 
 
 def parse_box(
-    texts: Iterable[str] | None, flag: str = "--bounds"
-) -> dict[str, tuple[float | None, float | None]]:
+    texts: Iterable[str] | None, flag: str = "--bounds", exact: bool = False
+) -> dict[str, Any]:
+    """Each name's low and high side, or None where it is open. `exact` sides stay as text."""
     box = {}
     for name, sides in parse_pairs(texts, flag, "x=0:1").items():
         if sides.count(":") != 1:
-            raise SymgdError(f"{flag}: cannot read {name}={sides}. Write it as {name}=0:1.")
-        low, high = (parse_number(s, flag) if s.strip() else None for s in sides.split(":"))
-        box[name] = (low, high)
+            example = f"{name.rstrip('<> ')}=0:1, and leave an open side empty"
+            raise SymgdError(f"{flag}: cannot read {name}={sides}. Write it as {example}.")
+        typed = [side.strip() or None for side in sides.split(":")]
+        numbers = [side and parse_number(side, flag) for side in typed]
+        box[name] = tuple(typed if exact else numbers)
     return box
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_box, parse_number, print_json
-from symgd.cli.flags import STOP_HELP, build_options, with_build_flags
+from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_box, print_json
+from symgd.cli.flags import STOP_HELP, build_options, parse_rate, with_build_flags
 from symgd.cli.showing import (
     LatexFlag,
     PlotOption,
@@ -29,7 +29,7 @@ def compare(
     formula: Annotated[
         str,
         typer.Argument(
-            metavar="FORMULA",
+            metavar="FORMULA|MODULE.py",
             help="A formula (- reads standard input), or a generated module, which is executed.",
         ),
     ],
@@ -62,11 +62,11 @@ def compare(
     if window and not plot:
         raise SymgdError("--region sets a picture's window. Add --plot, or use --bounds.")
     if plot:
-        check_picture(plot, [formula, start, flags["data"]], force, SUFFIXES)
+        check_picture(plot, [formula, *(start or ()), flags["data"]], force, SUFFIXES)
     found = comparison.compare(
         formula_text(formula),
         method=_items(method) or None,
-        lr=[None if rate == "auto" else parse_number(rate, "--lr") for rate in _items(lr)],
+        lr=[*map(parse_rate, _items(lr))],
         stop=_items(stop),
         start=parse_start(start),
         drop_missing=drop_missing,

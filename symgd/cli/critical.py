@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from symgd.cli.common import (
+    BoundsOption,
     ForceFlag,
     FormulaArgument,
     JsonFlag,
     ParamOption,
+    SubjectToOption,
     VarsOption,
     formula_text,
     parse_box,
@@ -17,16 +19,13 @@ from symgd.cli.common import (
     print_json,
 )
 from symgd.cli.showing import describe_formula, wrote
-from symgd.errors import SymgdError
 from symgd.wording import LABEL_WIDTH
 
 
 def critical(
     formula: FormulaArgument,
-    subject_to: Annotated[
-        list[str] | None,
-        typer.Option(metavar="x+y=1", help="An equation or an inequality. Repeatable."),
-    ] = None,
+    subject_to: SubjectToOption = None,
+    bounds: BoundsOption = None,
     region: Annotated[
         list[str] | None,
         typer.Option(metavar="x=0:7", help="List only the points here. A search covers -10:10."),
@@ -49,8 +48,6 @@ def critical(
     """
     from symgd import extrema
 
-    if latex and json:
-        raise SymgdError("choose --latex or --json.")
     if plot:
         from symgd.pictures.extra import check_picture
 
@@ -58,6 +55,7 @@ def critical(
     result = extrema.critical(
         formula_text(formula),
         constraints=subject_to,
+        bounds=parse_box(bounds, exact=True),
         variables=variables,
         params=parse_values(param, "--param"),
         region=parse_box(region, "--region"),
@@ -67,7 +65,8 @@ def critical(
         result.plot(plot, force)
     exercise = result.found.exercise
     if json:
-        print_json(describe_formula(exercise.formula) | {"hints": exercise.hints, **result})
+        report = describe_formula(exercise.formula) | {"hints": exercise.hints, **result}
+        print_json(report | ({"latex": result.latex()} if latex else {}))
     elif latex:
         print(result.latex())
     else:

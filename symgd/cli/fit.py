@@ -123,23 +123,23 @@ def fit(
     from symgd.disk.sheets import check_sheet
     from symgd.emit.store import replaceable
 
-    starts = ",".join(start) if start else None
+    inputs = [data, *(start or ())]
     if plot:
         from symgd.pictures.extra import check_picture
 
-        check_picture(plot, [data, starts], force)
+        check_picture(plot, inputs, force)
     if output and output.suffix.lower() == ".csv":
         if not by:
             raise SymgdError(f"{output} would be a table of groups. Give --by, or a name in .py.")
-        check_sheet(output, [data, starts], force)
+        check_sheet(output, inputs, force)
     elif output:
-        check_place(output, [data, starts])
+        check_place(output, inputs)
         replaceable(output, force)
 
     result = fitting.fit(
         formula_text(model),
         data,
-        parse_start(starts),
+        parse_start(start),
         params=parse_values(param, "--param"),
         bounds=parse_box(bounds),
         sigma=sigma or None,

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -18,16 +19,30 @@ from symgd.cli.common import (
     parse_arrays,
     parse_box,
     parse_matrices,
+    parse_number,
     parse_sizes,
 )
 from symgd.emit.options import BACKENDS, METHODS, NEIGHBORHOODS, SCHEDULES
+from symgd.errors import SymgdError
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def _flag(kind: Any, name: str, example: str, panel: str, words: str) -> Any:
-    option = typer.Option(name, metavar=example or None, help=words, rich_help_panel=panel)
+    parser = partial(_number, flag=name) if kind is float else None
+    option = typer.Option(name, metavar=example, help=words, rich_help_panel=panel, parser=parser)
     return Annotated[kind | None, option]
+
+
+def _number(text: str, flag: str) -> float | None:
+    try:
+        return parse_rate(text) if flag == "--lr" else parse_number(text, flag)
+    except SymgdError:
+        raise typer.BadParameter(f"{text!r} is not a number.") from None
+
+
+def parse_rate(text: str) -> float | None:
+    return None if text == "auto" else parse_number(text, "--lr")
 
 
 def _setting(kind: Any, name: str, words: str) -> Any:

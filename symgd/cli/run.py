@@ -89,7 +89,7 @@ def run(
     check_starts(start, starts, None if plot else region)
     if starts is not None and (asked.table or trace):
         raise SymgdError("a table or a trace follows one run. Give one --start, not --starts.")
-    inputs = [formula, start, flags["data"]]
+    inputs = [formula, *(start or ()), flags["data"]]
     if trace:
         check_trace(trace, inputs, force)
     if plot:
@@ -221,7 +221,8 @@ def _many(problem: "Problem", found: "Sweep", box: tuple["Array", "Array"], aske
         result = found.minima[0].result if found.minima else row(found.results, found.lowest)
         start = found.minima[0].start if found.minima else starts[found.lowest]
         minima = [
-            {"x": m.result.x, "fun": m.result.fun, "count": m.count, "shape": m.shape}
+            {"x": m.result.x, "point": problem.by_name(m.result.x), "fun": m.result.fun}
+            | {"count": m.count, "shape": m.shape}
             for m in found.minima
         ]
         report = _report(problem, result, start, judge(problem, result, start)) | errors

@@ -17,7 +17,9 @@ def _flag(name: str, words: str, example: str | None = None) -> Any:
 
 
 TableFlag = Annotated[bool, _flag("--table", "Print the iterations. Long runs are thinned.")]
-ExactFlag = Annotated[bool, _flag("--exact", "The first steps of gd with --lr, in fractions.")]
+ExactFlag = Annotated[
+    bool, _flag("--exact", "The first steps of a textbook's method, in fractions.")
+]
 LatexFlag = Annotated[bool, _flag("--latex", "Print only the table, as LaTeX.")]
 TraceOption = Annotated[
     Path | None, _flag("--trace", "Write every iteration at full precision.", "FILE.csv")
@@ -29,7 +31,9 @@ PlotOption = Annotated[
 RegionOption = Annotated[
     list[str] | None,
     _flag(
-        "--region", "The window of --plot, and where --starts lie (the bounds, or -5:5).", "x=-5:5"
+        "--region",
+        "The window of --plot, and where run's --starts lie (the bounds, or -5:5).",
+        "x=-5:5",
     ),
 ]
 

@@ -10,7 +10,7 @@ from symgd.cli.common import parse_arrays, parse_number
 from symgd.errors import SymgdError
 
 StartOption = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
         "--start",
         metavar="1,2",
@@ -18,15 +18,16 @@ StartOption = Annotated[
     ),
 ]
 DropMissingFlag = Annotated[
-    bool, typer.Option("--drop-missing", help="Leave out rows of --data that lack a number.")
+    bool, typer.Option("--drop-missing", help="Leave out rows that lack a number.")
 ]
 
 
-def parse_start(text: str | None) -> Any:
+def parse_start(texts: list[str] | None) -> Any:
     from symgd.driver import from_files
 
-    if text is None:
+    if not texts:
         return None
+    text = ",".join(texts)
     bare = re.sub(r"(?s)^\s*[(\[]([^()]*)[)\]]\s*$", r"\1", text).strip()
     if "=" in text:
         given = parse_arrays([bare], "--start")

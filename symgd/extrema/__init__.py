@@ -73,6 +73,7 @@ def critical(
     formula: Any,
     *,
     constraints: Sequence[Any] | None = None,
+    bounds: Mapping[str, Sequence[float | str | None]] | None = None,
     variables: str | Sequence[str] | None = None,
     params: Mapping[str, float] | None = None,
     region: Box | None = None,
@@ -80,12 +81,13 @@ def critical(
 ) -> Critical:
     """Find and classify the critical points of `formula`, which is text or a sympy expression.
 
-    Only points in `region`, such as {"x": (0, 7)}, are listed. What cannot be solved exactly in
-    `time_limit` seconds is searched for there, or from -10 to 10.
+    `bounds`, such as {"x": (0, "2*pi")}, are constraints, so their edges are examined too. Only
+    points in `region` are listed. What cannot be solved exactly in `time_limit` seconds is
+    searched for there, or from -10 to 10.
     """
     if not isinstance(time_limit, int | float) or not time_limit >= 0:
         raise SymgdError("--time-limit is a number of seconds, from 0 up.")
-    parsed = read_exercise(formula, constraints, variables, params)
+    parsed = read_exercise(formula, constraints, bounds, variables, params)
     with MP.workdps(_digits(parsed)):
         found = Finder(exercise := Exercise(parsed, region))
         found.run(time_limit)

@@ -14,7 +14,7 @@ from symgd.extrema.precise import Expr, Place, value
 from symgd.formula.constants import value_of
 from symgd.formula.graph import Formula, Node, fold, node, number, variable, walk
 from symgd.read import canonical, read
-from symgd.read.declared import within_assumptions
+from symgd.read.declared import listed_constraints, within_assumptions
 from symgd.teach.arithmetic.evaluate import NoValue, exactly
 
 MOST_VARIABLES = 12
@@ -26,9 +26,10 @@ REAL_ROOTS = "Odd roots of negative numbers are taken as real, as in a textbook.
 
 
 def read_exercise(
-    source: Any, constraints: Any, variables: Any, params: Mapping[str, float] | None
+    source: Any, constraints: Any, bounds: Any, variables: Any, params: Mapping[str, float] | None
 ) -> Formula:
-    formula = read(source, variables=variables, params=params, constraints=constraints or ())
+    listed = [*listed_constraints(constraints), *_as_constraints(bounds or {})]
+    formula = read(source, variables=variables, params=params, constraints=listed)
     roots = [formula.root, *formula.constraints]
     if any(each.op in ("sum", "mean", "element", "cell", "size") for each in walk(roots)):
         raise SymgdError(
@@ -50,6 +51,18 @@ def read_exercise(
             f"nested {DEEPEST} deep. For more, list minima with `symgd run --starts 200`."
         )
     return formula
+
+
+def _as_constraints(bounds: Any) -> list[str]:
+    try:
+        return [
+            f"{name} {sign} {side}"
+            for name, sides in bounds.items()
+            for sign, side in zip((">=", "<="), sides, strict=True)
+            if side not in (None, -math.inf, math.inf)
+        ]
+    except (AttributeError, TypeError, ValueError):
+        raise SymgdError('bounds go by name, such as {"x": (0, 1)}.') from None
 
 
 def digits_in(formula: Formula) -> int:

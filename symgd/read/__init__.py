@@ -12,7 +12,7 @@ from symgd.errors import SymgdError
 from symgd.formula.graph import Array, Formula, Node, walk
 from symgd.formula.shapes import Shape
 from symgd.read import ambiguity, declared
-from symgd.read.constraints import constraints_of, joined
+from symgd.read.constraints import check_tied, constraints_of, joined
 from symgd.read.groups import Groups
 from symgd.read.names import canonical
 from symgd.read.reader import Reader
@@ -64,8 +64,7 @@ def read(
     names = declared.variables_of(variables)
     values, arrays = declared.params_of(params, names)
     columns = [columns] if isinstance(columns, str) else list(columns)
-    alone = isinstance(constraints, str) or declared.is_sympy(constraints)
-    parts, assumed = [source, *([constraints] if alone else constraints or ())], dict[str, str]()
+    parts, assumed = [source, *declared.listed_constraints(constraints)], dict[str, str]()
     if any(map(declared.is_sympy, parts)):
         from symgd.read.from_sympy import sympy_formula, sympy_texts
 
@@ -89,6 +88,8 @@ def read(
     *listed, tree = reader.lower(sides, names, values, given=given, hold=hold)
     root = reader.closed(tree)
     found = tuple(each for tree in listed for each in constraints_of(reader.lowering, tree))
+    if not names:
+        check_tied(reader.lowering, root, found)
     _check_label(reader, values)
     formula = replace(reader.formula(root, values, found), constraints=found, assumed=assumed)
     if columns and not formula.columns:
@@ -151,6 +152,8 @@ def read_expressions(text: Any, known: Iterable[str] = ()) -> list[Node]:
         refuse_equation(source, left, body)
     if body and body[0].kind == "lt" and body[-1].kind == "gt":
         body[0].kind, body[-1].kind = "(", ")"
+    for token in (token for token in body if token.value == "⟨"):
+        token.value = None  # Here it opens a list, and no inner product.
     (tree,) = reader.lower([body], declared.variables_of(list(known)), settled=True)
     listed = inner(tree)
     items = list(listed.args) if listed.kind == "list" else [tree]

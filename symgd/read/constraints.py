@@ -11,8 +11,9 @@ from symgd.read.arrays import Value
 from symgd.read.loops import Unreadable
 from symgd.read.lower import Lowering
 from symgd.read.reductions import limits_of
-from symgd.read.source import Piece, Source
-from symgd.read.tokens import tokenize
+from symgd.read.scope import bound
+from symgd.read.source import Piece, Source, clip, listing
+from symgd.read.tokens import CLOSERS, tokenize
 from symgd.read.vectors import inner
 
 _WORDS = r"(?:subject(?:ed)?[ \\~]+to|such[ \\~]+that|s\.[ \\,]*(?:t\.|(?-i:t)))(?![\w.])"
@@ -80,6 +81,45 @@ def _is_unfinished(listed: list[Piece], following: list[str]) -> bool:
     return last == ","
 
 
+def over_all(line: list[Piece], others: list[list[Piece]], declared: set[str]) -> list[Piece]:
+    """Add `for i` to each constraint, such as x[i] >= 0, whose index nothing gives a range."""
+    formula = [token for tokens in others for token in tokens]
+    letters = bound(formula) | {*"ijk"} - {token.value for token in formula} - declared
+    parts: list[list[Piece]] = [[]]
+    depth = 0
+    for token in line:
+        depth += (token.kind in CLOSERS) - (token.kind in CLOSERS.values())
+        if token.value in ("in", "if") and not depth:  # That range may be meant for them all.
+            letters -= {each.value for each in parts[-1]}
+        if token.kind == "," and not depth:
+            parts.append([])
+        parts[-1].append(token)
+    for part in (part for part in parts if any(token.kind in _RELATIONS for token in part)):
+        words = " ".join(str(t.value if t.kind == "name" else t.kind) for t in part)
+        below = "".join(re.findall(r"(?<=[\[,_{] )[a-z](?= [\],}])|(?<=_ )[a-z]\b", words))
+        glued = {*"".join(re.findall(r"(?<=\w_)[a-z_]{1,3}\b", words))} & bound(formula)
+        for name in sorted(({*below} | glued) & letters - bound(part)):
+            part += [part[-1].beside("name", "for"), part[-1].beside("name", name)]
+    return [token for part in parts for token in part]
+
+
+def check_tied(lowering: Lowering, root: Node, constraints: Sequence[Node]) -> None:
+    """Constraints that nothing ties to f are most likely about a name that was mistyped."""
+    tied, loose = _unknowns(root), [*map(_unknowns, constraints)]
+    while joining := [names for names in loose if names & tied]:
+        tied, loose = tied.union(*joining), [names for names in loose if not names & tied]
+    for name in sorted(loose[0]) if loose and tied else ():
+        lowering.source.refuse(
+            f"{clip(name)} is not in the formula, and no constraint ties it to "
+            f"{listing(sorted(tied))}. Check its spelling or, if it is meant, list it in --vars.",
+            lowering.first_use[name],
+        )
+
+
+def _unknowns(root: Node) -> set[str]:
+    return {each.value for each in walk([root]) if each.op in ("variable", "element")}
+
+
 def constraints_of(lowering: Lowering, tree: Piece) -> list[Node]:
     """In the order typed. A chain gives one for each of its links."""
     found = []
@@ -88,7 +128,7 @@ def constraints_of(lowering: Lowering, tree: Piece) -> list[Node]:
             found.append(_closed(lowering, relation, clauses))
         except Unreadable as cause:
             lowering.source.refuse(str(cause), piece)
-        if not any(each.op in ("variable", "element") for each in walk(found[-1:])):
+        if not _unknowns(found[-1]):
             lowering.source.refuse("this constraint holds no variable.", piece)
     return found
 
@@ -142,10 +182,10 @@ def _may_enclose(lowering: Lowering, first: Piece, second: Piece) -> bool:
     if lowering.number(first.args[1]) is lowering.number(second.args[0]):
         return False
     source = lowering.source
-    ends = walk(map(lowering.number, (first.args[0], second.args[1])))
+    ends = map(lowering.number, (first.args[0], second.args[1]))
     beside = source.text[first.end : second.start].strip() == ","
     alone = not re.search(r"[<>≤≥]=?\s*\Z|\\[lg]eq?\s*\Z", source.text[: first.start][-12:])
-    return beside and alone and not any(each.op in ("variable", "element") for each in ends)
+    return beside and alone and not any(map(_unknowns, ends))
 
 
 def _closed(lowering: Lowering, whole: Value, clauses: Sequence[Piece]) -> Node:

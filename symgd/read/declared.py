@@ -145,3 +145,8 @@ def check_use(params: Collection[str], used: Collection[str], variables: Collect
             "The formula has no variable to change. Type one such as x^2 + y^2; "
             "pi and e are constants unless --vars declares them."
         )
+
+
+def listed_constraints(given: Any) -> list[Any]:
+    """One constraint, or several, or None."""
+    return [given] if isinstance(given, str) or is_sympy(given) else [*(given or ())]

@@ -13,7 +13,7 @@ from symgd.read.arrays import Arrays, Value
 from symgd.read.loops import Mismatch, Unreadable, axes, estimate, is_position, shifted
 from symgd.read.source import Piece, Source
 from symgd.read.vectors import arguments, inner, is_listed_softmax
-from symgd.read.vocabulary import CONDITIONS, MANY, power, signature
+from symgd.read.vocabulary import CONDITIONS, MANY, no_extreme, power, signature
 
 _ARITHMETIC = frozenset({"add", "sub", "mul", "div", *COMPARISONS})
 # These have no value of their own.
@@ -202,6 +202,8 @@ class Lowering:
             args = inner(args[0]).args
         if arguments(call)[1]:
             self.either(args[-1])
+        if name in ("max", "min") and len(args) == 1:
+            raise Unreadable(no_extreme(name, self.source.quote(args[0])))
         if not fewest <= len(args) <= most:
             if len(args) > most and ambiguity.decimal_comma(self.source, list(args)):
                 ambiguity.refuse_list(self.source, list(args))

@@ -15,6 +15,7 @@ from symgd.read import ambiguity, foreign, spellings
 from symgd.read.source import MAX_NESTING, TOO_DEEP, Piece, Source, clip
 from symgd.read.spellings import AND, CHOICE, COMPARE, NOT, OR, POWER, PRODUCT, SIGN, SUM
 from symgd.read.tokens import CLOSERS, LEAVES
+from symgd.read.vocabulary import INNER
 
 Rule = Generator["Rule", Piece, Piece]
 
@@ -309,6 +310,8 @@ class Parser:
     def _bracket(self, opener: Piece) -> Rule:
         closer = yield self.items(CLOSERS.get(opener.kind, opener.kind))
         items, name = closer.args, _WRAPS.get(opener.kind)
+        if opener.value == "⟨" and len(items) == 2:
+            return self.make("call", INNER, opener, closer, items)
         if name is None:
             kind = "group" if len(items) == 1 else "list"
             return self.make(kind, opener.kind, opener, closer, items)

@@ -77,6 +77,15 @@ def product(lowering: Lowering, call: Piece) -> Value:
     return (lowering.arrays.outer if outer else lowering.arrays.product)(left, right)
 
 
+def inner_product(lowering: Lowering, call: Piece) -> Value:
+    """⟨a, b⟩, of two vectors or of two matrices."""
+    left, right = map(lowering.value, call.args)
+    if not len(left.shape) == len(right.shape) > 0:
+        raise Mismatch("an inner product takes two vectors, or two matrices.")
+    terms = lowering.over(node("mul", left.node, right.node), call.args)
+    return lowering.arrays.reduced("sum", terms)
+
+
 def on_matrix(lowering: Lowering, call: Piece) -> Value:
     """trace, diag, transpose and len."""
     arrays, args = lowering.arrays, arguments(call)[0]

@@ -10,7 +10,7 @@ from symgd.formula.shapes import Length, Shape
 from symgd.read import calls, declared, foreign, products, reductions, shaping, subscripts, sums
 from symgd.read.arrays import Arrays
 from symgd.read.columns import Columns
-from symgd.read.constraints import split
+from symgd.read.constraints import over_all, split
 from symgd.read.loops import Loops, Unreadable, slot
 from symgd.read.lower import Lowering
 from symgd.read.marks import mark
@@ -25,7 +25,7 @@ from symgd.read.statements import divide
 from symgd.read.steps import Steps
 from symgd.read.tidy import tidy
 from symgd.read.vectors import inner, whole_terms
-from symgd.read.vocabulary import FILLED, ON_ARRAYS, REDUCERS
+from symgd.read.vocabulary import FILLED, INNER, ON_ARRAYS, REDUCERS
 from symgd.read.words import Words
 
 _GRAMMAR = {"function": calls.call, "frac": calls.fraction, "Σ": sums.sigma, "for": sums.clauses}
@@ -38,6 +38,7 @@ _CALLS = {
 }
 _MEANINGS = {
     **{f"{name}()": rule for name, rule in _CALLS.items()},
+    f"{INNER}()": products.inner_product,
     "each": reductions.note_ranges,
     "item": subscripts.item,
     "pick": reductions.pick,
@@ -147,9 +148,11 @@ class Reader:
     def _parse(self, sides: list[list[Piece]], settled: bool) -> list[Piece]:
         source, named, given = self.source, self.script.steps, self.given
         lines = [*(step.tokens for step in named), *sides]
-        if "for" in source.text:
-            lines = [sums.index_elements(source, line) for line in lines]
+        if re.search("for|sum|[∀∑Σ]", source.text):
+            lines = [sums.index_elements(source, sums.one_by_one(line)) for line in lines]
         declared = {*self.variables, *self.params, *given.arrays, *given.size_names()}
+        if self.subject_to:
+            lines[-2] = over_all(lines[-2], [*lines[:-2], lines[-1]], declared)
         known = declared | self.step_names
         lines = mark(source, lines, known, bool(given.ranks()) or any(given.declared.values()))
         scope = Scope(source, lines, known, settled, self.columns)

@@ -52,6 +52,7 @@ SYMBOLS = {word: kind for kind, words in _KINDS.items() for word in words.split(
 )
 # The signs that say more than their kind does, between arrays.
 SENSES = {".^": ".^", r"\cdot": "·", **dict.fromkeys((".*", r"\odot", "⊙", "∘"), ".*")}
+SENSES |= dict.fromkeys(("⟨", r"\langle"), "⟨")
 BUILTINS = {"√": "sqrt", "∛": "cbrt", "ℯ": "e", "ⅇ": "e", r"\mathrm{e}": "e"}
 
 DERIVATIVE = "this is the notation of a derivative or a transpose. Type the function itself."
@@ -64,6 +65,7 @@ _MISFITS = {
     "a formula has one value. Choose + or -.": r"± ∓ \pm \mp",
     "integrals are not supported. Type the result.": r"∫ \int",
     "products over an index are not supported. Write exp(sum(log(...))).": r"∏ \prod",
+    "write a range as a chain, such as 0 <= x <= 1, or as for i in range(n).": r"∈ \in",
     "write a choice as where(condition, a, b).": r"? \begin{cases}",
     "a dot belongs in a number or after np or math. Write * to multiply, and exp(x) "
     "rather than x.exp().": ".",

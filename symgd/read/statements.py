@@ -9,10 +9,12 @@ from symgd.read.declared import declaration_of
 from symgd.read.names import word_set
 from symgd.read.source import Piece, Source
 from symgd.read.spellings import DERIVATIVE
+from symgd.read.tokens import CLOSERS
 from symgd.read.vocabulary import function
 
 _JOINING = word_set("* / ^ // @ define and or lt le gt ge eq ne")
 _UNFINISHED = _JOINING | {"+", "-", ",", ":", "..."}
+_CONSTRAINTS = 'constraints follow the words "subject to".'
 
 
 @dataclass(eq=False)
@@ -87,6 +89,11 @@ def refuse_equation(source: Source, left: list[Piece], body: list[Piece]) -> NoR
         if token.kind in ("'", "∂"):
             source.refuse(DERIVATIVE, token)
     cause = "this is an equation, not a function to minimise."
+    depth = 0
+    for token in left[1:]:
+        depth += (token.kind in CLOSERS) - (token.kind in CLOSERS.values())
+        if not depth and (token.kind == "," or token.value in ("where", "with", "given")):
+            source.refuse(_CONSTRAINTS, token, " subject to" if token.kind == "," else "subject to")
     if len(left) < 2 or not body:
         source.refuse(cause, left[-1])
     squared = f"({source.quote(left[0], left[-2])} - ({source.quote(body[0], body[-1])}))^2"
@@ -147,6 +154,7 @@ def _step(source: Source, tokens: list[Piece]) -> Step:
         cause = "a step has a name before its =, as in r = hypot(x, y) or g(u) = u^2."
     else:
         cause = "only the last part is the formula. Name this one as a step (u = ...), or add them."
+        cause += f" Any {_CONSTRAINTS}"
     source.refuse(cause, tokens[0])
 
 

@@ -9,22 +9,29 @@ from symgd.read.tokens import CLOSERS
 
 _NAMES = r"\w+(?: , \w+)*"
 _CLAUSE = rf"({_NAMES}) in (?:(range)|(zip|enumerate) \( ({_NAMES}) \)|(\w+)(?!\w| [\[(]))"
+_LIMITS = r"(?: \? [^{}]+)? \}(?: \^ (?:\{ [^{}]+ \}|\S+))?"
+_SEVERAL = rf"_ \{{ ([i-l]{{2,4}}|[a-z](?: , [a-z])+){_LIMITS}"
+_FOR_ALL = r"(?:(?:all|each|every) )?([a-z](?: , [a-z](?= ,| if|$))*)(?= ,| if| for|$)"
 
 
 def clauses(parser: Parser, term: Piece) -> Rule:
-    """`for i in range(...)`, any number of times, each perhaps with an `if`."""
+    """`for i in range(...)` or just `for i`, any number of times, each perhaps with an `if`."""
     found = []
     how = "write a sum as sum(x[i]^2 for i in range(n))."
     while start := parser.take("for"):
         name = parser.expect("name", how)
-        for kind in ("in", "range", "("):
-            parser.expect(kind, how)
-        parser.positions += 1
-        limits = yield parser.items(")")
-        parser.positions -= 1
-        if len(limits.args) > 3:
-            parser.source.refuse("range takes a start, a stop and a step at most.", limits)
-        found.append(parser.make("range", name.value, start, limits, limits.args))
+        if parser.take("in"):
+            for kind in ("range", "("):
+                parser.expect(kind, how)
+            parser.positions += 1
+            limits = yield parser.items(")")
+            parser.positions -= 1
+            if len(limits.args) > 3:
+                parser.source.refuse("range takes a start, a stop and a step at most.", limits)
+            found.append(parser.make("range", name.value, start, limits, limits.args))
+        else:
+            parser.counting.add("n")
+            found.append(parser.make("through", name.value, start, name, ()))
         while start := parser.take("if"):
             condition = yield parser.expression(CHOICE)
             found.append(parser.make("filter", None, start, condition, (condition,)))
@@ -54,6 +61,27 @@ def sigma(parser: Parser, token: Piece) -> Rule:
     term = yield parser.expression(SUM)
     each = parser.make("each", None, token, term, [term, clause])
     return parser.make("call", "sum", token, term, [each])
+
+
+def one_by_one(line: list[Piece]) -> list[Piece]:
+    """Give each index its own Σ or `for`, in Σ_{i,j}, Σ_{ij}, Σ_{i,j=1}^n and `for all i, j`."""
+    done: list[Piece] = []
+    end = 0
+    for k, token in enumerate(line):
+        if k < end:
+            continue
+        begins = token.kind == "Σ" or token.value == "for"
+        words = " ".join(map(_word, line[k + 1 : k + 40])) if begins else ""
+        if found := re.match(_SEVERAL if token.kind == "Σ" else _FOR_ALL, words):
+            end = k + 1 + len(found[0].split())
+            limits = line[k + 3 + len(found[1].split()) : end]
+            for name in re.findall(r"\w", found[1]):
+                index = line[k + 1].beside("name", name)
+                parts = [token, *line[k + 1 : k + 3], index, *limits]
+                done += [t.beside(t.kind, t.value) for t in (parts if limits else (token, index))]
+        else:
+            done.append(token)
+    return done
 
 
 def index_elements(source: Source, line: list[Piece]) -> list[Piece]:
@@ -92,7 +120,7 @@ def index_elements(source: Source, line: list[Piece]) -> list[Piece]:
 
 def _word(token: Piece) -> str:
     """A name as itself, and anything else as a mark that cannot pass for a name."""
-    return str(token.value) if token.kind == "name" else re.sub(r"\w+", "?", token.kind)
+    return str(token.value) if token.kind == "name" else re.sub(r"[^\W_]+", "?", token.kind)
 
 
 def _respelled(at: Piece, text: str) -> list[Piece]:

@@ -188,6 +188,8 @@ def _rare(source: Source, found: re.Match[str], at: Piece) -> list[Piece]:
             word = re.sub(r"^\\(left|right)", "", word)
     if word in spellings.SYMBOLS:
         return [at.beside(spellings.SYMBOLS[word], spellings.SENSES.get(word))]
+    if word in ("∀", r"\forall"):
+        return [at.beside("name", "for")]
     if word in spellings.BUILTINS:
         return [at.beside("builtin", spellings.BUILTINS[word])]
     name = canonical(word)

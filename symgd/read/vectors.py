@@ -1,9 +1,9 @@
 """What a syntax tree says of its arrays."""
 
 from symgd.read.source import Piece
-from symgd.read.vocabulary import ON_ARRAYS, REDUCERS
+from symgd.read.vocabulary import INNER, ON_ARRAYS, REDUCERS
 
-PRODUCTS = ("dot", "outer")
+PRODUCTS = ("dot", "outer", INNER)
 
 
 def inner(piece: Piece) -> Piece:

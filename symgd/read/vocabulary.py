@@ -11,7 +11,8 @@ from symgd.read.names import word_set
 E, PI = node("constant", value="e"), node("constant", value="pi")
 MAX_ORDER = 20  # of polygamma
 CONDITIONS = frozenset({*COMPARISONS, "and", "or", "not"})
-REDUCERS = word_set("sum mean norm dot outer sumsq logsumexp softmax log_softmax")
+INNER = "⟨⟩"  # The inner product has no name that can be typed.
+REDUCERS = word_set(f"sum mean norm dot outer sumsq logsumexp softmax log_softmax {INNER}")
 ON_ARRAYS = word_set("len trace diag transpose")
 FILLED = word_set("ones zeros eye arange")
 _OF_ARRAYS = REDUCERS | ON_ARRAYS | FILLED
@@ -178,6 +179,15 @@ _MISSING = {
 }
 # Functions of other programs, which are no slips of the pen for those here: what to say of each.
 ELSEWHERE = {word: mend for mend, words in _MISSING.items() for word in words.split()}
+
+
+def no_extreme(name: str, many: str) -> str:
+    """What to say of max or min over a vector, which a constraint does better."""
+    aim, sign = ("lower the largest", ">=") if name == "max" else ("raise the least", "<=")
+    return (
+        f"{name} takes at least 2 arguments. To {aim} of many values, write a new variable t in "
+        f"its place, and add: subject to t {sign} {many}"
+    )
 
 
 def function(word: str) -> str | None:

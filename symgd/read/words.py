@@ -26,6 +26,7 @@ _PROSE = word_set(
     "over squared cubed of to the with from import solve find let"
 )
 _LOOKALIKES = str.maketrans("аеорсухіАВЕКМНОРСТХ", "aeopcyxiABEKMHOPCTX")
+_CLIMB = " To find a maximum, add --maximize."
 _END = Piece("end", None, 0, 0)
 
 
@@ -177,7 +178,7 @@ class Words:
                     self.scope.taken.add(base[2])
                 return True
         if name and (after.kind in _STARTS or after.kind == "_" or token.kind == "builtin"):
-            mend = " Type only the function to minimise." * (name in ("min", "max"))
+            mend = " Type only the formula." * (name in ("min", "max")) + _CLIMB * (name == "max")
             self.source.refuse(f"{word} needs its arguments in brackets.{mend}", token)
         return False
 
@@ -199,7 +200,7 @@ class Words:
         if name in KEYWORDS:
             source.refuse(f"'{name}' is out of place here.", token)
         if name.lower() in _PROSE and beside:
-            climbs = " To find a maximum, add --maximize." * ("max" in name.lower())
+            climbs = _CLIMB * ("max" in name.lower())
             source.refuse(f"'{name}' is a word. Type only the formula, in symbols.{climbs}", token)
         if name == "In" and after.kind in _STARTS:
             source.refuse("In starts with a capital I; the logarithm has a small L.", token, "ln")
@@ -255,6 +256,8 @@ class Words:
             self.source.refuse(INFINITE, token)
         names = sorted({*FUNCTIONS, "pow", "where", "sum", "mean", "norm", "dot"})
         word = token.value.lower()
+        if word.startswith(("min_", "max_")) and not token.start:
+            self.source.refuse(f"type only the formula.{_CLIMB * ('max' in word)}", token)
         if ELSEWHERE.get(word):
             self.source.refuse(f"unknown function {typed}. {ELSEWHERE[word]}", token)
         readings = (

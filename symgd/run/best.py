@@ -51,13 +51,15 @@ def best_point(entries: Sequence[Entry]) -> Best | None:
 
 
 def _rounded(problem: Problem, x: Array, start: Array) -> Best:
-    """A minimum at 0 or 1 is given as that, and not as 4e-47, where f is no worse there."""
+    """A minimum at 0 or 1 is given as that, not as 4e-47, where f and its slope are no worse."""
     sizes = np.maximum(np.abs(x), np.abs(start)).clip(1e-200, 1e200)
     scale = 10.0 ** (7 - np.floor(np.log10(sizes)))
-    short = ((x * scale).round() / scale + 0.0).clip(*problem.box(len(x)))
+    low, high = problem.box(len(x))
+    short = ((x * scale).round() / scale + 0.0).clip(low, high)
+    slopes = [length(problem.gradient(each) * ((low < x) & (x < high))) for each in (x, short)]
     before, after = (float(problem.objective(point)) for point in (x, short))
     better = after >= before if problem.plan.maximize else after <= before
-    return Best(short, after, True) if better else Best(x, before, True)
+    return Best(short, after, True) if better and slopes[1] <= slopes[0] else Best(x, before, True)
 
 
 def rates_at(entries: Sequence[Entry], best: Best | None) -> Rates:

@@ -40,6 +40,7 @@ class Comparison:
         return [
             {name: getattr(entry, name) for name in own}
             | {name: getattr(entry.result, name) for name in found}
+            | {"point": entry.problem.by_name(entry.result.x)}
             for entry in self.entries
         ]
 

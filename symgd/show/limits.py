@@ -48,19 +48,13 @@ def _constraints(problem: Problem, result: Any, at_best: bool) -> list[tuple[str
         if not np.all(holds | (breach < 0)):
             rows.append((text, f"broken by {np.max(breach):.4g}", ""))
         elif np.ndim(gap):
-            rows.append(
-                (
-                    text,
-                    f"{holds.sum():,} of {gap.size:,} hold",
-                    _range(np.broadcast_to(rate, gap.shape)[holds]) * at_best,
-                )
-            )
+            held = np.broadcast_to(rate, gap.shape)[holds]
+            words = f"{len(held):,} of {gap.size:,} at the limit"
+            rows.append((text, "holds" if holds.all() else words, _range(held) * at_best))
+        elif holds:
+            rows.append((text, "holds", _range(rate) * at_best))
         else:
-            rows.append(
-                (text, "holds", _range(rate) * at_best)
-                if holds
-                else (text, f"slack by {-breach:.4g}", "")
-            )
+            rows.append((text, f"slack by {-breach:.4g}", ""))
     return rows
 
 
@@ -71,7 +65,7 @@ def _bounds(problem: Problem, result: Any, at_best: bool) -> list[tuple[str, str
     low, high = problem.given_box(len(x))
     held = np.flatnonzero((x <= low) | (x >= high))
     if len(held) > MOST_BOUNDS:
-        return [(f"{len(held):,} of {len(x):,}", "hold", _range(rates[held]))]
+        return [(f"{len(held):,} of {len(x):,}", "at the limit", _range(rates[held]))]
     labels = problem.labels(len(x)) if len(held) else []
     signs = np.where(low == high, "=", np.where(x <= low, ">=", "<="))
     return [(f"{labels[k]} {signs[k]} {x[k]:.9g}", "holds", _range(rates[k])) for k in held]

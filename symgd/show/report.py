@@ -31,7 +31,7 @@ VERDICTS = {
     "saddle": "a saddle: f falls one way and rises another",
     "not-stationary": "not a stationary point: f still slopes here",
     "infeasible": "it breaks the constraints",
-    "inconclusive": "inconclusive: slope and curvature do not show what this point is",
+    "inconclusive": "slope and curvature do not show what this point is",
 }
 
 
@@ -197,14 +197,16 @@ def result_fields(
             else ("Failed", result.message, "red")
         )
     words = VERDICTS[verdict.kind]
-    if verdict.kind != sought:
-        words = (
-            f"{'not known to be a' if verdict.kind == 'inconclusive' else 'no'} {sought}; {words}"
-        )
+    if math.isnan(result.fun):
+        words = f"no {sought}; f is not defined here"
+    elif verdict.kind == "inconclusive":
+        words = f"not known to be a {sought}: {words}"
+    elif verdict.kind != sought:
+        words = f"no {sought}; {words}"
     elif math.isfinite(verdict.distance) and verdict.distance:
         words += f", about {verdict.distance:.2g} away"
     colour = "green" if verdict.kind == sought else "yellow"
-    yield "Verdict", words.replace("; inconclusive", ""), colour
+    yield "Verdict", words, colour
     if problem.formula.constraints or problem.plan.bounds:
         from symgd.show.limits import limit_fields
 

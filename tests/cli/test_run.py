@@ -254,3 +254,17 @@ def test_an_unlucky_default_start_is_not_the_last_word(cli):
     assert "failed" in cli("run", "x^3 - 6*x^2 + 9*x + 1").out
     given = cli("run", "x^3 - 6*x^2 + 9*x + 1", "--start", "0", "--json").json
     assert (given["reason"], given["failed_starts"]) == ("unbounded", 0)
+
+
+def test_the_advice_on_the_largest_of_many_values_works(cli):
+    given = ("--param", "u=[0,1,2]", "--param", "v=[1,2,2]")
+    added = cli("run", "max(abs(a + b*u - v))", *given).err.splitlines()[0].partition("add:")[2]
+    found = cli("run", f"t{added}", *given, "--json").json
+    assert found["point"] == pytest.approx({"a": 1.25, "b": 0.5, "t": 0.25})
+
+
+def test_no_flag_is_silently_lost(cli):
+    twice = cli("run", BOWL, "--stop", "step=1e-6", "--stop=time=1")
+    assert twice.status == 2 and "--stop is given twice" in twice.err
+    flags = ("--start", "x0=3", "--start", "x1=6", "--lr", "1/3", "--max-iter", 1, "--json")
+    assert cli("run", BOWL, *flags).json["x"] == pytest.approx([1, 2])

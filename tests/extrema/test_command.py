@@ -51,3 +51,13 @@ def test_a_plot_replaces_no_other_file(cli):
     assert cli("critical", "x^2", "--plot", "mine.png").status == 2
     assert Path("mine.png").read_text() == "mine"
     assert "one or two variables" in cli("critical", "x*y*z", "--plot", "new.png").err
+
+
+def test_bounds_are_exact_constraints(cli):
+    found = cli("critical", "cos(x)", "--bounds", "x=0:2*pi", "--latex", "--json").json
+    assert [(each["exact"], each["kind"]) for each in found["points"]] == [
+        (["0"], "maximum"),
+        (["pi"], "minimum"),
+        (["2*pi"], "maximum"),
+    ]
+    assert r"2 \pi" in found["latex"]

@@ -24,6 +24,10 @@ from symgd.read import read
             "sum(x^2) s.t. x[i+1] >= x[i], for i in range(n - 1), x[0] = 1",
             ["x[i + 1] >= x[i] for i in range(n - 1)", "x[0] = 1"],
         ),
+        ("sum(x^2) s.t. x[i] >= i, x[0] = 1", ["x[i] >= i for i in range(n)", "x[0] = 1"]),
+        ("sum(x^2) s.t. x_i >= i for all i, x[0] = 1", ["x[i] >= i for i in range(n)", "x[0] = 1"]),
+        (r"\sum_{i=1}^n x_i^2 s.t. x_i \le i", ["x[i - 1] <= i for i in range(1, n + 1)"]),
+        ("v_i^2 + u^2 s.t. v_i >= 1, w = z, z = u", ["v_i >= 1", "w = z", "z = u"]),
     ],
 )
 def test_constraints_are_read_in_order_and_read_back(typed, meant):
@@ -54,6 +58,11 @@ def test_sympy_relations_are_constraints_and_keep_their_symbols_signs():
         ("x s.t. x + 1", "compares two sides"),
         ("x s.t. 1 < 2", "holds no variable"),
         ("x subject to", "should follow"),
+        ("x_1^2 + x_2^2 s.t. x_i >= 1", "x_i is not in the formula"),
+        ("x^2 + y^2 s.t. x >= 0, X + Y = 1", "X is not in the formula"),
+        ("sum(x^2) s.t. x[i] <= 5, x[i] >= 1 for i in range(2)", "an index with no range"),
+        ("x^2 + y^2, x + y = 1", r"y\^2 subject to x"),
+        ("x^2 + y^2 where x + y = 1", r"y\^2 subject to x"),
         ("(x s.t. x > 1)", "outside all brackets"),
     ],
 )
@@ -65,3 +74,13 @@ def test_what_is_no_clear_constraint_is_refused(typed, cause):
 def test_a_command_that_takes_no_constraints_says_so():
     with pytest.raises(SymgdError, match="constraints belong in run"):
         read("x*y subject to x + y = 1")
+
+
+def test_declared_variables_need_no_tie():
+    assert read("x s.t. y >= 1", variables="x,y", constraints=()).variables == ("x", "y")
+
+
+def test_the_free_indices_of_a_matrix_run_along_its_axes():
+    typed = r"\sum_{i,j} X_{ij}^2 s.t. \sum_j X_{ij} = 1, \sum_i X_{ij} <= 2, X_{ij} >= 0 ∀ i, j"
+    meant = ["sum(X, axis=1) = 1", "sum(X, axis=0) <= 2", "X >= 0"]
+    assert readings(read(typed, constraints=()))[1] == meant

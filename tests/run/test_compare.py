@@ -128,3 +128,9 @@ def test_stopping_rules_may_be_joined_by_commas(cli):
         259,
         176,
     ]
+
+
+def test_rounding_the_best_point_does_not_move_it():
+    found = symgd.compare("(x - 0.123456789)^2 + 1000", method="lbfgs", start=[1])
+    assert found.rows[0]["distance"] < 1e-12
+    assert found.rows[0]["point"]["x"] == pytest.approx(0.123456789, abs=1e-12)
