@@ -113,6 +113,9 @@ class Part:
             reason = "It is wrong as it stands, but may have been meant another way"
             verdict = Verdict("", None, f"{reason}." if hint else f"{reason}: {shown} is right.")
             shown = brief(judged[0][0].graph, 400)
+        elif verdict.correct is False and reading.endless and reading.guessed:
+            reason = "It cannot be judged: it can be read in too many ways. Write powers with ^."
+            verdict = Verdict("", None, reason)
         elif reading.guessed:
             advice = (
                 "Write it so, to leave no doubt."

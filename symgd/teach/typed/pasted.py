@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from symgd.formula.greek import GREEK
 from symgd.teach.typed.runs import names_of
 
 WAVE = r"(?:sin|cos|tan|sec|csc|cosec|cot)h?"
+_MOST_SITES = 40
 _GROUP = r"\((?:[^()]|\([^()]*\))*\)"
 _NUMERALS = (r"-?\d+/\d+", r"-?\d+(?:\.\d+)?", r"-?\d(?=\d+[^\W\d])")
 
@@ -27,7 +29,7 @@ class Raised(NamedTuple):
 def raisings(text: str, letters: tuple[str, ...], powers: Powers) -> Iterator[Raised]:
     """The text with one or more powers put back, likeliest first."""
     text = re.sub("[−–]", "-", text)
-    sites = list(_sites(text, letters, powers))
+    sites = list(islice(_sites(text, letters, powers), _MOST_SITES))
 
     def from_(start: int, k: int) -> Iterator[Raised]:
         if k == len(sites):
@@ -35,7 +37,7 @@ def raisings(text: str, letters: tuple[str, ...], powers: Powers) -> Iterator[Ra
             return
         at, lengths, doubtful = sites[k]
         for length in lengths if at > start or text[at - 1] == ")" and at == start else ():
-            power = re.sub(r"(?<=[^\W\d])(\d)", r"^\1", text[at : at + length])
+            power = re.sub(r"(?<=[^\W\d]|\))(\d)", r"^\1", text[at : at + length])
             head = f"{text[start:at]}^{power if power.isdigit() else f'({power})'} "
             for rest in from_(at + length, k + 1):
                 yield Raised(head + rest.text, doubtful or rest.doubtful)
@@ -52,12 +54,13 @@ def _sites(
     spelt = [*letters, *(sign for sign in GREEK if GREEK[sign] in letters)]
     letter = f"(?:{'|'.join(map(re.escape, sorted(spelt, key=len, reverse=True)))})"
     term = rf"-?[\d.]*{letter}"
+    heads = (rf"{term}\d", term, rf"-?{_GROUP}\d", rf"-?{_GROUP}")
+    tails = ("", rf"/(?:\d+|{_GROUP})", r"[-+]\d+")
     exponents = (
-        *(rf"{term}{power}{more}" for power in (r"\d", "") for more in ("", r"/\d+", r"[-+]\d+")),
+        *(head + tail for head in heads for tail in tails),
         rf"{term}{letter}",
         rf"{term}\d?[-+]\d*{letter}\d?",
         rf"-?(?:{WAVE}|ln|sqrt|√)(?:{_GROUP}| ?\d*{letter})",
-        rf"-?{_GROUP}",
         *_NUMERALS,
     )
     for at, base in _bases(text, letters):
@@ -65,7 +68,7 @@ def _sites(
         shapes: tuple[str, ...]
         if re.fullmatch(f"{WAVE}|ln", base):
             shapes = (r"(?:[2-9]|-1)(?= ?[\w(])",)
-            doubtful = re.split(r"\D", rest)[0] in powers.multiples
+            doubtful = any(re.match(rf"{n} ?{letter}", rest) for n in powers.multiples)
         elif base == "e" and base not in letters or flat and base in powers.bases:
             shapes = exponents if flat else (rf"{letter}(?![\^²])",)
             doubtful = base[0].isdigit()

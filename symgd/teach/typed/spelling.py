@@ -46,6 +46,7 @@ class Reading(NamedTuple):
     guessed: bool  # the text has another likely meaning, or would be refused as a formula
     altered: bool = False  # it has powers or signs that the text has not
     doubtful: bool = False  # the text may well be meant as it stands
+    endless: bool = False  # the text has more readings than are tried
 
 
 def respelled(text: str, letters: tuple[str, ...]) -> str:
@@ -77,6 +78,7 @@ def readings(text: str, letters: tuple[str, ...], strict: bool, powers: Powers) 
     """Likeliest first. Raises SymgdError, in words for a student, if there is none."""
     text = respelled(text, letters)
     others = [*islice(raisings(text, letters, powers), _MOST_TRIES)]
+    endless = len(others) == _MOST_TRIES and not strict
     others += [Raised(re.sub(*each, text), True) for each in _DOUBTS if re.search(each[0], text)]
     text = re.sub(r"(\d+)!", r" factorial(\1)", text)
     found: dict[Node, Reading] = {}
@@ -90,7 +92,7 @@ def readings(text: str, letters: tuple[str, ...], strict: bool, powers: Powers) 
             refusal = refusal or error
     if refusal and not found:
         raise refusal
-    return list(found.values())
+    return [each._replace(endless=endless) for each in found.values()]
 
 
 def _as_typed(text: str, letters: tuple[str, ...], strict: bool) -> list[Reading]:
