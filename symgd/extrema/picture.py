@@ -1,13 +1,13 @@
 """The critical points, drawn on f's curve or contours, with the constraints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from symgd.errors import SymgdError
 from symgd.extrema.exercise import Exercise
@@ -16,28 +16,29 @@ from symgd.extrema.notation import Plain
 from symgd.extrema.reasons import name_of
 from symgd.extrema.result import Family, Point
 from symgd.extrema.search import Array, on_arrays
-from symgd.formula.graph import Node, node, walk
-from symgd.formula.text import reading, text
+from symgd.formula.text import reading
 from symgd.pictures import canvas
 from symgd.pictures.extra import COLOURS, INK, plain
 from symgd.pictures.plane import Ground, Plane
 from symgd.run.problem import Problem, open_problem
+from symgd.wording import number
 
 MOST_LABELS = 12
+LONGEST_LABEL = 24
 _MARKS = {"minimum": "v", "maximum": "^", "saddle": "X", "undecided": "o"}
 _COLOURS = dict(zip(_MARKS, COLOURS, strict=False))
-_SHADE = "#55555559"
 
 
 def draw(found: Finder, points: Sequence[Point], families: Sequence[Family]) -> Figure:
     exercise = found.exercise
     if (size := len(exercise.variables)) > 2:
         raise SymgdError(f"--plot draws one or two variables, and this formula has {size}.")
-    problem = _problem(exercise, exercise.root)
+    problem = _problem(exercise)
     low, high = _window(exercise, points, families)
     ground = Ground(Plane(problem, (low + high) / 2, list(range(size))), low, high)
     figure = canvas.picture(problem, 7.5, 4.8 if size == 1 else 6.4)
-    figure.suptitle(plain(f"f = {reading(exercise.formula)}"[:200]), color=INK, wrap=True)
+    title = "f = " * (not exercise.formula.steps) + reading(exercise.formula)
+    figure.suptitle(plain(title[:200]), color=INK, wrap=True)
     axes = figure.subplots()
     if size == 1:
         heights = np.array([point.fun for point in points])
@@ -48,7 +49,6 @@ def draw(found: Finder, points: Sequence[Point], families: Sequence[Family]) -> 
         keys = canvas.contours(axes, ground)
     grid = np.meshgrid(*ground.ticks)
     with np.errstate(all="ignore"):
-        keys += _constraints(axes, exercise, grid)
         keys += [key for family in families for key in _family(axes, family, grid)]
     for kind, mark in _MARKS.items():
         if spots := [[*point.x, point.fun][:2] for point in points if point.kind == kind]:
@@ -56,8 +56,10 @@ def draw(found: Finder, points: Sequence[Point], families: Sequence[Family]) -> 
             style: dict[str, Any] = {"ms": 10, "mfc": _COLOURS[kind], "mec": "white", "zorder": 6}
             keys += axes.plot(*np.transpose(spots), mark, label=label, **style)
     for point in points if len(points) <= MOST_LABELS else ():
+        if len(place := Plain().point(point.working.x)) > LONGEST_LABEL:
+            place = ", ".join(number(x, 4) for x in point.x).join("()" if size > 1 else ("", ""))
         axes.annotate(
-            plain(f"{exercise.variables[0]} = " * (size == 1) + Plain().point(point.working.x)),
+            plain(f"{exercise.variables[0]} = " * (size == 1) + place),
             ([*point.x, point.fun][0], [*point.x, point.fun][1]),
             (0, -16 if point.kind == "minimum" else 9),
             textcoords="offset points",
@@ -71,11 +73,10 @@ def draw(found: Finder, points: Sequence[Point], families: Sequence[Family]) -> 
     return figure
 
 
-def _problem(exercise: Exercise, root: Node) -> Problem:
-    """A module that evaluates this graph."""
-    formula, nodes = exercise.formula, walk([root])
-    used = {each.value: formula.params[each.value] for each in nodes if each.op == "param"}
-    return open_problem(text(root), variables=formula.variables, params=used)
+def _problem(exercise: Exercise) -> Problem:
+    """A module that evaluates f and the constraints, with odd roots taken as real."""
+    real = replace(exercise.formula, root=exercise.root, constraints=tuple(exercise.relations))
+    return open_problem(reading(real), variables=real.variables, params=real.params)
 
 
 def _window(
@@ -91,29 +92,6 @@ def _window(
     return np.where(given, exercise.low, centre - half), np.where(
         given, exercise.high, centre + half
     )
-
-
-def _constraints(axes: Axes, exercise: Exercise, grid: Sequence[Array]) -> list[Any]:
-    """Draw each constraint's curve, and shade what the inequalities rule out."""
-    keys: list[Any] = []
-    problems = (_problem(exercise, node("sub", *each.args)) for each in exercise.relations)
-    gaps = [each.objective(np.stack(grid, -1)) for each in problems]
-    for gap in gaps:
-        if len(grid) == 2 and np.nanmin(gap, initial=0) < 0 < np.nanmax(gap, initial=0):
-            axes.contour(*grid, gap, [0], colors=INK, linewidths=1.8, zorder=3)
-            keys.append(Line2D([], [], color=INK, lw=1.8, label="constraint"))
-    ways = {"le": 1, "ge": -1}
-    walls = [
-        ways[r.op] * gap for r, gap in zip(exercise.relations, gaps, strict=True) if r.op in ways
-    ]
-    if walls and np.nanmax(excess := np.fmax.reduce(walls), initial=0) > 0:
-        if len(grid) == 2:
-            axes.contourf(*grid, excess, [0, np.nanmax(excess)], colors=[_SHADE], zorder=2)
-        else:
-            across = axes.get_xaxis_transform()
-            axes.fill_between(grid[0], 0, 1, excess > 0, transform=across, color=_SHADE, lw=0)
-        keys.append(Patch(color=_SHADE, lw=0, label="ruled out"))
-    return keys
 
 
 def _family(axes: Axes, family: Family, grid: Sequence[Array]) -> list[Any]:

@@ -35,7 +35,7 @@ def test_latex(cli):
     ("formula", "words"),
     [
         ("x^(2/3)*(x - 5) subject to x <= 4", ["local maximum", "ruled out"]),
-        ("(x*y - 1)^2 subject to x^2 + y^2 <= 9", ["minima", "constraint"]),
+        ("(x*y - 1)^2 subject to x^2 + y^2 <= 9", ["minima", "x^2 + y^2 &lt;= 9"]),
     ],
 )
 def test_plot(cli, formula, words):
