@@ -65,9 +65,9 @@ def compare(
         check_picture(plot, [formula, *(start or ()), flags["data"]], force, SUFFIXES)
     found = comparison.compare(
         formula_text(formula),
-        method=_items(method) or None,
-        lr=[*map(parse_rate, _items(lr))],
-        stop=_items(stop),
+        method=method or None,
+        lr=[parse_rate(rate.strip()) for rates in lr or () for rate in rates.split(",")],
+        stop=stop,
         start=parse_start(start),
         drop_missing=drop_missing,
         **build_options(flags),
@@ -95,8 +95,3 @@ def compare(
             "best_rate": found.rates.best,
         }
         print_json(describe(problem) | report | ({"latex": table.latex()} if latex else {}))
-
-
-def _items(given: list[str] | None) -> list[str]:
-    """Values may also be joined by commas."""
-    return [item.strip() for each in given or () for item in each.split(",")]

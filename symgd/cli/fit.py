@@ -147,7 +147,7 @@ def fit(
         loss=loss,
         loss_scale=loss_scale,
         derive=derive,
-        where=" and ".join(f"({each})" if where[1:] else each for each in where) if where else None,
+        where=where,
         by=by,
         drop_missing=drop_missing,
         decimal=decimal,

@@ -33,7 +33,7 @@ __all__ = ["Critical", "Family", "Point", "critical"]
 TIME_LIMIT = 10.0
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Critical(Record):
     complete: bool  # It is shown that there are no critical points but `points`.
     solved: bool  # It is shown that, in the region, there are none but these and `families`.
@@ -48,7 +48,7 @@ class Critical(Record):
             parts = self.found, self.points, self.families, self.outside, style or Plain()
             return [each for each in report.fields(*parts) if each[1]]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(labelled(self.fields()))
 
     def latex(self) -> str:

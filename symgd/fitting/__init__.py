@@ -32,7 +32,7 @@ def fit(
     loss: str | None = None,
     loss_scale: float | None = None,
     derive: str | Sequence[str] | Mapping[str, str] | None = None,
-    where: str | None = None,
+    where: str | Sequence[str] | None = None,
     by: str | Sequence[str] | None = None,
     drop_missing: bool = False,
     decimal: str | None = None,
@@ -54,6 +54,11 @@ def fit(
     It returns a FitResult or, with one or more columns as `by`, the GroupFits of their labels.
     """
     typed = sigma if sigma is None else _typed(sigma)
+    if where is not None:
+        tests = _texts(where, 'where is a condition as text, such as "x > 2".')
+        where = " and ".join(f"({each})" if tests[1:] else each for each in tests) or None
+    if by is not None:
+        by = _texts(by, 'by is the name of a column, such as "batch".') or None
     options = Options(
         params, bounds, typed, absolute_sigma, loss, loss_scale, derive, backend, max_iter, bool(by)
     )
@@ -63,8 +68,7 @@ def fit(
     words = " ".join(map(str, (model, typed or "", where or "", by or "")))
     table = load(data, re.findall(r"\w+", words), decimal, sheet)
     made = prepare(model, table.headers, options)
-    recipe, names = made.recipe, by if isinstance(by, list | tuple) else [by] if by else []
-    apart = [one_header(name, table.headers, "--by") for name in names]
+    recipe, apart = made.recipe, [one_header(name, table.headers, "--by") for name in by or ()]
     given = recipe.columns[str(recipe.sigma)] if typed is True else None
     numbers = [header for header in recipe.columns.values() if header != given]
     texts = [*dict.fromkeys([*recipe.groups.values(), *apart])]
@@ -130,6 +134,13 @@ def fit_many(
         return ManyFits(made.facts, made.module.fit_many(values, made.start(start), search=search))
     except ValueError as error:
         raise SymgdError(str(error)) from None
+
+
+def _texts(given: Any, otherwise: str) -> list[str]:
+    texts = [*given] if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(each, str | int) for each in texts):
+        raise SymgdError(otherwise)
+    return [*map(str, texts)]
 
 
 def _typed(sigma: Any) -> Any:

@@ -28,7 +28,8 @@ def joined(parts: Sequence[Any]) -> Any:
     if len(parts) == 1:
         return parts[0]
     for part in (part for part in parts if not isinstance(part, str) or not part.strip()):
-        raise SymgdError(f"A formula or a constraint is text, such as 'x <= 1', not {part!r:.60}.")
+        cause = f"A formula or a constraint is text, such as 'x <= 1', not {part!r:.60}."
+        raise SymgdError(cause + " In sympy, write Eq(a, b) for a == b." * (part is False))
     gap = "\n" if any("#" in part or "\n" in part for part in parts) else " "
     return f"{parts[0]}{gap}subject to {f'{gap}; '.lstrip(' ').join(parts[1:])}"
 

@@ -80,7 +80,7 @@ def params_of(
         if name in params or name in arrays or name in variables:
             kind = "both a variable and a param" if name in variables else "given twice as a param"
             raise SymgdError(f"{clip(name)} is {kind}. Keep one.")
-        if isinstance(value, list | tuple | range) or getattr(value, "ndim", None):
+        if isinstance(value, list | tuple | range) or getattr(value, "shape", None):
             arrays[name] = _array(name, value)
             continue
         try:
@@ -149,4 +149,6 @@ def check_use(params: Collection[str], used: Collection[str], variables: Collect
 
 def listed_constraints(given: Any) -> list[Any]:
     """One constraint, or several, or None."""
-    return [given] if isinstance(given, str) or is_sympy(given) else [*(given or ())]
+    if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        return [*given]
+    return [] if given is None else [given]

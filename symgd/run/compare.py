@@ -51,7 +51,8 @@ def run_all(
     shared = {keyword: options.pop(keyword) for keyword in _SHARED if keyword in options}
     shared |= {} if size is None else {"size": size}
     stored = isinstance(formula, Path | ModuleType) or str(formula).endswith(".py")
-    lists = [_listed(method), _listed(lr), _listed(stop)]
+    rates = [None if rate == "auto" else rate for rate in _listed(lr)]
+    lists = [_listed(method), rates, _listed(stop)]
     if method is None and lists == [[None]] * 3 and not stored:
         lists[0] = list(
             SELF_STEPPING if "constraints" in shared or is_constrained(formula) else LINE_UP
@@ -72,7 +73,14 @@ def run_all(
 
 
 def _listed(given: Any) -> list[Any]:
-    return list(given) or [None] if np.iterable(given) and not isinstance(given, str) else [given]
+    """One value or several, which in a text may be joined by commas."""
+    if isinstance(given, str):
+        return [item.strip() for item in given.split(",")]
+    return (
+        [item for each in given for item in _listed(each)] or [None]
+        if np.iterable(given)
+        else [given]
+    )
 
 
 def _usable(choices: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -103,17 +111,20 @@ def _problems(
 ) -> list[Problem]:
     """One for each distinct plan. Data is read once, and rates share one module."""
     problems: list[Problem] = []
+    made: dict[str, Problem] = {}  # by all of a choice but the size of its rate
     for choice in choices:
-        problem = open_problem(formula, drop_missing, **shared, **choice)
+        kind = repr(choice | {"lr": "lr" in choice})
+        if kind not in made:
+            made[kind] = open_problem(formula, drop_missing, **shared, **choice)
+        problem = made[kind]
+        if "lr" in choice:
+            rate = {"lr": plan(lr=choice["lr"]).settings["lr"]}
+            own = replace(problem.plan, settings=problem.plan.settings | rate)
+            problem = replace(problem, plan=own, settings=problem.settings | rate)
         if "data" in shared:
             read = problem.inputs["data"]  # By name too, since x may stand for col1.
             named = {name: read[header] for name, header in problem.formula.columns.items()}
             shared = shared | {"data": named | read, "sheet": None}
-        for earlier in problems:
-            rate = {"lr": problem.plan.settings["lr"]} if "lr" in problem.plan.settings else {}
-            if problem.plan == replace(earlier.plan, settings=earlier.plan.settings | rate):
-                problem = replace(earlier, plan=problem.plan, settings=earlier.settings | rate)
-                break
         if all(problem.plan != earlier.plan for earlier in problems):
             problems.append(problem)
     return problems

@@ -36,7 +36,7 @@ def start_point(problem: Problem, start: Any = None, size: Size = None) -> Array
             raise SymgdError(f"--start must name each of {_few(variables)}, no more: check {odd}.")
         point = _by_name(problem, named, size)
     else:
-        point = np.array(start, float, ndmin=1)
+        point = np.atleast_1d(_numbers(start))
         if vectors and point.shape == (1,):
             point = np.full(point_length(problem, size), point[0])
         elif len(variables) == 1 and point.ndim == 2:
@@ -51,10 +51,17 @@ def start_point(problem: Problem, start: Any = None, size: Size = None) -> Array
     return point
 
 
+def _numbers(given: Any) -> Array:
+    try:
+        return np.array(given, float)
+    except (TypeError, ValueError):
+        raise SymgdError(f"a start is numbers, such as [1, 2], not {given!r:.60}.") from None
+
+
 def _by_name(problem: Problem, named: Mapping[str, Any], size: Size) -> Array:
     """Each array is given in its own shape, or as one number for all its elements."""
     layout, formula = problem.layout, problem.formula
-    parts = {name: np.array(value, float) for name, value in named.items()}
+    parts = {name: _numbers(value) for name, value in named.items()}
     for name in formula.vectors if not (size or problem.size) else ():
         for length, count in zip(formula.shapes[name], parts[name].shape, strict=False):
             size = {length.size: count - length.offset} if length.size == layout.open else size

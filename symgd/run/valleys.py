@@ -10,7 +10,7 @@ from numpy.linalg import norm
 from symgd.derive.penalty import is_penalised
 from symgd.run.examiner import examiner
 from symgd.run.problem import Array, Problem
-from symgd.run.verdict import curvatures
+from symgd.run.verdict import MOST_EXACT, curvatures
 
 SAME = 1e-3  # Points are one if they are nearer than this share of the region,
 SIZE = 0.02  # and than this share of their size.
@@ -19,7 +19,6 @@ ROUND = 1e-4  # A bowl whose least curvature is this share of its greatest holds
 SHRINKS = 0.9  # A link of a chain must split into parts that are shorter than this share of it.
 STRIDE = 16  # Every link is split down to this many times the distance at which points are one,
 MOST_SPLITS = 64  # or this often. After that only the longest is split further.
-MOST_EXACT = 40  # For more variables, `curvatures` gives only an estimate.
 
 
 class Terrain:

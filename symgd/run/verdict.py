@@ -15,6 +15,7 @@ NEAR = 0.01
 AROUND = 1e-3  # of a variable's size, which the survey needs to look at in any case
 OVERSHOOT = 4  # Its searches may go this many times as far as the minimum.
 MOST_MOVES = 10
+MOST_EXACT = 40  # For more variables, `curvatures` gives only an estimate.
 
 
 class Verdict(NamedTuple):
@@ -95,26 +96,31 @@ def _nearest(problem: Problem, result: Any, start: Array, reach: Array) -> tuple
 def curvatures(problem: Problem, x: Array) -> tuple[float, float]:
     """The least and greatest eigenvalues of the Hessian of what is minimised, or NaN.
 
-    Lanczos's method on differences of the gradient: exact up to 40 variables, and then an estimate.
+    By differences of the gradient along each variable or, for many, an estimate by Lanczos's method.
     """
     low, high = problem.box(len(x))
     h = 1e-6 * (float(np.abs(x).max()) if np.abs(x).max() > 1e-3 else 1e-3)
     free = (x - h >= low) & (x + h <= high)
-    basis: list[Array] = []
-    turns: list[Array] = []
-    random = np.random.default_rng(0)
-    direction = np.zeros_like(x)
-    for _ in range(min(int(free.sum()), 40 if len(x) < 10**5 else 12)):
-        direction = (
-            direction / (np.linalg.norm(direction) or 1) + random.normal(0, 1e-9, len(x))
-        ) * free
-        for earlier in basis * 2:
-            direction = direction - (earlier @ direction) * earlier
-        basis.append(along := direction / np.linalg.norm(direction))
-        direction = (problem.gradient(x + h * along) - problem.gradient(x - h * along)) / (2 * h)
-        turns.append(direction)
-    small = np.array([[a @ b for b in turns] for a in basis]) * (-1 if problem.plan.maximize else 1)
-    if not basis or not np.isfinite(small).all():
+    if not free.any():
+        return math.nan, math.nan
+
+    def turn(along: Array) -> Any:
+        return (problem.gradient(x + h * along) - problem.gradient(x - h * along)) / (2 * h)
+
+    if len(x) <= MOST_EXACT:
+        turns = turn(basis := np.eye(len(x))[free])
+    else:
+        basis, turns = np.zeros((2, min(free.sum(), MOST_EXACT if len(x) < 10**5 else 12), len(x)))
+        random = np.random.default_rng(0)
+        for k in range(len(basis)):
+            along = turns[k - 1] / (length(turns[k - 1]) or 1) + random.normal(0, 1e-9, len(x))
+            along *= free
+            for _ in range(2):
+                along -= basis[:k] @ along @ basis[:k]
+            basis[k] = along / length(along)
+            turns[k] = turn(basis[k])
+    small = basis @ turns.T * (-1 if problem.plan.maximize else 1)
+    if not np.isfinite(small).all():
         return math.nan, math.nan
     values = np.linalg.eigvalsh((small + small.T) / 2)
     return float(values[0]), float(values[-1])

@@ -10,6 +10,7 @@ from symgd.run.best import Best, Rates, best_point, rates_at
 from symgd.run.compare import run_all
 from symgd.run.entry import Entry, length
 from symgd.run.problem import Array
+from symgd.run.verdict import MOST_EXACT
 from symgd.show.report import point_text
 from symgd.show.sheet import Cell, Sheet
 from symgd.wording import labelled, number
@@ -59,7 +60,7 @@ def compare(
     formula: Any,
     *,
     method: str | Iterable[str] | None = None,
-    lr: float | Iterable[float | None] | None = None,
+    lr: float | str | Iterable[float | str | None] | None = None,
     stop: str | Iterable[str] | None = None,
     start: Any = None,
     size: int | None = None,
@@ -69,7 +70,7 @@ def compare(
     """Run every combination of `method`, `lr` and `stop`, each one value or a list, from `start`.
 
     The other options are those of `build`. Each applies to the methods that can use it.
-    None among the rates leaves the rate to the method.
+    None or "auto" among the rates leaves the rate to the method.
     """
     return compared(run_all(formula, method, lr, stop, start, size, drop_missing, options))
 
@@ -135,7 +136,7 @@ def findings(comparison: Comparison) -> dict[str, list[str]]:
         found["Best"] = [f"f = {best.fun:.9g} at {point_text(problem, best.x, 7)}  ({kind})"]
     if not rates.curvatures:
         return found | {"Rates": [_NO_RATES[rates.shape].format(sought)]}
-    about = "about " * (len(comparison.start) > 40)
+    about = "about " * (len(comparison.start) > MOST_EXACT)
     least, most = (number(value, 4) for value in rates.curvatures)
     lines = [
         f"{name} is stable at the {sought} for 0 < lr < {about}{number(limit, 4)}"

@@ -228,3 +228,11 @@ def test_dates_serve_as_labels_and_a_model_needs_no_other_column():
     result = symgd.fit("y = a[day]", {"day": days, "y": [1, 5, 3, 9]})
     assert result.params == pytest.approx({"a[2024-01-01]": 2, "a[2024-01-02]": 7})
     assert result.predict({"day": days}) == pytest.approx([2, 7, 2, 7]) and result.plot().axes
+
+
+def test_where_and_by_take_text_and_say_so():
+    data = {"x": np.arange(9.0), "y": np.arange(9.0) ** 2}
+    assert symgd.fit("y = a*x", data, where=["x > 2", "x < 7"]).rows == 4
+    for option in ("where", "by"):
+        with pytest.raises(symgd.SymgdError, match=f"{option} is"):
+            symgd.fit("y = a*x", data, **{option: data["x"] > 2})

@@ -134,3 +134,13 @@ def test_rounding_the_best_point_does_not_move_it():
     found = symgd.compare("(x - 0.123456789)^2 + 1000", method="lbfgs", start=[1])
     assert found.rows[0]["distance"] < 1e-12
     assert found.rows[0]["point"]["x"] == pytest.approx(0.123456789, abs=1e-12)
+
+
+def test_python_takes_lists_as_the_command_does():
+    rows = symgd.compare("x^2", method="gd, momentum", lr=["auto", 0.1, 0.2], start=[1]).rows
+    assert [(row["method"], row["lr"]) for row in rows] == [
+        *(("gd", rate) for rate in (None, 0.1, 0.2)),
+        *(("momentum", rate) for rate in (0.001, 0.1, 0.2)),
+    ]
+    with pytest.raises(symgd.SymgdError, match="a start is numbers"):
+        symgd.compare("x^2 + y^2", start="1,1")
