@@ -11,6 +11,7 @@ from symgd.run.problem import Array
 
 SIDE = 2000
 MOST_CROSSINGS = 40_000  # A rougher ground is traced on a coarser grid.
+_NUMERALS = np.array([*map(str, range(SIDE + 1))], object)  # quicker to look up than to write
 
 
 def bands(z: Array, levels: Array) -> list[str]:
@@ -46,5 +47,4 @@ def _area(tracer: Any, level: float) -> str:
 
 
 def _path(lines: Iterable[Array]) -> str:
-    rounded = (each.round().astype(int).ravel().tolist() for each in lines)
-    return "".join("M" + " ".join(map(str, numbers)) for numbers in rounded)
+    return "".join("M" + " ".join(_NUMERALS[each.round().astype(int).ravel()]) for each in lines)
