@@ -69,8 +69,9 @@ def _answered(form: Form, key: Key, judge: bool) -> dict[str, Any]:
             if judge:
                 verdict = asker.judge(form["answer"], hint=True, fixed=True)
                 found |= {"verdict": verdict.verdict, "feedback": _hint(verdict, question, key)}
-                texts = [part.answer for part in verdict.parts or [verdict] if part.answer]
-                found["answer"] = found["answer"] or texts  # An array is read only now.
+                if not hasattr(asker, "exercise"):  # Arrays and iterates are read only now.
+                    parts = verdict.parts or [verdict]
+                    found["answer"] = [part.answer for part in parts if part.answer]
     except SymgdError as error:
         found["error"] = Refusal.told(error)
     return found
@@ -79,13 +80,13 @@ def _answered(form: Form, key: Key, judge: bool) -> dict[str, Any]:
 def _hint(verdict: Verdict, question: KeyQuestion, key: Key) -> str:
     """A hint on a higher derivative quotes the lower ones, which the key may be asking for."""
     higher = {part.label for part in verdict.parts or [verdict] if part.label.startswith("d^")}
-    if not (key and higher) or verdict.verdict != "wrong":
+    if not (key and higher):
         return verdict.feedback
     asked, root = question.examiner().asked, question.examiner().formula.root
-    if not higher <= {*asked}:
-        return f"The question asks for {', '.join(asked)}."
     shared = sum(each.examiner().formula.root is root for each in key) > 1
-    return verdict.reason if shared else verdict.feedback
+    if higher <= {*asked} and (verdict.correct or not shared):
+        return verdict.feedback
+    return f"The question asks for {', '.join(asked)}."
 
 
 def _formula(form: Form) -> str:

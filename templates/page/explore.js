@@ -12,7 +12,7 @@ const view = new View(() => remember(), (k, kept) => {
 });
 const runs = new Asker("explore", answered, $("explore"));
 const steps = new Asker("working", (reply) => showSteps($("steps"), reply), $("steps"));
-const remember = (anew = false) => address({ ...state, k: anew ? "" : view.place }, anew);
+const remember = (anew = false) => address({ ...state, k: wanted >= 0 ? view.place : "" }, anew);
 const methods = () => (state.method || "gd").split(",");
 const without = (pattern) => Object.fromEntries(Object.entries(state).filter(([name]) => !pattern.test(name)));
 
@@ -43,10 +43,11 @@ function update(delay = 0) {
 }
 
 // Make a change. Back undoes it, and with it any that only went on from it.
-function change(next, goesOn = false) {
+function change(next, goesOn = false, delay = 0) {
+  if (!goesOn) remember();  // The address may be behind what was typed.
   [state, wanted] = [next, undefined];
   if (!goesOn) remember(true);
-  update();
+  update(delay);
 }
 
 function restore() {
@@ -107,11 +108,10 @@ $("explore").addEventListener("input", ({ target }) => {
   const ticked = () => [...form.querySelectorAll(`[name=${target.name}]:checked`)].map((box) => box.value).join();
   // What the map has set, of the window and of an array's elements, may not suit what is typed.
   const stale = { f: /^(from|to)\.|\[/, size: /\[/, start: /^start.*\[/, stop: /^tolerance$/ }[target.name.split(".")[0]];
-  state = { ...(stale ? without(stale) : state), [target.name]: target.type === "checkbox" ? ticked() : target.value };
-  if (target.type !== "text") return change(state);
-  if (edited !== target) remember(true);
-  [edited, wanted] = [target, undefined];
-  update(TYPING);
+  const next = { ...(stale ? without(stale) : state), [target.name]: target.type === "checkbox" ? ticked() : target.value };
+  if (target.type !== "text") return change(next);
+  change(next, edited === target, TYPING);
+  edited = target;
 });
 $("explore").addEventListener("focusout", () => (edited = null));
 form.onsubmit = (event) => event.preventDefault();

@@ -54,6 +54,21 @@ def test_a_click_starts_there_and_the_address_holds_it(url, opened):
     assert page.input_value("#f") == "x^2 + y^2"
 
 
+def test_back_returns_to_all_that_was_typed(url, opened):
+    page = opened(url)
+    page.evaluate("""() => {
+        const rate = document.querySelector("[name=lr]");
+        for (rate.value of ["0", "0.", "0.2", "0.25"]) {
+          rate.dispatchEvent(new Event("input", { bubbles: true }));
+        }
+        document.querySelector("[value=momentum]").click();
+    }""")
+    assert "--method gd,momentum --lr 0.25" in page.text("#command")
+    page.go_back()
+    page.wait_for_selector("#compared", state="hidden")
+    assert page.text("#command").endswith("y=3 --lr 0.25")
+
+
 def test_constraints_are_drawn_and_set_the_rate_aside(url, opened):
     page = opened(url)
     page.fill("[name=subject]", "x + y >= 2, x = 2y")

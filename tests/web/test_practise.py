@@ -74,16 +74,20 @@ def test_a_teachers_questions_on_a_phone(keyed, opened):
 
 def test_with_a_key_no_reply_holds_a_solution(keyed):
     tries = ("", "0", "7x^10", "11x^10", "f'(x)", "d/dx(7x^11)", "diff(7x^11, x)", "f'' = 1", "dne")
+    # A student may name the first derivative, in a line on the second or in a definition.
+    tries += ("f'' = f' + 0", "f''(x) = 10f'(x)/2x", "f'' = -770x^9", "u = f'(x) + 0; 2u")
     with httpx.Client(base_url=keyed, trust_env=False, timeout=120) as client:
         for job in ("explore", "working", "module", "solve"):
             assert client.post(f"/{job}", json={"f": "7x^11"}).status_code == 404
         replies = [
-            client.post("/check", json={"question": number, "answer": answer, "hint": "no"}).text
+            client.post(job, json={"question": number, "answer": answer, "hint": "no"}).text
+            for job in ("/read", "/check")
             for number in "123"
             for answer in tries
         ]
         assert "from 1 to 4" in client.post("/read", json={"question": "5"}).text
     assert sum('"verdict":"wrong"' in reply for reply in replies) >= 9
+    replies = [reply.replace('"770"', "") for reply in replies]  # as it was typed
     assert not [reply for reply in replies if any(each in reply for each in SOLUTIONS)]
 
 
