@@ -62,7 +62,9 @@ def fit(
     options = Options(
         params, bounds, typed, absolute_sigma, loss, loss_scale, derive, backend, max_iter, bool(by)
     )
-    plain = type(data) is dict and where is by is decimal is sheet is None and typed is not True
+    plain = (
+        type(data) is dict and not (where or by) and decimal is sheet is None and typed is not True
+    )
     if plain and (result := _directly(known(model, data, options), data, start, search)):
         return result
     words = " ".join(map(str, (model, typed or "", where or "", by or "")))

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from numbers import Real
 from typing import Any, NamedTuple, TypeVar
 
@@ -131,7 +130,7 @@ def read_recipe(text: str, headers: Sequence[str], options: Options) -> Recipe:
         fixed=formula.params,
         pinned={name: float(value) for name, value in pinned.items()},
         columns=columns,
-        hints=(*formula.hints, *_near_misses(parameters, headers, {*taken, *columns.values()})),
+        hints=formula.hints,
         bounds=box | check_box({name: (value, value) for name, value in pinned.items()}, "param"),
         errors=tuple(errors * len(equations))[: len(equations)],
         sigma="; ".join(text_of_many([each])[1][0] for each in errors) or None,
@@ -230,15 +229,6 @@ def _sigma(
         cause = f"--sigma: {name!r} must be one of the columns: {', '.join(headers)}."
         raise SymgdError(f"{cause} To fit the errors too, write y ~ normal(mean, sd).")
     return with_fixed(root, fixed), formula.columns
-
-
-def _near_misses(parameters: Sequence[str], headers: Sequence[str], used: set[str]) -> list[str]:
-    spare = {identifier(h).casefold(): h for h in headers[:200] if h and h not in used}
-    return [
-        f"{name} was fitted as a parameter. Did you mean the column `{spare[close]}`?"
-        for name in parameters
-        for close in get_close_matches(name.casefold(), spare, 1, 0.7)
-    ]
 
 
 def _response(headers: Sequence[str], used: set[str]) -> str:

@@ -1,7 +1,8 @@
 """Which column of the data a name means."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 from symgd.read.names import identifier, plain, unused
 from symgd.read.source import Piece, Source, clip, listing
@@ -82,6 +83,14 @@ class Columns:
                 name = unused(name, taken, known, {"e"})
             self.used[header] = unused(name, set(self.used.values()))
         return self.used[header]
+
+    def check_near(self, variables: Sequence[str]) -> None:
+        """Point out an unknown whose name is nearly that of a column that is not used."""
+        spare = {k: found[0][1] for k, found in self._loose.items() if found[0][1] not in self.used}
+        for name in variables[:50] if spare else ():
+            for near in get_close_matches(name.casefold(), [*spare][:400], 1, 0.7):
+                guess = f"Did you mean the column `{clip(spare[near])}`?"
+                self.source.hint(f"column {name}", f"{clip(name)} is an unknown here. {guess}")
 
     def describe(self) -> str:
         return f"The columns are: {listing(self.headers, 20)}."

@@ -171,7 +171,9 @@ def _relations(
             sharing = [piece]
             break
     for piece in sharing:
-        source.refuse("a constraint compares two sides, as in x + y <= 1.", piece)
+        whole = re.search("(?i)integer|binary|whole", source.quote(piece))
+        limit = " No variable can be made a whole number." * bool(whole)
+        source.refuse(f"a constraint compares two sides, as in x + y <= 1.{limit}", piece)
 
 
 def _may_enclose(lowering: Lowering, first: Piece, second: Piece) -> bool:

@@ -3,6 +3,8 @@
 It is no array there, so n is no length, and a2 is a parameter of its own.
 """
 
+import re
+
 from symgd.read import ambiguity, subscripts
 from symgd.read.arrays import Value
 from symgd.read.columns import Columns
@@ -25,6 +27,10 @@ class Groups:
             typed = clip(", ".join(map(source.quote, places)))
             cause = f"in {clip(name)}[{typed}], {typed} must be one of the columns."
             source.refuse(f"{cause} {self.columns.describe()}", places[0])
+        bracket = source.text[piece.value.end : piece.end].strip()
+        if re.search(rf"(?:\A|[-+*/^(=,])\s*{re.escape(bracket)}", source.text):
+            cause = f"{bracket} may be a factor, as a concentration is, or pick by its labels."
+            source.refuse(cause, piece, f"{source.quote(piece.value)}*{bracket}")
         header = next(h for h, used in self.columns.used.items() if used == places[0].value)
         if self.headers.setdefault(name, header) != header:
             source.refuse(f"{name} has a value for the labels of two columns. Rename one.", piece)

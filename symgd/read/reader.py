@@ -287,13 +287,11 @@ class Reader:
             if name not in self.variables:
                 source.refuse(declared.undeclared(name, self.variables), first_use[name])
         declared.check_use([*params, *self.given.arrays], used, found)
-        if (
-            "n" in found
-            and self.columns.used
-            and re.search(r"/\s*\(?(2\s*\*?\s*)?n\b", source.text)
-        ):
+        over_rows = self.columns.used and not root.indices
+        if "n" in found and over_rows and re.search(r"/\s*\(?(2\s*\*?\s*)?n\b", source.text):
             source.hint("n", "n is a variable here. For the number of rows, use mean or len.")
         variables = tuple(self.variables or sorted(found, key=natural))
+        self.columns.check_near(variables if not self.variables else ())
         arrays = [
             name for name in (*variables, *self.given.arrays, *columns) if name in lowering.shapes
         ]

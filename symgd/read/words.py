@@ -1,6 +1,7 @@
 """What each word is: a value, a column, a constant, a function, or several run together."""
 
 import re
+from difflib import get_close_matches
 from typing import NoReturn
 
 from symgd.formula.functions import FUNCTIONS
@@ -250,8 +251,6 @@ class Words:
         source.refuse(cause, opener, *readings, span=span)
 
     def _unknown_function(self, token: Piece, typed: str) -> NoReturn:
-        from difflib import get_close_matches
-
         if token.value in _NOT_NUMBERS:
             self.source.refuse(INFINITE, token)
         names = sorted({*FUNCTIONS, "pow", "where", "sum", "mean", "norm", "dot"})

@@ -76,11 +76,9 @@ def _listed(given: Any) -> list[Any]:
     """One value or several, which in a text may be joined by commas."""
     if isinstance(given, str):
         return [item.strip() for item in given.split(",")]
-    return (
-        [item for each in given for item in _listed(each)] or [None]
-        if np.iterable(given)
-        else [given]
-    )
+    if np.iterable(given):
+        return [item for each in given for item in _listed(each)] or [None]
+    return [given]
 
 
 def _usable(choices: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -96,7 +96,7 @@ def _nearest(problem: Problem, result: Any, start: Array, reach: Array) -> tuple
 def curvatures(problem: Problem, x: Array) -> tuple[float, float]:
     """The least and greatest eigenvalues of the Hessian of what is minimised, or NaN.
 
-    By differences of the gradient along each variable or, for many, an estimate by Lanczos's method.
+    The gradient is differenced along each variable. For many, Lanczos's method gives an estimate.
     """
     low, high = problem.box(len(x))
     h = 1e-6 * (float(np.abs(x).max()) if np.abs(x).max() > 1e-3 else 1e-3)

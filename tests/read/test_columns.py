@@ -144,3 +144,16 @@ def test_nist_models(shared_cases):
     for case in json.loads((shared_cases / "nist/problems.json").read_text()):
         headers = (shared_cases / "nist" / case["data"]).read_text().splitlines()[0].split(",")
         assert read_model(case["model"], headers).right.variables == tuple(case["certified"])
+
+
+def test_an_unknown_that_is_nearly_a_column_is_pointed_out():
+    columns = ["y", "Age (years)", "income", "time"]
+    [hint] = read("mean((y - slope*ages - time)^2)", columns=columns).hints
+    assert hint == "ages is an unknown here. Did you mean the column `Age (years)`?"
+    assert not read_model("y = time0 + rate*time/(n*income)", columns).right.hints
+
+
+def test_a_concentration_in_brackets_picks_no_labels(refusal):
+    message = refusal("v = Vmax[S]/(Km + [S])", ["S", "v"], reader=read_model)
+    assert message.endswith("v = Vmax*[S]/(Km + [S])")
+    assert not read_model(message.splitlines()[-1], ["S", "v"]).groups
