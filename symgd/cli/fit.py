@@ -44,8 +44,11 @@ def fit(
         typer.Argument(metavar="MODEL", help='Such as "y = a*exp(-b*x)". - reads standard input.'),
     ],
     data: Annotated[
-        Path, typer.Argument(metavar="DATA.csv", help="A table: text, or an .xlsx workbook.")
-    ],
+        Path | None, typer.Argument(metavar="DATA.csv", help="A table: text, or an .xlsx workbook.")
+    ] = None,
+    named: Annotated[
+        Path | None, typer.Option("--data", metavar="FILE", help="The same, as run takes it.")
+    ] = None,
     start: Annotated[
         list[str] | None,
         typer.Option(metavar="a=1,b=2", help="Starting values, for all or some parameters."),
@@ -123,7 +126,9 @@ def fit(
     from symgd.disk.sheets import check_sheet
     from symgd.emit.store import replaceable
 
-    inputs = [data, *(start or ())]
+    if (data is None) == (named is None):
+        raise SymgdError('give one table after the model, as in: symgd fit "y = a*x + b" data.csv')
+    inputs = [data or named, *(start or ())]
     if plot:
         from symgd.pictures.extra import check_picture
 
@@ -138,7 +143,7 @@ def fit(
 
     result = fitting.fit(
         formula_text(model),
-        data,
+        data or named,
         parse_start(start),
         params=parse_values(param, "--param"),
         bounds=parse_box(bounds),

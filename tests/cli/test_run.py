@@ -268,3 +268,7 @@ def test_no_flag_is_silently_lost(cli):
     assert twice.status == 2 and "--stop is given twice" in twice.err
     flags = ("--start", "x0=3", "--start", "x1=6", "--lr", "1/3", "--max-iter", 1, "--json")
     assert cli("run", BOWL, *flags).json["x"] == pytest.approx([1, 2])
+
+
+def test_help_keeps_its_square_brackets(cli):
+    assert "w[d]" in cli("run", "--help").out

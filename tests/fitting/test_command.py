@@ -166,3 +166,11 @@ def test_what_means_nothing_is_not_given():
     assert np.isnan(symgd.fit("y = a*x", {"x": [1, 2, 3], "y": [0.1] * 3}).r_squared)
     with pytest.raises(symgd.SymgdError, match="Change its unit"):
         symgd.fit(MODEL, {"x": X, "y": 1e-160 * np.exp(-X)})
+
+
+def test_the_table_may_be_given_as_run_takes_it(cli):
+    Path("line.csv").write_text("x,y\n0,1\n1,3\n2,5\n3,7\n")
+    found = cli("fit", "y = a*x + b", "--data", "line.csv", "--json").json
+    assert found["params"] == pytest.approx({"a": 2, "b": 1})
+    for tables in ([], ["line.csv", "--data", "line.csv"]):
+        assert "give one table" in cli("fit", "y = a*x + b", *tables).err
