@@ -82,7 +82,6 @@ def run(
     from symgd.run.many import check_starts, sweep_region
     from symgd.run.problem import open_problem
     from symgd.run.starts import starts_to_try
-    from symgd.show.trace import check_length, check_trace
 
     sides = parse_box(region, "--region")
     asked = _Asked(table or exact or latex, exact, latex, trace, plot, json, sides, errors)
@@ -91,6 +90,8 @@ def run(
         raise SymgdError("a table or a trace follows one run. Give one --start, not --starts.")
     inputs = [formula, *(start or ()), flags["data"]]
     if trace:
+        from symgd.show.trace import check_length, check_trace
+
         check_trace(trace, inputs, force)
     if plot:
         from symgd.pictures.extra import FIGURE_SUFFIXES, SUFFIXES, check_picture

@@ -1,11 +1,13 @@
 """A fit for each label of a column, as one table."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import nan
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from symgd.disk.sheets import check_sheet, write_sheet
 from symgd.errors import SymgdError
@@ -70,13 +72,14 @@ def fit_apart(
     search: bool,
     about: dict[str, Any],
 ) -> GroupFits:
-    members: dict[tuple[str, ...], list[int]] = {}
-    for at, key in enumerate(zip(*(rows.labels[header] for header in by), strict=True)):
-        members.setdefault(key, []).append(at)
+    members = defaultdict[tuple[str, ...], list[int]](list)
+    for at, key in enumerate(zip(*(rows.labels[header].tolist() for header in by), strict=True)):
+        members[key].append(at)
     labels = [*map(JOINT.join, members)]
     for label in (label for label, count in Counter(labels).items() if count > 1):
         raise SymgdError(f"--by: two groups would be named {label!r}. Take the commas out.")
-    tables = [{h: column[at] for h, column in rows.values.items()} for at in members.values()]
+    places = map(np.array, members.values())
+    tables = [{h: column[at] for h, column in rows.values.items()} for at in places]
     try:
         if made.recipe.groups:
             found = [_alone(made, values, start, search) for values in tables]
