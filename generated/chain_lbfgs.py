@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 3f717148cf9e1930).
+# Written by symgd 0.1.0 (format 2, checksum 6b104a4931738ff0).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1))", "variables": ["x[]"], "method": "lbfgs", "stop": "gradient=1e-8"}
 """Minimise f(x[]) = sum(100*(x[i + 1] - x[i]^2)^2 + (1 - x[i])^2 for i in range(n - 1)) by
@@ -94,7 +94,7 @@ def evaluate(x):
 
 def norm(v):
     """The Euclidean length, even where its square is out of range."""
-    square = v @ v
+    square = v.dot(v)
     if TINY < square < math.inf or square != square:
         return math.sqrt(square)
     largest = float(np.abs(v).max())

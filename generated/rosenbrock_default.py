@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 24726b777561e9d8).
+# Written by symgd 0.1.0 (format 2, checksum 99334fb73ee70940).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -305,6 +305,7 @@ class Survey(Descent):
         if math.hypot(*x - given) > FINE*math.hypot(*self.size(given)):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
+        climbs = False  # Somewhere along the valley, f is higher.
         noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
         for kick in KICK*self.size(x)*self.ways:
             rise = abs(self.sample(x + kick)[0] - f)
@@ -323,11 +324,12 @@ class Survey(Descent):
                     if value < f - noise and value < f - noise - self.noise(end, FINE):
                         return "", end, math.nan
                     step = (end - x)/SPENT*(value <= f + noise and (end - x - step/2) @ step > 0)
+                    climbs = climbs or not step.any()
         if level and ended == "auto":
-            ended = self.arrival(x, f, noise, level)
+            ended = self.arrival(x, f, noise, level, climbs)
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x, f, noise, valley):
+    def arrival(self, x, f, noise, valley, climbs):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
         blur = noise  # A closer look does not lessen it.
@@ -337,11 +339,14 @@ class Survey(Descent):
         while math.hypot(*(way := way/3)) > near:
             points.append(self.start + 2*way)
         passed = [self.sample(point)[1] for point in points]
-        if all(abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley):
+        felt = any(not abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley)
+        if not (felt or climbs):
             return "auto"  # Nowhere on the way did f feel the valley's direction.
         for blindly in (False,):  # Beside a kink, no curvature leads.
-            if any(self.settle(point, f + noise, True, blindly)[-1] > RUN for point in points):
-                return "flat"
+            for point in points:
+                _, value, *_, run = self.settle(point, f + noise, True, blindly)
+                if run > RUN and value <= f + noise + KICK*fall:  # It was this valley.
+                    return "flat"
         return "auto"
 
 

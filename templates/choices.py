@@ -86,6 +86,7 @@ DIRECT = False  # A clear bowl is confirmed in floats, before any survey.
 LISTED = False  # The constraints are so few that their vectors are plain floats too.
 FEW = False  # There are so few variables that lists of vectors beat matrices.
 SEVERAL = True  # There may be more than a dozen variables.
+COSTLY = False  # f costs so much that a probe takes the gradient alone.
 MANY = True  # There may be too many to probe each.
 
 

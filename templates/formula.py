@@ -69,6 +69,10 @@ def slope_as_typed(x: Point, *inputs: Any, batch: Any) -> Point:
         return packed(gradient(x, *inputs))
 
 
+def slope_alone(x: Array, *inputs: Any) -> Any:
+    return -gradient.__wrapped__(x, *inputs) if MAXIMIZE else gradient.__wrapped__(x, *inputs)
+
+
 def curvature_at(x: Point, *inputs: Any) -> Any:
     if MAXIMIZE:
         return -(bare_hessian(x, *inputs) if COMPILED or SUMS else hessian(x, *inputs))

@@ -15,7 +15,7 @@ def norm(v: Point) -> float:
         for k in range(len(v)):
             square += v[k] * v[k]
     else:
-        square = v @ v
+        square = v.dot(v)
     if TINY < square < math.inf or square != square:
         return math.sqrt(square)
     if COMPILED and FLOATS:  # With no call in it, a processor can take several at once.

@@ -140,6 +140,7 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         "DIRECT": auto and floats and (inline or compiled),
         "FEW": 0 < count <= MOST_FLOATS,
         "SEVERAL": not 0 < count <= 12,
+        "COSTLY": derived.has_sums and not (compiled and (floats or inline)),
         "MANY": not 0 < count <= MOST_DENSE,
         "QUIET": constrained or compact or not (floats and (on_floats or compiled)),
     }

@@ -40,7 +40,12 @@ def fitter(
     _check_apart(files[: len(SHARED)], files[len(SHARED) :])
     options = {"HAS_FIXED": "params", "BOUNDED": "bounds", "ROBUST": "loss_scale"}
     keywords = [*(name for flag, name in options.items() if flag in flags), "search", "max_iter"]
-    absent = ["fences", *(name for name, flag in NEEDS.items() if flag not in flags)]
+    absent = [
+        "fences",
+        "prober",
+        "proves",
+        *(name for name, flag in NEEDS.items() if flag not in flags),
+    ]
     renamed = {"VARIABLES": "PARAMETERS", "PARAMS": "FIXED", "LOSS": str(loss).replace("-", "_")}
     linker = Linker(
         files,

@@ -284,6 +284,8 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "LEAPS": "looks",
         "FENCED": "home fences",
         "FADES": "slopes",
+        "COSTLY": "prober",
+        "MANY": "proves",
         "QUIET": "quiet",
     }
     absent = [

@@ -24,7 +24,7 @@ def examiner(problem: Problem) -> Problem:
         def evaluate(x: Array, *_: Any) -> tuple[float, Array]:
             return sign * float(problem.objective(x)), sign * problem.gradient(x)
 
-        vars(made)["evaluate"] = evaluate
+        vars(made).update(evaluate=evaluate, slope_alone=lambda x, *_: sign * problem.gradient(x))
         theirs = problem.module.gradient
         if seal.format == FORMAT and getattr(theirs, "__wrapped__", None) is inspect.unwrap(theirs):
             vars(made).update(objective=problem.module.objective, gradient=theirs)

@@ -44,6 +44,11 @@ class Rounded:
         )
         return (-f, -g) if MAXIMIZE else (f, g)
 
+    def slope(self, x: Array) -> Array:
+        self.seen = []
+        g = np.array(self.gradient(x, *self.given), float)
+        return -g if MAXIMIZE else g
+
     def sign(self, u: Any) -> Any:
         self.seen.append(u)
         if not self.corners:
@@ -74,6 +79,7 @@ class Rounded:
             seen.append(self.seen)
         for u, *others in zip(*seen):
             change = np.nan_to_num(np.abs(np.array(others) - u).max(axis=0)) + TINY
+            change = np.maximum(change, np.mean(change))  # No element is sharper than its fellows.
             # Off centre, so that a corner that points upwards throws the search off it.
             self.corners.append((np.clip(KICK + u / change, -1, 1), change / KICK * softness))
 
@@ -116,6 +122,7 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
             survey.high,
             survey.slopes,
             survey.fences,
+            prober=lambda point: rounded.slope(point),
         )
         ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
         survey.nfev += smooth.nfev

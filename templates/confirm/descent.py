@@ -6,7 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, FENCED, FLOATS, KINKS, MANY, POLES, RISES, SEVERAL, Array, Evaluate
+from ..choices import (
+    BOXED,
+    COSTLY,
+    FENCED,
+    FLOATS,
+    KINKS,
+    MANY,
+    POLES,
+    RISES,
+    SEVERAL,
+    Array,
+    Evaluate,
+)
 from ..formula import packed
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from ..vectors import norm
@@ -20,7 +32,7 @@ SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is 
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
 ROUNDS = 100  # Newton's steps in one descent
 MOST_KICKED = 12  # With more variables than this, one pair of kicks is varied enough.
-MOST_DENSE = 120  # Past this many variables, conjugate gradients are quicker than probing each.
+MOST_DENSE = 120  # Past this many variables, it takes too long to probe each.
 
 Sample = tuple[Array, float, Array]  # x, f and g
 
@@ -35,6 +47,7 @@ class Descent:
         high: Array,
         slopes: Callable[[Array], Any],
         fences: Callable[[Any], float],
+        prober: Any = None,
     ) -> None:
         self.floor = floors(x, start)
         self.ways = np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))  # in pairs
@@ -44,6 +57,10 @@ class Descent:
         self.low, self.high, self.slopes, self.fences = low, high, slopes, fences
         if KINKS or POLES:
             self.share = 1.0
+        if COSTLY:
+            self.prober = prober
+        if MANY:
+            self.is_easy = len(x) > MOST_KICKED
 
     def size(self, x: Array) -> Array:
         return self.share * np.abs(x) + self.floor if KINKS or POLES else np.abs(x) + self.floor
@@ -52,8 +69,31 @@ class Descent:
         (f, g), self.nfev = self.evaluate(packed(x)), self.nfev + 1
         return f, np.array(g) if FLOATS else g
 
+    def slope(self, x: Array) -> Array:
+        self.nfev += 1
+        return np.asarray(self.prober(x) if COSTLY else self.evaluate(packed(x))[1])
+
+    if MANY:
+
+        def newton(
+            self, x: Array, g: Array, probe: Array, blind: float, proves: bool
+        ) -> tuple[Array, float]:
+            """In most bowls conjugate gradients need few probes, so they serve until they fail."""
+            given, must = (self.slope, x, g, probe, self.low, self.high, blind), len(x) > MOST_DENSE
+            if must or self.is_easy:
+                d, left = newton_step_of_many(*given, proves, passes=3 if must else 1)
+                if must or left >= 0:
+                    return d, left if proves and left < math.inf else math.nan
+            self.is_easy = False
+            return newton_step(*given)
+
     def settle(
-        self, x: Array, until: float, patient: bool = False, gropes: bool = True
+        self,
+        x: Array,
+        until: float,
+        patient: bool = False,
+        gropes: bool = True,
+        proves: bool = False,
     ) -> tuple[Array, float, Array, float, int]:
         """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
         (f, g), last, fell, crawls, pace, fading = self.sample(x), 0 * x, math.inf, False, 0.0, 0
@@ -66,10 +106,9 @@ class Descent:
             probe = min(max(SPENT * went, FINE), PROBE) if crawls else PROBE  # Within the steps.
             blind = max(2 * went / probe, 1) if RISES or gropes else 0
             if MANY:
-                solve = newton_step if len(x) <= MOST_DENSE else newton_step_of_many
-                d, left = solve(
-                    lambda p: self.sample(p)[1], x, g, probe * size, self.low, self.high, blind
-                )
+                d, left = self.newton(x, g, probe * size, blind, proves)
+            elif COSTLY:
+                d, left = newton_step(self.slope, x, g, probe * size, self.low, self.high, blind)
             else:
                 d, left = newton_step(
                     lambda p: self.sample(p)[1], x, g, probe * size, self.low, self.high, blind
@@ -81,6 +120,8 @@ class Descent:
                 pace = norm(step)
             idle = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell
             wanders = idle and (step @ last <= 0 or went < PROBE / SPENT)
+            if SEVERAL and left >= 0 and all(abs(step - d) <= SPENT * PROBE * size):
+                return point, value, slope, min(left, SPENT * PROBE * norm(size)), fading
             if wanders or all(abs(step) <= (SPENT * PROBE if left >= 0 else FINE) * size):
                 return point, value, slope, left, fading
             x, f, g, last, fell, crawls = point, value, slope, step, fall, fall > KICK * fell

@@ -26,7 +26,7 @@ from ..choices import (
     Inputs,
     State,
 )
-from ..formula import evaluate, packed
+from ..formula import evaluate, packed, slope_alone
 from ..inputs import sides
 from ..loop import begin
 from ..stops.auto import is_auto
@@ -138,4 +138,5 @@ def surveyor(x: Array, start: Any, box: Any, numbers: Any, inputs: Inputs) -> Su
         high,
         slopes=lambda point: unwrap(formula.gradient)(point, numbers, data),
         fences=lambda point: formula.side(point, *inputs),
+        prober=lambda point: slope_alone(point, numbers, data),
     )

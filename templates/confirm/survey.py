@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, FADES, FENCED, KINKS, LEAPS, PENALISED, POLES, RISES, WAVY, Array
+from ..choices import BOXED, FADES, FENCED, KINKS, LEAPS, MANY, PENALISED, POLES, RISES, WAVY, Array
 from ..formula import packed
 from ..limits import DEEP, FAR, TINY
 from ..vectors import norm
 from .curvature import SLIGHT, floors, inside
 from .descent import FINE, KICK, PROBE, SPENT, Descent, along
+from .sparse import unheld
 
 RUN = 3  # A descent fades if more than this many of its last falls shrink, but not their steps.
 LOOKS = 10  # each a thousand times closer than the last
@@ -33,7 +34,7 @@ class Survey(Descent):
 
     def examine(self, given: Array) -> Ending:
         """A minimum lies in a clear bowl, or else every kick away from it is undone or level."""
-        x, f, g, distance, fading = self.settle(given, -math.inf if RISES else DEEP)
+        x, f, g, distance, fading = self.settle(given, -math.inf if RISES else DEEP, proves=True)
         if not RISES and (f < DEEP or norm(x) > FAR):  # x ran away. Did f go with it?
             fall = SLIGHT * (self.sample(self.start)[0] - f)
             levels = abs(g @ x) < fall < math.sqrt(FAR)
@@ -46,8 +47,14 @@ class Survey(Descent):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         if (WAVY and not RISES) or not LEAPS:
             level: list[Array] = []  # the directions in which f stays so
+        if WAVY and not RISES:
+            climbs = False  # Somewhere along the valley, f is higher.
         noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
+        if BOXED and MANY:
+            loose = unheld(self.slope, x, g, PROBE * self.size(x), self.low, self.high)
         for kick in KICK * self.size(x) * self.ways:
+            if BOXED and MANY:
+                leads, kick = kick[0] > 0, kick * loose
             if KINKS and (lower := self.beyond(x, g, kick, f - noise)) is not None:
                 return "", lower, math.nan
             if (KINKS or POLES) and (doubt := self.obstacle(x, f, g, kick)):
@@ -71,12 +78,9 @@ class Survey(Descent):
                 level.append(end - x)
             if WAVY:
                 for step in end - x, x - end:  # Go out along the flattest way, while f is level.
-                    while (
-                        kick[0] > 0
-                        and 0
-                        < norm(step / (self.size(x) + 1 if PENALISED else self.size(x)))
-                        < 1 / KICK
-                    ):  # once a pair
+                    while (leads if BOXED and MANY else kick[0] > 0) and 0 < norm(
+                        step / (self.size(x) + 1 if PENALISED else self.size(x))
+                    ) < 1 / KICK:  # once a pair
                         if FENCED and self.fences(packed(x + step)) != self.fences(packed(x)):
                             break
                         end, value = self.settle(inside(x + step, self.low, self.high), f + noise)[
@@ -89,15 +93,17 @@ class Survey(Descent):
                             / SPENT
                             * (value <= f + noise and (end - x - step / 2) @ step > 0)
                         )
+                        if not RISES:
+                            climbs = climbs or not step.any()
         if WAVY and not RISES and level and ended == "auto":
-            ended = self.arrival(x, f, noise, level)
+            ended = self.arrival(x, f, noise, level, climbs)
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         if PENALISED and WAVY and level and ended == "auto":
             return "level", x, distance  # The constraints have more to ask of it.
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x: Array, f: float, noise: float, valley: list[Array]) -> str:
+    def arrival(self, x: Array, f: float, noise: float, valley: list[Array], climbs: bool) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
         blur = noise / self.share if KINKS or POLES else noise  # A closer look does not lessen it.
@@ -107,11 +113,14 @@ class Survey(Descent):
         while norm(way := way / 3) > near:
             points.append(self.start + 2 * way)
         passed = [self.sample(point)[1] for point in points]
-        if all(abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley):
+        felt = any(not abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley)
+        if not (felt or climbs):
             return "auto"  # Nowhere on the way did f feel the valley's direction.
         for blindly in (False, True) if KINKS else (False,):  # Beside a kink, no curvature leads.
-            if any(self.settle(point, f + noise, True, blindly)[-1] > RUN for point in points):
-                return "flat"
+            for point in points:
+                _, value, *_, run = self.settle(point, f + noise, True, blindly)
+                if run > RUN and value <= f + noise + KICK * fall:  # It was this valley.
+                    return "flat"
         return "auto"
 
     def obstacle(self, x: Array, f: float, g: Array, kick: Array) -> str:

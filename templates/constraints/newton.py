@@ -52,7 +52,8 @@ def step_of_many(
         calls.append(None)
         return tilted(point, tilt, steady, data)
 
-    return *newton_step_of_many(slope, x, g, probe, low, high, blind), len(calls)
+    step, distance = newton_step_of_many(slope, x, g, probe, low, high, blind)
+    return step, distance if distance < math.inf else math.nan, len(calls)
 
 
 def step_along(

@@ -215,13 +215,13 @@ def outcome(problem, method):
     return "needless failure" if problem.solvable else "right"
 
 
-def census(families):
+def census(families, methods=METHODS):
     count, first = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1000
     for family in [f for f in families if f.__name__ in sys.argv or not sys.argv[3:]]:
         counts, slowest, misses = Counter(), (0.0, 0), []
         for seed in range(first, first + count):
             problem = family(np.random.default_rng(seed))
-            for method in METHODS:
+            for method in methods:
                 began = time.perf_counter()
                 found = outcome(problem, method)
                 slowest = max(slowest, (round(time.perf_counter() - began, 2), seed))
