@@ -21,8 +21,9 @@ def labels_of(data: Any, header: str) -> tuple[list[str], Any]:
     codes: dict[str, int] = {}
     if column.dtype.kind == "M":
         column = np.where(np.isnat(column), "", np.datetime_as_string(column, "auto"))
-    cells = column.astype(str) if column.dtype.kind in "Sm" else column
-    found = [codes.setdefault(label_of(cell), len(codes)) for cell in cells.ravel().tolist()]
+    cells = (column.astype(str) if column.dtype.kind in "Sm" else column).ravel().tolist()
+    places = {cell: codes.setdefault(label_of(cell), len(codes)) for cell in dict.fromkeys(cells)}
+    found = [*map(places.get, cells)]
     if "" in codes:
         raise ValueError(f"{header} has no label at index {found.index(codes[''])}.")
     return [*codes], np.reshape(np.array(found, int), column.shape)
