@@ -23,6 +23,7 @@ SUPPORTS: tuple[str, ...] = ()  # for each equation: real, positive or whole
 PREDICTORS = 1
 LINEAR_IN: list[int] = []
 PHASES: list[int] = []
+ORIGIN: list[float] = []
 BENDS: Any = None  # for each pair of parameters, which second derivative is theirs, or 0
 BEND_COUNT = 0
 TUNING = 1.0

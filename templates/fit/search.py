@@ -160,8 +160,8 @@ def explore(problem: Problem, start: Array, max_iter: int, patience: int) -> tup
 def locate(problem: Problem, start: Array, search: bool, max_iter: int) -> tuple[Any, bool]:
     """The examined end of the fit, and whether the start led to it."""
     if GENTLE:
-        end = examine(problem, finish(problem, confined(problem, np.nan_to_num(start)), max_iter))
-        if is_pinned(end):
+        first = confined(problem, np.where(np.isnan(start), given.ORIGIN, start))
+        if is_pinned(end := examine(problem, finish(problem, first, max_iter))):
             return end, True
     if (rows := len(problem.y)) <= LONG:
         if not search and is_pinned(end := examine(problem, follow(problem, start, max_iter))):
