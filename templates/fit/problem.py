@@ -13,7 +13,7 @@ from .given import GROUPED, LIKELIHOOD, PREDICTORS, ROBUST, WEIGHTED
 
 BLOCK = 8192  # numbers at a time: few enough for the processor's cache, and for one BLAS thread
 NEGLIGIBLE = 1e-13  # What is this small beside its fellows is only rounding.
-ALIKE = 1e-8  # Where JᵀJ has an eigenvalue this small, it keeps under eight digits of J.
+PARALLEL = 1e-8  # Where JᵀJ has an eigenvalue this small, it keeps under eight digits of J.
 
 
 class Problem(SimpleNamespace):
@@ -175,7 +175,7 @@ def square_root(products: Any) -> Any:
     """R from AᵀA, or None if J's columns are too much alike."""
     lengths = np.sqrt(np.diagonal(products, axis1=1, axis2=2))[:, None]
     cosines = np.nan_to_num(products / lengths / lengths.mT)
-    if np.any(np.linalg.eigvalsh(cosines[:, :-1, :-1]) < ALIKE):
+    if np.any(np.linalg.eigvalsh(cosines[:, :-1, :-1]) < PARALLEL):
         return None
     values, vectors = np.linalg.eigh(cosines)
     return np.sqrt(np.maximum(values, 0))[..., None] * vectors.mT * lengths

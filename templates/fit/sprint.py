@@ -14,7 +14,7 @@ from ..result import Result
 from . import given
 from .given import ABSOLUTE, BEND_COUNT, BENDS, JITTED, NONLINEAR, WEIGHTED
 from .posing import SQUARABLE
-from .problem import ALIKE, BLOCK, Problem
+from .problem import BLOCK, PARALLEL, Problem
 from .report import errors_of, normal_loglik, result_of, summary, total_of
 
 SPRINT = 40  # iterations at most
@@ -215,6 +215,6 @@ def is_firm(inverse: Any, normal: Any, unit: Any, bends: Any, short: Any) -> Any
     firm = True
     for j in range(len(normal)):
         square = normal[j, j]
-        firm = firm & (square * unit[j, j] < 1 / ALIKE) & (inverse[j, j] < SHALLOW * unit[j, j])
+        firm = firm & (square * unit[j, j] < 1 / PARALLEL) & (inverse[j, j] < SHALLOW * unit[j, j])
         firm = firm & (2 * bends[j] ** 0.5 * short < square)
     return firm
