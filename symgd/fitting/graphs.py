@@ -113,9 +113,9 @@ class Graphs:
         }
         light = all(FAMILIES[str(each.family)].light for each in recipe.equations)
         self.gentle = light and all(is_linear(each, self.parameters) for each in inner)
-        # A parameter that is a whole argument, such as a scale, may have 0 outside its domain.
+        # A parameter that is a whole argument, such as a scale, starts inside every domain.
         alone = {part for each in recipe.equations for part in each.arguments}
-        self.origin = [float(each in alone) for each in self.parameters]
+        self.origin = [0.5 * (each in alone) for each in self.parameters]
         whole = substitute(mean, dict(zip(outer, inner, strict=True)))
         return whole, [size for each in found for size in each.sizes]
 

@@ -8,6 +8,7 @@ from scipy import optimize, special, stats
 from statsmodels.tools.numdiff import approx_hess3
 
 import symgd
+from symgd.fitting.result import loaded
 
 RANDOM = np.random.default_rng(1)
 X, Z = RANDOM.uniform(0, 3, 120), RANDOM.normal(size=120)
@@ -269,3 +270,12 @@ def test_a_log_likelihood_keeps_its_digits_as_its_family_nears_the_limit(large):
         height = lgamma((k + 1) / 2) - lgamma(k / 2) - log(9 * mpmath.pi * k) / 2
         falls = (log(1 + (v - tails.params["m"]) ** 2 / 9 / k) * (k + 1) / 2 for v in y)
         assert tails.loglik == pytest.approx(float(3 * height - sum(falls)), rel=1e-12)
+
+
+@pytest.mark.parametrize("model", ["y ~ weibull(k, s)", "y ~ normal(a + b*x, s)"])
+def test_one_peak_needs_no_search(model, monkeypatch):
+    random = np.random.default_rng(0)
+    data = {"x": random.random(100), "y": 300 * random.weibull(1.5, 100)}
+    first = symgd.fit(model, data)
+    monkeypatch.setattr(loaded(first.source), "explore", None)
+    assert symgd.fit(model, data).success
