@@ -50,6 +50,7 @@ INLINED = (
 LOWERED = ("evaluate", "begin", "descend", "descend_each")
 DIRECTLY = (
     "distance_in_bowl",
+    "step_in_floats",
     "step_along",
     "tilted",
     "part_way",
@@ -169,6 +170,7 @@ def _solver(choices: Choices) -> dict[str, Any]:
         "begin",
         "descend",
         *["step_along" if "PENALISED" in flags else "distance_in_bowl"] * ("DIRECT" in flags),
+        *["step_in_floats"] * ("DIRECT" in flags),
         *["descend_each"] * ("SWIFT" in flags),
     ]
     met = [part for _, part in _found([rules["auto"]], "met")] if "auto" in rules else []
@@ -286,6 +288,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "FADES": "slopes",
         "COSTLY": "prober",
         "MANY": "proves",
+        "DIRECT": "stepper",
         "QUIET": "quiet",
     }
     absent = [

@@ -109,21 +109,23 @@ def newton_step(
     return newton, norm(newton) if clear else math.nan
 
 
-def distance_in_bowl(
-    x: Vector, g: Vector, start: Vector, auto_tol: float, box: Any, inputs: Inputs
-) -> float:
-    """The same in plain floats, which settles the usual case at a fraction of a survey's cost."""
+def step_in_floats(
+    x: Vector, g: Vector, probe: Vector, box: Any, blind: float, inputs: Inputs
+) -> tuple[Vector, float]:
+    """`newton_step` on the formula itself, at a fraction of its cost on arrays."""
     low: Vector
     high: Vector
     low, high = box
-    floor = floors(x, start)
-    _, distance = newton_step(
-        lambda point: evaluate(point, *inputs)[1],
-        x,
-        g,
-        auto_tol * (np.abs(x) + floor),
-        low,
-        high,
-        1.0,
+    newton, distance = newton_step(
+        lambda point: evaluate(point, *inputs)[1], x, g, probe, low, high, blind
     )
+    return newton, distance
+
+
+def distance_in_bowl(
+    x: Vector, g: Vector, start: Vector, auto_tol: float, box: Any, inputs: Inputs
+) -> float:
+    """This settles the usual case without a survey."""
+    floor = floors(x, start)
+    _, distance = step_in_floats(x, g, auto_tol * (np.abs(x) + floor), box, 1.0, inputs)
     return distance

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..choices import (
     BOXED,
+    CORNERS,
     COSTLY,
+    DIRECT,
     FENCED,
     FLOATS,
     KINKS,
@@ -48,6 +50,7 @@ class Descent:
         slopes: Callable[[Array], Any],
         fences: Callable[[Any], float],
         prober: Any = None,
+        stepper: Any = None,
     ) -> None:
         self.floor = floors(x, start)
         self.ways = np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))  # in pairs
@@ -59,6 +62,8 @@ class Descent:
             self.share = 1.0
         if COSTLY:
             self.prober = prober
+        if DIRECT:
+            self.stepper = stepper
         if MANY:
             self.is_easy = len(x) > MOST_KICKED
 
@@ -107,6 +112,9 @@ class Descent:
             blind = max(2 * went / probe, 1) if RISES or gropes else 0
             if MANY:
                 d, left = self.newton(x, g, probe * size, blind, proves)
+            elif DIRECT and (not CORNERS or self.stepper):
+                d, left = self.stepper(packed(x), packed(g), packed(probe * size), float(blind))
+                d, self.nfev = np.array(d), self.nfev + 2 * len(x)
             elif COSTLY:
                 d, left = newton_step(self.slope, x, g, probe * size, self.low, self.high, blind)
             else:

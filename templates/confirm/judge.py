@@ -32,7 +32,7 @@ from ..loop import begin
 from ..stops.auto import is_auto
 from ..vectors import norm
 from .corners import Rounded, locate_at_corners
-from .curvature import distance_in_bowl, floors, newton_step
+from .curvature import distance_in_bowl, floors, newton_step, step_in_floats
 from .descent import SPENT
 from .survey import Survey
 
@@ -130,6 +130,8 @@ def surveyor(x: Array, start: Any, box: Any, numbers: Any, inputs: Inputs) -> Su
             EDGES, len(start), params[: len(PARAMS)] if PENALISED else params, data
         )
         low, high = np.maximum(low, lowest), np.minimum(high, highest)
+    if DIRECT:
+        box = packed(low), packed(high)
     return Survey(
         lambda point: evaluate(point, *inputs),
         x,
@@ -139,4 +141,5 @@ def surveyor(x: Array, start: Any, box: Any, numbers: Any, inputs: Inputs) -> Su
         slopes=lambda point: unwrap(formula.gradient)(point, numbers, data),
         fences=lambda point: formula.side(point, *inputs),
         prober=lambda point: slope_alone(point, numbers, data),
+        stepper=lambda point, g, probe, blind: step_in_floats(point, g, probe, box, blind, inputs),
     )
