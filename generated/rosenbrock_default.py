@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 99334fb73ee70940).
+# Written by symgd 0.1.0 (format 2, checksum bdbe07b466261bba).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -67,8 +67,8 @@ PROBE = 1e-7  # near enough to measure the curvature, yet not lost in rounding
 FINE = 1e-11  # too short to matter
 SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
+RUN = 3  # A descent fades while more than this many falls in a row shrink, but not their steps.
 ROUNDS = 100  # Newton's steps in one descent
-RUN = 3  # A descent fades if more than this many of its last falls shrink, but not their steps.
 bare_objective, bare_gradient = objective.__wrapped__, gradient.__wrapped__  # These check nothing.
 
 
@@ -247,10 +247,11 @@ class Descent:
 
     def settle(self, x, until, patient=False, gropes=True):
         """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
-        (f, g), last, fell, crawls, pace, fading = self.sample(x), 0*x, math.inf, False, 0.0, 0
+        (f, g), last, fell, crawls = self.sample(x), 0*x, math.inf, False
+        pace, gain, run, faded = 0.0, math.inf, 0, math.inf  # A step that tidies up is no pace.
         for _ in range(ROUNDS):
             if f < until or math.hypot(*x) > FAR:
-                return x, f, g, math.inf, fading
+                return x, f, g, math.inf, faded
             size, went = self.size(x), math.hypot(*last/self.size(x))
             probe = min(max(SPENT*went, FINE), PROBE) if crawls else PROBE  # Within the steps.
             blind = max(2*went/probe, 1) if gropes else 0
@@ -258,19 +259,20 @@ class Descent:
             point, value, slope = self.slide(x, f, g, d, patient)
             step, fall = point - x, g @ (x - point)
             if math.hypot(*step) > SPENT*pace and value < f:  # Do only the falls shrink?
-                fading = fading + 1 if math.hypot(*step) > SHRINKS*pace and fall < fell else 0
-                pace = math.hypot(*step)
+                run = run + 1 if math.hypot(*step) > SHRINKS*pace and fall < gain else 0
+                pace, gain = math.hypot(*step), fall
+            if run > RUN:
+                faded = value
             idle = value >= f - ROUNDING*abs(f) and fall >= SHRINKS*fell
             wanders = idle and (step @ last <= 0 or went < PROBE/SPENT)
             if wanders or all(abs(step) <= (SPENT*PROBE if left >= 0 else FINE)*size):
-                return point, value, slope, left, fading
+                return point, value, slope, left, faded
             x, f, g, last, fell, crawls = point, value, slope, step, fall, fall > KICK*fell
-        fading = 0
-        return x, f, g, math.inf, fading
+        return x, f, g, math.inf, faded
 
     def slide(self, x, f, g, d, patient):
         """Go along d to where f stops falling."""
-        span = math.hypot(*d/self.size(x))
+        span = np.abs(d/self.size(x)).max()
         best, short, t, long = (x, f, g), 0.0, 1/max(span, 1), math.inf
         while long - short > KICK*short and ROUNDING < t*span < FAR:
             point = x + t*d
@@ -295,7 +297,7 @@ class Descent:
 class Survey(Descent):
     def examine(self, given):
         """A minimum lies in a clear bowl, or else every kick away from it is undone or level."""
-        x, f, g, distance, fading = self.settle(given, DEEP)
+        x, f, g, distance, faded = self.settle(given, DEEP)
         if f < DEEP or math.hypot(*x) > FAR:  # x ran away. Did f go with it?
             fall = SLIGHT*(self.sample(self.start)[0] - f)
             levels = abs(g @ x) < fall < math.sqrt(FAR)
@@ -306,6 +308,7 @@ class Survey(Descent):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
         climbs = False  # Somewhere along the valley, f is higher.
+        long = []  # those in which it goes on, even if no kick fell that way
         noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
         for kick in KICK*self.size(x)*self.ways:
             rise = abs(self.sample(x + kick)[0] - f)
@@ -314,7 +317,7 @@ class Survey(Descent):
                 distance = max(distance, math.hypot(*end - x))
             elif value < f - self.noise(x, 0) - self.noise(end, 0):
                 return "", end, math.nan
-            elif not value <= f + noise + PROBE*rise:
+            elif not abs(value - f) <= noise + PROBE*rise:
                 ended = "stalled"
             else:
                 level.append(end - x)
@@ -325,8 +328,10 @@ class Survey(Descent):
                         return "", end, math.nan
                     step = (end - x)/SPENT*(value <= f + noise and (end - x - step/2) @ step > 0)
                     climbs = climbs or not step.any()
-        if level and ended == "auto":
-            ended = self.arrival(x, f, noise, level, climbs)
+                    long += [step]*(math.hypot(*step/self.size(x)) > 1)
+        if (level or long) and ended == "auto":
+            ended = self.arrival(x, f, noise, level or long, climbs)
+            distance = distance if long else max(math.hypot(*d) for d in level)  # It is one point.
         return ended, x, distance if ended == "auto" else math.nan
 
     def arrival(self, x, f, noise, valley, climbs):
@@ -340,13 +345,13 @@ class Survey(Descent):
             points.append(self.start + 2*way)
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley)
-        if not (felt or climbs):
-            return "auto"  # Nowhere on the way did f feel the valley's direction.
+        points = points if felt or climbs else points[-1:]  # Steep walls may have hidden it.
+        until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
         for blindly in (False,):  # Beside a kink, no curvature leads.
             for point in points:
-                _, value, *_, run = self.settle(point, f + noise, True, blindly)
-                if run > RUN and value <= f + noise + KICK*fall:  # It was this valley.
-                    return "flat"
+                _, value, *_, lowest = self.settle(point, until, True, blindly)
+                if KICK*(lowest - f) <= abs(value - f) + noise <= KICK*fall + 2*noise:
+                    return "flat"  # It faded almost as far as it got, and it got to this valley.
         return "auto"
 
 

@@ -294,7 +294,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
     absent = [
         n for any_of, names in needs.items() if not flags & {*any_of.split()} for n in names.split()
     ]
-    absent += ["fading", "patient", "gropes"] * ("RISES" in flags)
+    absent += ["faded", "patient", "gropes"] * ("RISES" in flags)
     absent += ["last_short"] * ("BOWL" in flags) + ["lr"] * ("lr" not in keywords)
 
     def results(slot: str) -> list[str]:

@@ -32,6 +32,7 @@ PROBE = 1e-7  # near enough to measure the curvature, yet not lost in rounding
 FINE = 1e-11  # too short to matter
 SPENT = 0.01  # What is left of a slope that has levelled, or of a kick that is undone.
 SHRINKS = 0.9  # What is less than this share of the last is shrinking.
+RUN = 3  # A descent fades while more than this many falls in a row shrink, but not their steps.
 ROUNDS = 100  # Newton's steps in one descent
 MOST_KICKED = 12  # With more variables than this, one pair of kicks is varied enough.
 MOST_DENSE = 120  # Past this many variables, it takes too long to probe each.
@@ -99,12 +100,14 @@ class Descent:
         patient: bool = False,
         gropes: bool = True,
         proves: bool = False,
-    ) -> tuple[Array, float, Array, float, int]:
+    ) -> tuple[Array, float, Array, float, float]:
         """Newton's method, until f is below `until`. With x, f and g comes the way still to go."""
-        (f, g), last, fell, crawls, pace, fading = self.sample(x), 0 * x, math.inf, False, 0.0, 0
+        (f, g), last, fell, crawls = self.sample(x), 0 * x, math.inf, False
+        if not RISES:
+            pace, gain, run, faded = 0.0, math.inf, 0, math.inf  # A step that tidies up is no pace.
         for _ in range(ROUNDS):
             if f < until or (not RISES and norm(x) > FAR):
-                return x, f, g, math.inf, fading
+                return x, f, g, math.inf, faded
             if BOXED:
                 x, f, g = self.onto_bounds(x, f, g)
             size, went = self.size(x), norm(last / self.size(x))
@@ -124,21 +127,22 @@ class Descent:
             point, value, slope = self.slide(x, f, g, d, patient)
             step, fall = point - x, along(g, x - point)
             if not RISES and norm(step) > SPENT * pace and value < f:  # Do only the falls shrink?
-                fading = fading + 1 if norm(step) > SHRINKS * pace and fall < fell else 0
-                pace = norm(step)
+                run = run + 1 if norm(step) > SHRINKS * pace and fall < gain else 0
+                pace, gain = norm(step), fall
+            if not RISES and run > RUN:
+                faded = value
             idle = value >= f - ROUNDING * abs(f) and fall >= SHRINKS * fell
             wanders = idle and (step @ last <= 0 or went < PROBE / SPENT)
             if SEVERAL and left >= 0 and all(abs(step - d) <= SPENT * PROBE * size):
-                return point, value, slope, min(left, SPENT * PROBE * norm(size)), fading
+                return point, value, slope, min(left, SPENT * PROBE * norm(size)), faded
             if wanders or all(abs(step) <= (SPENT * PROBE if left >= 0 else FINE) * size):
-                return point, value, slope, left, fading
+                return point, value, slope, left, faded
             x, f, g, last, fell, crawls = point, value, slope, step, fall, fall > KICK * fell
-        fading = 0
-        return x, f, g, math.inf, fading
+        return x, f, g, math.inf, faded
 
     def slide(self, x: Array, f: float, g: Array, d: Array, patient: bool) -> Sample:
         """Go along d to where f stops falling."""
-        span = norm(d / (np.abs(x) + self.floor)) if KINKS or POLES else norm(d / self.size(x))
+        span = np.abs(d / (np.abs(x) + self.floor if KINKS or POLES else self.size(x))).max()
         best, short, t, long = (x, f, g), 0.0, 1 / max(span, 1), math.inf
         while long - short > KICK * short and (
             t * span > ROUNDING if RISES else ROUNDING < t * span < FAR

@@ -13,7 +13,6 @@ from .curvature import SLIGHT, floors, inside
 from .descent import FINE, KICK, PROBE, SPENT, Descent, along
 from .sparse import unheld
 
-RUN = 3  # A descent fades if more than this many of its last falls shrink, but not their steps.
 LOOKS = 10  # each a thousand times closer than the last
 ABRUPT = 5.0  # Beside a minimum, even a cusp, f rises by less than this times slope times way.
 
@@ -34,7 +33,7 @@ class Survey(Descent):
 
     def examine(self, given: Array) -> Ending:
         """A minimum lies in a clear bowl, or else every kick away from it is undone or level."""
-        x, f, g, distance, fading = self.settle(given, -math.inf if RISES else DEEP, proves=True)
+        x, f, g, distance, faded = self.settle(given, -math.inf if RISES else DEEP, proves=True)
         if not RISES and (f < DEEP or norm(x) > FAR):  # x ran away. Did f go with it?
             fall = SLIGHT * (self.sample(self.start)[0] - f)
             levels = abs(g @ x) < fall < math.sqrt(FAR)
@@ -49,6 +48,7 @@ class Survey(Descent):
             level: list[Array] = []  # the directions in which f stays so
         if WAVY and not RISES:
             climbs = False  # Somewhere along the valley, f is higher.
+            long: list[Array] = []  # those in which it goes on, even if no kick fell that way
         noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
         if BOXED and MANY:
             loose = unheld(self.slope, x, g, PROBE * self.size(x), self.low, self.high)
@@ -68,7 +68,9 @@ class Survey(Descent):
                 distance = max(distance, norm(end - x))
             elif not RISES and value < f - self.noise(x, 0) - self.noise(end, 0):
                 return "", end, math.nan
-            elif not value <= f + noise + PROBE * rise or (KINKS and self.is_rough(end, kick)):
+            elif not (value - f if RISES else abs(value - f)) <= noise + PROBE * rise or (
+                KINKS and self.is_rough(end, kick)
+            ):
                 ended = "stalled" if not POLES or ended == "auto" else ended
             elif (
                 FADES and ended == "auto" and self.underflows(inside(x + kick, self.low, self.high))
@@ -95,8 +97,10 @@ class Survey(Descent):
                         )
                         if not RISES:
                             climbs = climbs or not step.any()
-        if WAVY and not RISES and level and ended == "auto":
-            ended = self.arrival(x, f, noise, level, climbs)
+                            long += [step] * (norm(step / self.size(x)) > 1)
+        if WAVY and not RISES and (level or long) and ended == "auto":
+            ended = self.arrival(x, f, noise, level or long, climbs)
+            distance = distance if long else max(norm(d) for d in level)  # It is one point.
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         if PENALISED and WAVY and level and ended == "auto":
@@ -114,13 +118,13 @@ class Survey(Descent):
             points.append(self.start + 2 * way)
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley)
-        if not (felt or climbs):
-            return "auto"  # Nowhere on the way did f feel the valley's direction.
+        points = points if felt or climbs else points[-1:]  # Steep walls may have hidden it.
+        until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
         for blindly in (False, True) if KINKS else (False,):  # Beside a kink, no curvature leads.
             for point in points:
-                _, value, *_, run = self.settle(point, f + noise, True, blindly)
-                if run > RUN and value <= f + noise + KICK * fall:  # It was this valley.
-                    return "flat"
+                _, value, *_, lowest = self.settle(point, until, True, blindly)
+                if KICK * (lowest - f) <= abs(value - f) + noise <= KICK * fall + 2 * noise:
+                    return "flat"  # It faded almost as far as it got, and it got to this valley.
         return "auto"
 
     def obstacle(self, x: Array, f: float, g: Array, kick: Array) -> str:

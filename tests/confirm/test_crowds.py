@@ -15,7 +15,8 @@ SCALABLE = ("gd", "lbfgs")
     ("family", "seed"),
     [
         *((family, seed) for family in CROWDS for seed in (3, 4, 5)),
-        *((lost_in_a_crowd, 11), (faint_in_a_crowd, 0), (faint_in_a_crowd, 29)),
+        *((lost_in_a_crowd, seed) for seed in (11, 124, 132, 138, 153, 170, 174, 228, 249, 434)),
+        *((faint_in_a_crowd, seed) for seed in (0, 29, 132, 167, 171, 249)),
     ],
 )
 def test_success_is_at_the_known_minimum_and_nowhere_else(family, seed, method):

@@ -35,6 +35,8 @@ def test_success_is_at_the_known_minimum_and_nowhere_else(family, seed):
         40384,
         50173,
         51272,
+        90288,
+        91187,
     ],
 )
 def test_valleys_that_fade_in_a_narrow_window_or_beside_a_kink(seed):
