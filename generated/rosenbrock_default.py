@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum bdbe07b466261bba).
+# Written by symgd 0.1.0 (format 2, checksum 054c6875e71b5be4).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -307,7 +307,7 @@ class Survey(Descent):
         if math.hypot(*x - given) > FINE*math.hypot(*self.size(given)):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
-        climbs = False  # Somewhere along the valley, f is higher.
+        climbs, uneven = False, 0.0  # Is f higher somewhere along it? How far from level is it?
         long = []  # those in which it goes on, even if no kick fell that way
         noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
         for kick in KICK*self.size(x)*self.ways:
@@ -321,6 +321,7 @@ class Survey(Descent):
                 ended = "stalled"
             else:
                 level.append(end - x)
+                uneven = max(uneven, abs(value - f))
             for step in (end - x, x - end):  # Go out along the flattest way, while f is level.
                 while kick[0] > 0 and 0 < math.hypot(*step/self.size(x)) < 1/KICK:  # once a pair
                     end, value = self.settle(x + step, f + noise)[:2]
@@ -330,14 +331,14 @@ class Survey(Descent):
                     climbs = climbs or not step.any()
                     long += [step]*(math.hypot(*step/self.size(x)) > 1)
         if (level or long) and ended == "auto":
-            ended = self.arrival(x, f, noise, level or long, climbs)
+            ended = self.arrival(x, f, noise, uneven, level or long, climbs)
             distance = distance if long else max(math.hypot(*d) for d in level)  # It is one point.
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x, f, noise, valley, climbs):
+    def arrival(self, x, f, noise, uneven, valley, climbs):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
-        blur = noise  # A closer look does not lessen it.
+        blur = max(uneven, noise)  # however close the look
         if math.hypot(*way) > math.hypot(*self.start) and blur > PROBE*fall + FINE*abs(f):
             return "stalled"  # So far out, the probes are too coarse to tell.
         points, near = [], SPENT*min(math.hypot(*self.floor), math.hypot(*self.start) or 1)

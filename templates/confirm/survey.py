@@ -47,7 +47,7 @@ class Survey(Descent):
         if (WAVY and not RISES) or not LEAPS:
             level: list[Array] = []  # the directions in which f stays so
         if WAVY and not RISES:
-            climbs = False  # Somewhere along the valley, f is higher.
+            climbs, uneven = False, 0.0  # Is f higher somewhere along it? How far from level is it?
             long: list[Array] = []  # those in which it goes on, even if no kick fell that way
         noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
         if BOXED and MANY:
@@ -78,6 +78,8 @@ class Survey(Descent):
                 ended = "flat"
             elif (WAVY and not RISES) or not LEAPS:
                 level.append(end - x)
+                if WAVY and not RISES:
+                    uneven = max(uneven, abs(value - f))
             if WAVY:
                 for step in end - x, x - end:  # Go out along the flattest way, while f is level.
                     while (leads if BOXED and MANY else kick[0] > 0) and 0 < norm(
@@ -99,7 +101,7 @@ class Survey(Descent):
                             climbs = climbs or not step.any()
                             long += [step] * (norm(step / self.size(x)) > 1)
         if WAVY and not RISES and (level or long) and ended == "auto":
-            ended = self.arrival(x, f, noise, level or long, climbs)
+            ended = self.arrival(x, f, noise, uneven, level or long, climbs)
             distance = distance if long else max(norm(d) for d in level)  # It is one point.
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
@@ -107,10 +109,14 @@ class Survey(Descent):
             return "level", x, distance  # The constraints have more to ask of it.
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x: Array, f: float, noise: float, valley: list[Array], climbs: bool) -> str:
+    def arrival(
+        self, x: Array, f: float, noise: float, uneven: float, valley: list[Array], climbs: bool
+    ) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
-        blur = noise / self.share if KINKS or POLES else noise  # A closer look does not lessen it.
+        blur = max(
+            uneven, noise / self.share if KINKS or POLES else noise
+        )  # however close the look
         if norm(way) > norm(self.start) and blur > PROBE * fall + FINE * abs(f):
             return "stalled"  # So far out, the probes are too coarse to tell.
         points, near = [], SPENT * min(norm(self.floor), norm(self.start) or 1)

@@ -23,6 +23,10 @@ def test_success_is_at_the_known_minimum_and_nowhere_else(family, seed, method):
     assert outcome(family(np.random.default_rng(seed)), method) == "right"
 
 
+def test_a_valley_is_not_level_if_its_walls_are_too_steep_to_tell():
+    assert outcome(lost_in_a_crowd(np.random.default_rng(654)), "gd") == "right"
+
+
 @pytest.mark.parametrize("count", [30, 200])
 def test_a_saddle_between_two_of_many_is_left(count):
     for k in range(1, 9):

@@ -35,7 +35,7 @@ WITNESSES = [
     ("KICK", [UP, DOWN], "gd", drawn(one_variable, 6)),
     ("PROBE", [UP, DOWN], "gd", drawn(one_variable, 6)),
     ("FINE", [UP], "lbfgs", drawn(endless, 4)),
-    ("FINE", [DOWN], "lbfgs", drawn(endless, 2)),
+    ("FINE", [DOWN], "lbfgs", drawn(endless, 225)),
     ("SPENT", [UP], "lbfgs", hopeless("(x - 1)^2 + (x + y - 1)^5", [1, 0])),
     ("SPENT", [DOWN], "gd", lowest("(x - 1)^4 + (1e5*y)^3 - 3e5*y", [0, 1e-5], -2)),
     ("SHRINKS", [UP], "gd", FADING),
@@ -105,6 +105,29 @@ def test_conjugate_gradients_solve_a_long_chain(name, move, solved, monkeypatch)
     x = np.zeros(3000)
     step, _ = sparse.newton_step_of_many(slope, x, slope(x), x + 1e-7, x - 9, x + 9, 1)
     assert (np.linalg.norm(slope(step)) < 1.1e-3) == solved
+
+
+@pytest.mark.parametrize(("move", "seen"), [(1, True), (UP, False)])
+def test_a_saddle_shows_though_the_random_slope_all_but_misses_it(move, seen, monkeypatch):
+    x, drawn = np.zeros(200), sparse.mixtures(200)[0]
+    way = np.eye(200)[0] - (drawn[0] - 1e-3) * drawn / (drawn @ drawn)
+    way /= np.linalg.norm(way)
+    monkeypatch.setattr(sparse, "UNSEEN", sparse.UNSEEN * move)
+    _, left = sparse.newton_step_of_many(
+        lambda p: p - 2 * (way @ p) * way, x, x, x + 1e-7, x - 9, x + 9, 1
+    )
+    assert math.isnan(left) == seen
+
+
+@pytest.mark.parametrize(("move", "solved"), [(1, True), (UP, False)])
+def test_variables_far_stiffer_than_the_rest_cost_few_probes(move, solved, monkeypatch):
+    x, curves = np.zeros(1000), np.r_[np.ones(600), np.geomspace(300, 3000, 400)]
+    probed = []
+    monkeypatch.setattr(sparse, "ALIKE", sparse.ALIKE * move)
+    sparse.newton_step_of_many(
+        lambda p: probed.append(p) or curves * p, x, x, x + 1e-7, x - 9, x + 9, 1
+    )
+    assert (len(probed) < 30) == solved, len(probed)
 
 
 @pytest.mark.parametrize(("move", "on_time"), [(1, True), (UP, False), (DOWN, False)])
