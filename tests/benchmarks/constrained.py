@@ -4,9 +4,9 @@ SLSQP gets lambdified exact derivatives. With --all, CasADi's IPOPT and the numb
 No time includes setting up, and a solver counts on a problem only if it reaches a listed minimum.
 """
 
-import json
 import re
 import sys
+import tomllib
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
@@ -18,17 +18,22 @@ from timing import race, row, summary, symbolic
 
 import symgd
 
-CASES = Path(__file__).parents[3] / "shared" / "cases" / "constrained.json"
+
+def problems():
+    for name, case in tomllib.loads(Path(__file__).with_name("hock.toml").read_text()).items():
+        everywhere = np.full(len(case["start"]), np.inf)
+        sides = case.get("low", -everywhere), case.get("high", everywhere)
+        yield case | {"name": name, "bounds": np.column_stack(sides).astype(float)}
 
 
 def in_sympy(case):
     """f, the variables, and the constraints in SLSQP's two kinds: = 0 and >= 0."""
     count, kinds = len(case["start"]), defaultdict(list)
-    for constraint in case["constraints"]:
+    for constraint in case["subject_to"]:
         left, sign, right = re.split(" (<=|>=|==) ", constraint)
         gap = symbolic(f"({left}) - ({right})", count)[0]
         kinds["eq" if sign == "==" else "ineq"].append(-gap if sign == "<=" else gap)
-    return *symbolic(case["formula"], count), kinds
+    return *symbolic(case["f"], count), kinds
 
 
 def slsqp(case, f, names, kinds):
@@ -62,19 +67,18 @@ def ipopt(case, f, names, kinds):
     solver = casadi.nlpsol(
         "ipopt", "ipopt", {"x": x, "f": value, "g": casadi.vertcat(*gaps)}, quiet
     )
-    sides = np.array(case["bounds"], float)
-    low, high = np.where(np.isnan(sides), (-np.inf, np.inf), sides).T
+    low, high = case["bounds"].T
     most = [0] * len(kinds["eq"]) + [np.inf] * len(kinds["ineq"])
     return lambda: solver(x0=case["start"], lbx=low, ubx=high, lbg=0, ubg=most)["x"].full().ravel()
 
 
 def compare(case, ratios, solved):
     names = [f"x{k}" for k in range(len(case["start"]))]
-    box = {v: tuple(b) for v, b in zip(names, case["bounds"], strict=True) if b != [None, None]}
-    given = {"constraints": case["constraints"], "variables": names, "bounds": box}
+    box = {v: tuple(b) for v, b in zip(names, case["bounds"], strict=True) if np.isfinite(b).any()}
+    given = {"constraints": case["subject_to"], "variables": names, "bounds": box}
     forms = {"gd": {}, "lbfgs": {"method": "lbfgs"}}
     forms |= {"numba": {"method": "lbfgs", "backend": "numba"}} if "--all" in sys.argv else {}
-    modules = {name: symgd.build(case["formula"], **given, **how) for name, how in forms.items()}
+    modules = {name: symgd.build(case["f"], **given, **how) for name, how in forms.items()}
     rivals = {name: lambda m=m: m.minimize(case["start"]).x for name, m in modules.items()}
     rivals["SLSQP"] = slsqp(case, *in_sympy(case))
     rivals |= {"IPOPT": ipopt(case, *in_sympy(case))} if "--all" in sys.argv else {}
@@ -100,9 +104,7 @@ def compare(case, ratios, solved):
 
 if __name__ == "__main__":
     print(__doc__)
-    if not CASES.is_file():
-        sys.exit(f"  The problems are not at {CASES}.")
-    ratios, solved, cases = defaultdict(list), Counter(), json.loads(CASES.read_text())
+    ratios, solved, cases = defaultdict(list), Counter(), list(problems())
     with np.errstate(all="ignore"):
         for case in cases:
             compare(case, ratios, solved)
