@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 054c6875e71b5be4).
+# Written by symgd 0.1.0 (format 2, checksum 271d9a291e89f229).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -331,29 +331,39 @@ class Survey(Descent):
                     climbs = climbs or not step.any()
                     long += [step]*(math.hypot(*step/self.size(x)) > 1)
         if (level or long) and ended == "auto":
-            ended = self.arrival(x, f, noise, uneven, level or long, climbs)
+            if self.is_blurred(x, f, max(uneven, noise)):
+                return "stalled", x, math.nan
+            ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
             distance = distance if long else max(math.hypot(*d) for d in level)  # It is one point.
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x, f, noise, uneven, valley, climbs):
+    def arrival(self, x, f, noise, valley, climbs, is_long):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
-        blur = max(uneven, noise)  # however close the look
-        if math.hypot(*way) > math.hypot(*self.start) and blur > PROBE*fall + FINE*abs(f):
-            return "stalled"  # So far out, the probes are too coarse to tell.
         points, near = [], SPENT*min(math.hypot(*self.floor), math.hypot(*self.start) or 1)
         while math.hypot(*(way := way/3)) > near:
             points.append(self.start + 2*way)
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley)
-        points = points if felt or climbs else points[-1:]  # Steep walls may have hidden it.
         until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
-        for blindly in (False,):  # Beside a kink, no curvature leads.
-            for point in points:
-                _, value, *_, lowest = self.settle(point, until, True, blindly)
+        for point in points if felt or climbs else points[-1:]:  # Steep walls may have hidden it.
+            for blindly in (False, True):  # Beside a kink or on a ridge, no curvature leads.
+                end, value, *_, lowest = self.settle(point, until, True, blindly)
+                if not is_long and math.hypot(*end - x) <= SPENT*math.hypot(*self.start - x):
+                    break  # It came to the same point, however slowly.
                 if KICK*(lowest - f) <= abs(value - f) + noise <= KICK*fall + 2*noise:
                     return "flat"  # It faded almost as far as it got, and it got to this valley.
+                if value <= f + noise:
+                    break
         return "auto"
+
+    def is_blurred(self, x, f, blur):
+        """Far out, the probes may be too coarse to tell a level valley from a sloping one."""
+        fall = self.sample(self.start)[0] - f
+        return (
+            math.hypot(*x - self.start) > math.hypot(*self.start) and blur > PROBE*fall
+            + FINE*abs(f)
+        )
 
 
 if __name__ == "__main__":

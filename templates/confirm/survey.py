@@ -101,7 +101,9 @@ class Survey(Descent):
                             climbs = climbs or not step.any()
                             long += [step] * (norm(step / self.size(x)) > 1)
         if WAVY and not RISES and (level or long) and ended == "auto":
-            ended = self.arrival(x, f, noise, uneven, level or long, climbs)
+            if self.is_blurred(x, f, max(uneven, noise / self.share if KINKS or POLES else noise)):
+                return "stalled", x, math.nan
+            ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
             distance = distance if long else max(norm(d) for d in level)  # It is one point.
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
@@ -110,28 +112,31 @@ class Survey(Descent):
         return ended, x, distance if ended == "auto" else math.nan
 
     def arrival(
-        self, x: Array, f: float, noise: float, uneven: float, valley: list[Array], climbs: bool
+        self, x: Array, f: float, noise: float, valley: list[Array], climbs: bool, is_long: bool
     ) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
-        blur = max(
-            uneven, noise / self.share if KINKS or POLES else noise
-        )  # however close the look
-        if norm(way) > norm(self.start) and blur > PROBE * fall + FINE * abs(f):
-            return "stalled"  # So far out, the probes are too coarse to tell.
         points, near = [], SPENT * min(norm(self.floor), norm(self.start) or 1)
         while norm(way := way / 3) > near:
             points.append(self.start + 2 * way)
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley)
-        points = points if felt or climbs else points[-1:]  # Steep walls may have hidden it.
         until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
-        for blindly in (False, True) if KINKS else (False,):  # Beside a kink, no curvature leads.
-            for point in points:
-                _, value, *_, lowest = self.settle(point, until, True, blindly)
+        for point in points if felt or climbs else points[-1:]:  # Steep walls may have hidden it.
+            for blindly in False, True:  # Beside a kink or on a ridge, no curvature leads.
+                end, value, *_, lowest = self.settle(point, until, True, blindly)
+                if not is_long and norm(end - x) <= SPENT * norm(self.start - x):
+                    break  # It came to the same point, however slowly.
                 if KICK * (lowest - f) <= abs(value - f) + noise <= KICK * fall + 2 * noise:
                     return "flat"  # It faded almost as far as it got, and it got to this valley.
+                if value <= f + noise:
+                    break
         return "auto"
+
+    def is_blurred(self, x: Array, f: float, blur: float) -> Any:
+        """Far out, the probes may be too coarse to tell a level valley from a sloping one."""
+        fall = self.sample(self.start)[0] - f
+        return norm(x - self.start) > norm(self.start) and blur > PROBE * fall + FINE * abs(f)
 
     def obstacle(self, x: Array, f: float, g: Array, kick: Array) -> str:
         """What a kick from x meets, if anything: an edge, a jump or a pole."""

@@ -34,7 +34,7 @@ def linear_programme(rng):
     options = {"constraints": [*typed, *(f"x{k} >= 0" for k in range(count))]}
     formula, start = f"{height}*{linear(cost / units)}", rng.normal(size=count) * units
     if best.status:
-        reason = {2: "infeasible", 3: "unbounded"}[best.status]
+        reason = {2: "infeasible", 3: "unbounded"}.get(best.status, "")  # HiGHS may not know.
         return Problem(formula, start, lambda result: False, options, False, reason)
     return Problem(formula, start, at(best.fun, height), options)
 

@@ -44,6 +44,21 @@ def test_valleys_that_fade_in_a_narrow_window_or_beside_a_kink(seed):
     assert {outcome(problem, method) for method in METHODS} == {"right"}
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "formula", ["(x*y - 1)^2 + softplus(-x) + 5", "1e4*(y - sqrt(1 + x^2))^4 + exp(-x^2)"]
+)
+def test_a_curved_valley_that_fades_is_no_minimum(formula, method):
+    assert not symgd.build(formula, method=method, max_iter=5000).minimize([1, 2]).success
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_very_flat_bottom_is_no_fading_valley(method):
+    formula = "(x^2 + y^3 - z^4)^2 + (2x*y*z)^2 + (2x*y - 3y*z + x*z)^2"
+    result = symgd.build(formula, method=method).minimize([10, 10, 10])
+    assert result.success and np.linalg.norm(result.x) <= result.distance < 0.01
+
+
 def test_runs_end_where_the_gradient_flow_does():
     problems = [wavy(np.random.default_rng(seed)) for seed in range(100)]
     for method in METHODS:
