@@ -105,7 +105,7 @@ class Evidence(Newton):
 
     def has_shrunk(self, x: Array) -> Any:
         """Then the constraints may have a shape that is far finer than their scales."""
-        return (np.abs(x) < SPENT * self.size) & (x != self.start)
+        return (np.abs(x) < SPENT * self.size) & (x != self.first)
 
     def zoom(self, x: Array) -> None:
         """Begin again, as if from a start that is far nearer."""
@@ -114,7 +114,7 @@ class Evidence(Newton):
         self.adopt(x, *self.measure(x))
 
     def is_met(self, x: Array) -> Any:
-        return self.keeps_to(x, self.auto_tol * self.size)
+        return self.keeps_to(x, self.auto_tol * np.maximum(self.size, np.abs(x)))
 
     def restore(self, x: Array) -> Outcome:
         """Leave f aside, and look for any point that meets the constraints."""

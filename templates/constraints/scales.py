@@ -37,7 +37,8 @@ def per_constraint(array: Array) -> Any:
 
 class Scales(Limits):
     def begin(self, x: Array, params: Any) -> None:
-        self.start, self.fixed, self.height, self.heed = x, tuple(params), 1.0, 1.0
+        self.start = self.first = x
+        self.fixed, self.height, self.heed = tuple(params), 1.0, 1.0
         if not x.any():  # The origin has no size, and rounding must not give it one.
             self.start = np.minimum(x + 1, self.high)
         self.stiffness = self.softest = STIFF / (1 + len(x) / GENTLE)

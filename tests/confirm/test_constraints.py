@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.optimize
 from families import METHODS, outcome
-from programmes import PROGRAMMES, endless_curve, linear_programme
+from programmes import PROGRAMMES, endless_curve, linear_programme, on_a_sphere
 
 import symgd
 
@@ -24,6 +24,13 @@ def test_success_is_at_the_known_minimum_and_a_failure_has_its_reason(family, se
 
 def test_a_programme_that_is_infeasible_is_so_though_f_has_a_free_way_down():
     problem = linear_programme(np.random.default_rng(1026))
+    assert {outcome(problem, method) for method in METHODS} == {"right"}
+
+
+@pytest.mark.parametrize("seed", [3001, 3010, 3014, 3017])
+def test_a_start_at_the_centre_of_a_sphere_finds_it(seed):
+    problem = on_a_sphere(np.random.default_rng(seed))
+    assert not any(problem.start)
     assert {outcome(problem, method) for method in METHODS} == {"right"}
 
 
