@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 271d9a291e89f229).
+# Written by symgd 0.1.0 (format 2, checksum 8c409e3b6498827f).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -309,32 +309,32 @@ class Survey(Descent):
         level = []  # the directions in which f stays so
         climbs, uneven = False, 0.0  # Is f higher somewhere along it? How far from level is it?
         long = []  # those in which it goes on, even if no kick fell that way
-        noise, distance, ended = self.noise(x, FINE), FINE*math.hypot(*self.size(x)), "auto"
+        noise, distance, ended, is_point = self.noise(x, FINE), 0.0, "auto", True  # No valley.
         for kick in KICK*self.size(x)*self.ways:
             rise = abs(self.sample(x + kick)[0] - f)
             end, value = self.settle(x + kick, f - noise - rise)[:2]
-            if all(abs(end - x) <= SPENT*abs(kick)):
-                distance = max(distance, math.hypot(*end - x))
-            elif value < f - self.noise(x, 0) - self.noise(end, 0):
-                return "", end, math.nan
-            elif not abs(value - f) <= noise + PROBE*rise:
-                ended = "stalled"
-            else:
-                level.append(end - x)
-                uneven = max(uneven, abs(value - f))
-            for step in (end - x, x - end):  # Go out along the flattest way, while f is level.
+            if not all(abs(end - x) <= SPENT*abs(kick)):
+                if value < f - self.noise(x, 0) - self.noise(end, 0):
+                    return "", end, math.nan
+                if not abs(value - f) <= noise + PROBE*rise:
+                    ended = "stalled"
+                else:
+                    level.append(end - x)
+                    uneven = max(uneven, abs(value - f))
+            for step in ((way := end - x), -way):  # Go out the flattest way, while f is level.
                 while kick[0] > 0 and 0 < math.hypot(*step/self.size(x)) < 1/KICK:  # once a pair
                     end, value = self.settle(x + step, f + noise)[:2]
                     if value < f - noise and value < f - noise - self.noise(end, FINE):
                         return "", end, math.nan
+                    is_point &= value > f + noise or math.hypot(*end - x) < self.floor.max()/2
                     step = (end - x)/SPENT*(value <= f + noise and (end - x - step/2) @ step > 0)
                     climbs = climbs or not step.any()
                     long += [step]*(math.hypot(*step/self.size(x)) > 1)
+            distance = max(distance, is_point*math.hypot(*way), PROBE*math.hypot(*self.size(x)))
         if (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise)):
                 return "stalled", x, math.nan
             ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
-            distance = distance if long else max(math.hypot(*d) for d in level)  # It is one point.
         return ended, x, distance if ended == "auto" else math.nan
 
     def arrival(self, x, f, noise, valley, climbs, is_long):

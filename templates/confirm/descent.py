@@ -54,9 +54,10 @@ class Descent:
         stepper: Any = None,
     ) -> None:
         self.floor = floors(x, start)
-        self.ways = np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))  # in pairs
         if SEVERAL and len(x) > MOST_KICKED:
-            self.ways = self.ways[::2].copy()
+            self.ways = np.outer((1, -1), np.sin(np.arange(1, len(x) + 1) ** 2))
+        else:
+            self.ways = np.sin(np.outer((1, 2, -1, -2), np.arange(1, len(x) + 1) ** 2))  # in pairs
         self.evaluate, self.start, self.nfev = evaluate, start, 0
         self.low, self.high, self.slopes, self.fences = low, high, slopes, fences
         if KINKS or POLES:

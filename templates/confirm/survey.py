@@ -49,7 +49,10 @@ class Survey(Descent):
         if WAVY and not RISES:
             climbs, uneven = False, 0.0  # Is f higher somewhere along it? How far from level is it?
             long: list[Array] = []  # those in which it goes on, even if no kick fell that way
-        noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
+        if WAVY:
+            noise, distance, ended, is_point = self.noise(x, FINE), 0.0, "auto", True  # No valley.
+        else:
+            noise, distance, ended = self.noise(x, FINE), FINE * norm(self.size(x)), "auto"
         if BOXED and MANY:
             loose = unheld(self.slope, x, g, PROBE * self.size(x), self.low, self.high)
         for kick in KICK * self.size(x) * self.ways:
@@ -64,24 +67,27 @@ class Survey(Descent):
                 continue
             rise = abs(self.sample(inside(x + kick, self.low, self.high))[0] - f)
             end, value = self.settle(inside(x + kick, self.low, self.high), f - noise - rise)[:2]
-            if all(abs(end - x) <= SPENT * abs(kick)):
+            if not all(abs(end - x) <= SPENT * abs(kick)):
+                if not RISES and value < f - self.noise(x, 0) - self.noise(end, 0):
+                    return "", end, math.nan
+                if not (value - f if RISES else abs(value - f)) <= noise + PROBE * rise or (
+                    KINKS and self.is_rough(end, kick)
+                ):
+                    ended = "stalled" if not POLES or ended == "auto" else ended
+                elif (
+                    FADES
+                    and ended == "auto"
+                    and self.underflows(inside(x + kick, self.low, self.high))
+                ):
+                    ended = "flat"
+                elif (WAVY and not RISES) or not LEAPS:
+                    level.append(end - x)
+                    if WAVY and not RISES:
+                        uneven = max(uneven, abs(value - f))
+            elif not WAVY:
                 distance = max(distance, norm(end - x))
-            elif not RISES and value < f - self.noise(x, 0) - self.noise(end, 0):
-                return "", end, math.nan
-            elif not (value - f if RISES else abs(value - f)) <= noise + PROBE * rise or (
-                KINKS and self.is_rough(end, kick)
-            ):
-                ended = "stalled" if not POLES or ended == "auto" else ended
-            elif (
-                FADES and ended == "auto" and self.underflows(inside(x + kick, self.low, self.high))
-            ):
-                ended = "flat"
-            elif (WAVY and not RISES) or not LEAPS:
-                level.append(end - x)
-                if WAVY and not RISES:
-                    uneven = max(uneven, abs(value - f))
             if WAVY:
-                for step in end - x, x - end:  # Go out along the flattest way, while f is level.
+                for step in (way := end - x), -way:  # Go out the flattest way, while f is level.
                     while (leads if BOXED and MANY else kick[0] > 0) and 0 < norm(
                         step / (self.size(x) + 1 if PENALISED else self.size(x))
                     ) < 1 / KICK:  # once a pair
@@ -92,6 +98,7 @@ class Survey(Descent):
                         ]
                         if value < f - noise and value < f - noise - self.noise(end, FINE):
                             return "", end, math.nan
+                        is_point &= value > f + noise or norm(end - x) < self.floor.max() / 2
                         step = (
                             (end - x)
                             / SPENT
@@ -100,11 +107,11 @@ class Survey(Descent):
                         if not RISES:
                             climbs = climbs or not step.any()
                             long += [step] * (norm(step / self.size(x)) > 1)
+                distance = max(distance, is_point * norm(way), PROBE * norm(self.size(x)))
         if WAVY and not RISES and (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise / self.share if KINKS or POLES else noise)):
                 return "stalled", x, math.nan
             ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
-            distance = distance if long else max(norm(d) for d in level)  # It is one point.
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         if PENALISED and WAVY and level and ended == "auto":

@@ -110,6 +110,24 @@ def test_the_distance_is_honest(formula, best, method):
         assert result.distance < 1e-4
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "bottom",
+    ["(x - 1)^6 + (y - 1)^6", "1e-6*((x - 1)^6 + (y - 1)^6)", "1e-6*(cosh(x + y - 2) - 1)^2"],
+)
+def test_the_distance_owns_to_a_bottom_that_rounding_blurs(bottom, method):
+    module = symgd.build(f"100 + {bottom} + 1000*(0.37*x - 0.91*y + 0.54)^2", method=method)
+    for start in np.random.default_rng(0).uniform(-3, 3, (4, 2)):
+        result = module.minimize(start)
+        assert result.success
+        assert np.linalg.norm(result.x - 1) <= 10 * result.distance < 0.2
+
+
+@pytest.mark.parametrize("formula", ["(x^2 + y^2 - 1)^2", "sin(x + y)", "(x + y - 1)^2"])
+def test_in_a_valley_the_distance_is_to_its_floor(formula):
+    assert symgd.build(formula).minimize([2.3, -0.7]).distance < 1e-6
+
+
 @pytest.mark.parametrize("method", ["gd", "lbfgs"])
 def test_total_variation_agrees_with_its_dual(method):
     signal, differences = np.sin(np.arange(60)), np.diff(np.eye(60), axis=0)

@@ -75,6 +75,21 @@ def test_fold_keeps_only_the_branches_that_the_constants_lead_to(a, b):
     assert folded.count("return") == 1
 
 
+def test_fold_joins_two_tests_with_nothing_left_between_them():
+    text = """
+    def f(x):
+        if x > 1:  # Beside.
+            if A:
+                x -= 1
+            if x < 4:
+                x *= 5
+        return x
+    """
+    folded = passed(text, lambda f, _: fold(f, {"A": False}))
+    assert [*map(run(folded), range(6))] == [0, 1, 10, 15, 4, 5]
+    assert "if x > 1 and x < 4:  # Beside." in folded
+
+
 def test_spread_puts_in_the_members_of_a_group_and_drops_an_absent_one():
     text = """
     def f(state, low, *inputs):

@@ -27,6 +27,9 @@ def fold(tree: N, constants: Mapping[str, Any]) -> N:
                 return in_place_of(node, then) if value else otherwise
             case ast.If(_, []):
                 return without_body(node)
+            case ast.If(test, [ast.If(also, _, []) as inner], []):
+                both = altered(inner, test=ast.BoolOp(ast.And(), [test, also]))
+                return in_place_of(node, [both])
             case ast.FormattedValue(ast.Constant(value), -1, None):
                 return ast.Constant(str(value))
             case ast.stmt(body=list(body)):  # type: ignore[misc]
