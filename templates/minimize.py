@@ -192,7 +192,6 @@ def minimize(
         except StopIteration:
             ended = "callback"
         ended = ended or (OUT_OF_ITERATIONS if nit == max_iter else "")
-    violation, multipliers, bound_multipliers = None, None, None
     if CONSTRAINED:
         violation, multipliers, bound_multipliers, conflict = held.report(
             np.array(state[0]),
@@ -200,6 +199,8 @@ def minimize(
             held.pulls if PENALISED else 0 * held.factors,
             ended,
         )
+    else:
+        violation, multipliers, bound_multipliers = None, None, None
     if PENALISED:
         state, nfev, params = held.bare(state), nfev + held.nfev, held.fixed
         path = [*map(held.bare, path if trace else ())]
