@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 8c409e3b6498827f).
+# Written by symgd 0.1.0 (format 2, checksum e97c713192d232ad).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -98,7 +98,7 @@ def descend(state, nit, last, nfev, settled):
         if not steepness < math.inf:  # There is no direction to take.
             moved, ended = 0.0, "auto"
             break
-        rate = min(rate or math.inf, reach/(steepness + TINY*reach))
+        rate = min(rate if rate > 0.0 else math.inf, reach/(steepness + TINY*reach))
         while True:  # Shorten the step until f is below its recent values.
             trial0, trial1 = x0 - rate*g0, x1 - rate*g1
             step0, step1 = trial0 - x0, trial1 - x1

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import formula
-from .choices import BOUNDED, FENCED, WAVY, Inputs, Vector
+from .choices import BOUNDED, FENCED, PENALISED, RESTRICTED, WAVY, Inputs, Vector
 from .formula import evaluate
 from .limits import DEEP, FAR, ROUNDING, TINY
 from .vectors import norm
@@ -36,6 +36,9 @@ def attempt(
     moved, nfev = norm(step), nfev + 1
     if FENCED and value < math.inf and formula.side(trial, *inputs) != home:
         value = math.inf  # It lies beyond a pole.
+    if PENALISED and BOUNDED and RESTRICTED:
+        if not np.where(step != 0.0, slope, 0.0) @ step < math.inf:
+            value = math.inf  # It has fallen onto an edge, from which no slope leads back.
     return trial, value, slope, step, moved, nfev
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..choices import DIRECT, MAXIMIZE, POLYNOMIAL, Array, Point, State
 from ..confirm.curvature import inside
-from ..confirm.descent import FINE, KICK, PROBE, SPENT
+from ..confirm.descent import FINE, KICK, PROBE, SHRINKS, SPENT
 from ..confirm.judge import survey, surveyor
 from ..formula import gradient, objective, packed
 from ..limits import DEEP, FAR
@@ -25,6 +25,7 @@ STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
 BEYOND = {0.03: 0.003, 0.3: 0.03, 3.0: 1.0}  # times the way that was travelled, out and back
 BEHIND = (0.5, 0.2, 0.05, 0.01, 0.0)  # shares of it
+OCTAVES = np.outer(2.0 ** np.arange(-100, 100), (1, -1)).ravel()  # times the size of x
 
 Outcome = tuple[str, Point, float]  # how the run ends ("" if it goes on), where, and the distance
 
@@ -33,6 +34,7 @@ class Evidence(Newton):
     anchor: Point  # the end of the last round
     early: list[Array]  # the start, and the end of the first round
     restarts: int
+    setbacks: int
     is_hard: bool  # The method alone does not solve a round.
 
     def look(self, x: Array, closely: bool) -> tuple[str, Array, float]:
@@ -113,11 +115,42 @@ class Evidence(Newton):
         self.early, self.gap, self.restarts = [self.start, x], math.inf, self.restarts + 1
         self.adopt(x, *self.measure(x))
 
-    def is_met(self, x: Array) -> Any:
-        return self.keeps_to(x, self.auto_tol * np.maximum(self.size, np.abs(x)))
+    def unmet(self, x: Array) -> tuple[Any, Any]:
+        """The breaches that no slope closes within the tolerance, and the gaps that have none."""
+        size = self.auto_tol * np.maximum(self.size, np.abs(x))
+        (wide, breach), (narrow, _) = (self.spans(self.around(x, k * size)) for k in (1, KICK))
+        is_numb = narrow <= STRIDE * KICK * wide
+        return breach > np.where(is_numb & (narrow > 0), 0, wide), is_numb
+
+    def is_met(self, x: Array) -> bool:
+        return not self.unmet(x)[0].any()
+
+    def regrip(self, x: Array) -> Outcome | None:
+        """A breach with no slope, as that of x*y >= 1 at 0, holds x however stiff its penalty is.
+
+        So begin again where it is least on a line through x, at any scale.
+        """
+        if self.restarts >= RESTARTS or not (stuck := np.logical_and(*self.unmet(x))).any():
+            return None
+        breach = self.breach_of(self.gaps(x))[stuck]
+
+        def left(point: Array) -> Any:
+            return (self.breach_of(self.gaps(point))[stuck] / breach).max()
+
+        best = min((self.mirrored(x, x + k * self.size) for k in OCTAVES), key=left)
+        best = min((self.mirrored(x, x + k * (best - x)) for k in np.geomspace(0.5, 2)), key=left)
+        if not left(best) < SHRINKS:
+            return None
+        self.restarts, self.pulls = self.restarts + 1, per_constraint(np.zeros(len(stuck)))
+        self.start, self.early, self.anchor = best, [best], packed(best)
+        self.stiffness, self.gap, self.setbacks = self.softest * 10**self.restarts, math.inf, 0
+        self.adopt(best, *self.measure(best))
+        return "", self.anchor, math.nan
 
     def restore(self, x: Array) -> Outcome:
         """Leave f aside, and look for any point that meets the constraints."""
+        if afresh := self.regrip(x):
+            return afresh
         pulls, was, self.heed = self.pulls, x, 0.0
         self.pulls = per_constraint(np.zeros(len(pulls)))
         if self.is_far(x) or self.is_far(self.centre):  # f ran away, and took the scales along.

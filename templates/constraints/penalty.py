@@ -32,7 +32,7 @@ class Penalty(Evidence):
         """What to do after some iterations of the method, which `ended` so."""
         ended, point, distance = self.review(point, g, ended)
         x = np.array(point) if ended else self.start
-        if ended == "auto" and self.has_shrunk(x).any() and not self.is_met(x):
+        if ended == "auto" and (np.abs(x) < SPENT * self.size).any() and not self.is_met(x):
             return self.restore(x)
         if ended in ("unbounded", "stalled", "flat") and self.is_far(x):
             first, f = self.bare((self.early[0],))[1], self.bare((x,))[1]
@@ -67,6 +67,8 @@ class Penalty(Evidence):
         self.anchor, self.rounds, self.waits, before = point, self.rounds + 1, 0, self.gap
         self.early = [*self.early, x][:2]
         self.improve(gaps)
+        if self.gap > before / 2 and (afresh := self.regrip(x)):
+            return afresh
         near = NEAR if len(x) <= MOST_DENSE else LOOSE / 10
         if self.gap < near and (found := self.polish(point if DIRECT else x, gaps)):
             return ("auto", *found) if found[1] >= 0 else self.confirm(np.array(found[0]))

@@ -76,7 +76,9 @@ class Scales(Limits):
         return norm(slope), norm(bend)
 
     def around(self, x: Array, size: Any) -> Any:
-        points = x + size * self.ways
+        return self.mirrored(x, x + size * self.ways)
+
+    def mirrored(self, x: Array, points: Array) -> Array:
         if BOXED:  # What would cross a bound goes the other way.
             points = np.where((points < self.low) | (points > self.high), 2 * x - points, points)
             points = np.minimum(np.maximum(points, self.low), self.high)
@@ -88,8 +90,10 @@ class Scales(Limits):
         else:
             gaps = np.array([gaps_at(point, self.given, self.data) for point in points])
         spans = np.abs(gaps - gaps[0]) / STRIDE
-        breach = np.abs(np.minimum(np.maximum(gaps[0], self.least), self.most))
-        return spans.max(axis=0, initial=0, where=spans < math.inf), breach
+        return spans.max(axis=0, initial=0, where=spans < math.inf), self.breach_of(gaps[0])
+
+    def breach_of(self, gaps: Array) -> Any:
+        return np.abs(np.minimum(np.maximum(gaps, self.least), self.most))
 
     def adopt(self, x: Array, size: Array, height: float, spans: Array, breach: Array) -> None:
         scales = np.fmax(spans, breach)

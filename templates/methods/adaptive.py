@@ -39,7 +39,7 @@ def search(
     if PENALISED:  # Each round changes the penalty, and may raise f.
         recent = (f,) + recent[1:]
     if WAVY:
-        rate = min(rate or math.inf, reach / (steepness + TINY * reach))
+        rate = min(rate if rate > 0.0 else math.inf, reach / (steepness + TINY * reach))
     else:
         rate = rate or first_step(x) / (norm(push) or 1.0)
     while True:  # Shorten the step until f is below its recent values.

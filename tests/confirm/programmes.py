@@ -107,7 +107,21 @@ def endless_curve(rng):
     return Problem(f"{height}*({formula})", start, lambda result: False, options, False)
 
 
-PROGRAMMES = (linear_programme, convex_programme, on_a_sphere, sparsest, endless_curve)
+def volume(rng):
+    """The cheapest product of powers, by the weighted AM-GM inequality. At 0 it has no slope."""
+    count, size = rng.integers(2, 5), 10.0 ** rng.uniform(-6, 6)
+    powers = rng.integers(1, 3, count) if rng.random() < 0.7 else rng.uniform(0.2, 0.8, count)
+    prices, height = 10.0 ** rng.uniform(-1, 1, count), size * powers.sum()
+    product = "*".join(f"x{k}^{power}" for k, power in enumerate(powers))
+    typed = constraint(
+        rng, product, rng.choice(["=", ">="]), np.prod((size * powers / prices) ** powers)
+    )
+    options = {"constraints": [typed, *(f"x{k} >= 0" for k in range(count))]}
+    start = rng.choice([np.zeros(count), np.ones(count), rng.uniform(0, 3, count)])
+    return Problem(linear(prices), start, at(1, height), options)
+
+
+PROGRAMMES = (linear_programme, convex_programme, on_a_sphere, sparsest, endless_curve, volume)
 
 if __name__ == "__main__":
     census(PROGRAMMES)

@@ -34,6 +34,27 @@ def test_a_start_at_the_centre_of_a_sphere_finds_it(seed):
     assert {outcome(problem, method) for method in METHODS} == {"right"}
 
 
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("formula", "start", "least"),
+    [
+        ("x + y + z s.t. x*y*z >= 1000, x, y, z >= 0", [0, 0, 0], 30),
+        ("x + y + z s.t. x*y*z >= 1e9, x, y, z >= 0", [1, 1, 1], 3000),
+        ("2x + y s.t. x*y = 0.05, x, y >= 0", [1, 1], 0.4**0.5),
+        ("2x + y s.t. x*y = 2e-18, x, y >= 0", [1, 1], 4e-9),
+        ("r^2 + r*h s.t. r^2*h >= 2e-15, r, h >= 0", [1, 1], 3e-10),
+        ("3x + 7y s.t. x^0.3*y^0.7 >= 1e6, x, y >= 0", [1, 1], 1e7),
+        ("3x + 7y s.t. x^0.3*y^0.7 = 1e-6, x, y >= 0", [1, 1], 1e-5),
+        ("t s.t. normcdf((t - 1000)/20) >= 0.95, t >= 0", [1], 1000 + 20 * 1.6448536269514722),
+        ("t s.t. normcdf(t - 10) >= 0.95", [1], 11.6448536269514722),
+    ],
+)
+def test_a_breach_without_a_slope_is_no_dead_end(formula, start, least, method):
+    result = symgd.build(formula, method=method).minimize(start)
+    assert result.success
+    assert result.fun == pytest.approx(least, rel=1e-7, abs=0)
+
+
 @pytest.mark.parametrize("seed", [13, 16, 31, 55, 68, 82, 97, 119, 2091])
 def test_a_descent_that_fades_along_a_curve_is_no_success(seed):
     problem = endless_curve(np.random.default_rng(seed))

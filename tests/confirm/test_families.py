@@ -59,6 +59,12 @@ def test_a_very_flat_bottom_is_no_fading_valley(method):
     assert result.success and np.linalg.norm(result.x) <= result.distance < 0.01
 
 
+def test_a_corner_whose_slope_is_no_number_does_not_spoil_the_rate():
+    formula, box = "3x + 5y + 1000*(x^0.3*y^0.7 - 0.001)^2", dict.fromkeys("xy", (0, None))
+    result = symgd.build(formula, bounds=box, max_iter=50).minimize([1, 1])
+    assert result.x.tolist() == [0, 0]
+
+
 def test_runs_end_where_the_gradient_flow_does():
     problems = [wavy(np.random.default_rng(seed)) for seed in range(100)]
     for method in METHODS:
