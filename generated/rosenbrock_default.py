@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum e97c713192d232ad).
+# Written by symgd 0.1.0 (format 2, checksum 8216badc17f311ae).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -348,9 +348,12 @@ class Survey(Descent):
         until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
         for point in points if felt or climbs else points[-1:]:  # Steep walls may have hidden it.
             for blindly in (False, True):  # Beside a kink or on a ridge, no curvature leads.
-                end, value, *_, lowest = self.settle(point, until, True, blindly)
-                if not is_long and math.hypot(*end - x) <= SPENT*math.hypot(*self.start - x):
-                    break  # It came to the same point, however slowly.
+                end, value, _, left, lowest = self.settle(point, until, True, blindly)
+                if (
+                    left < math.inf
+                    or (not is_long and math.hypot(*end - x) <= SPENT*math.hypot(*self.start - x))
+                ):
+                    break  # It came to a clear bowl, or however slowly to the same point.
                 if KICK*(lowest - f) <= abs(value - f) + noise <= KICK*fall + 2*noise:
                     return "flat"  # It faded almost as far as it got, and it got to this valley.
                 if value <= f + noise:

@@ -289,6 +289,7 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "COSTLY": "prober",
         "MANY": "proves",
         "DIRECT": "stepper",
+        "PENALISED": "bought",
         "QUIET": "quiet",
     }
     absent = [

@@ -22,6 +22,7 @@ from ..choices import (
     POLES,
     RISES,
     SUPERLINEAR,
+    WAVY,
     Array,
     Inputs,
     State,
@@ -109,12 +110,14 @@ def downhill(point: Array) -> Any:
 
 
 def survey(
-    x: Array, start: Any, nfev: int, box: Any, inputs: Inputs
+    x: Array, start: Any, nfev: int, box: Any, inputs: Inputs, bought: Any = None
 ) -> tuple[str, Array, float, int]:
     """What a close look around the last point finds."""
     params, data = inputs
     numbers = tuple(map(np.float64, params))
     around = surveyor(x, start, box, numbers, inputs)
+    if PENALISED and WAVY:
+        around.bought = bought
     with np.errstate(all="ignore"):
         if CORNERS:
             rounded = Rounded(formula.objective, formula.gradient, numbers, data)

@@ -21,6 +21,16 @@ Ending = tuple[str, Any, float]
 
 
 class Survey(Descent):
+    if PENALISED and WAVY:
+        bought: Any = None
+        has_excused = False  # Then a replay would only find the same falls.
+
+        def excuse(self, x: Array, value: float, f: float, noise: float) -> float:
+            """A fall that breaches have bought is none, so then the value counts as f."""
+            is_bought = value < f - noise <= value + self.bought(x)
+            self.has_excused |= is_bought
+            return f if is_bought else value
+
     def locate(self, x: Array) -> Ending:
         """As `examine`, but ever more closely, since f may have a finer shape."""
         for _ in range(LOOKS):
@@ -67,6 +77,8 @@ class Survey(Descent):
                 continue
             rise = abs(self.sample(inside(x + kick, self.low, self.high))[0] - f)
             end, value = self.settle(inside(x + kick, self.low, self.high), f - noise - rise)[:2]
+            if PENALISED and WAVY:
+                value = self.excuse(end, value, f, noise)
             if not all(abs(end - x) <= SPENT * abs(kick)):
                 if not RISES and value < f - self.noise(x, 0) - self.noise(end, 0):
                     return "", end, math.nan
@@ -96,6 +108,8 @@ class Survey(Descent):
                         end, value = self.settle(inside(x + step, self.low, self.high), f + noise)[
                             :2
                         ]
+                        if PENALISED:
+                            value = self.excuse(end, value, f, noise)
                         if value < f - noise and value < f - noise - self.noise(end, FINE):
                             return "", end, math.nan
                         is_point &= value > f + noise or norm(end - x) < self.floor.max() / 2
@@ -111,7 +125,8 @@ class Survey(Descent):
         if WAVY and not RISES and (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise / self.share if KINKS or POLES else noise)):
                 return "stalled", x, math.nan
-            ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
+            if not (PENALISED and self.has_excused):
+                ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         if PENALISED and WAVY and level and ended == "auto":

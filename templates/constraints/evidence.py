@@ -42,7 +42,9 @@ class Evidence(Newton):
         params, data, box = self.params(), self.data, (self.low, self.high)
         inputs = params, data
         if closely:
-            ended, x, distance, self.nfev = survey(x, self.start, self.nfev, box, inputs)
+            ended, x, distance, self.nfev = survey(
+                x, self.start, self.nfev, box, inputs, self.bought
+            )
             return ended, x, distance
         numbers = tuple(map(np.float64, params))
         around = surveyor(x, self.start, box, numbers, inputs)
@@ -50,6 +52,14 @@ class Evidence(Newton):
         self.nfev += around.nfev
         ran_away = f < DEEP or np.abs(x).max() > FAR
         return "unbounded" if ran_away else "" if left == math.inf else "auto", x, math.nan
+
+    def bought(self, x: Array) -> Any:
+        """Twice what breaches gain at x, along a valley of minima whose pulls differ.
+
+        No penalty is stiff enough to level that, but the firmest leaves too little to hide much.
+        """
+        change = np.subtract(self.improved(self.gaps_of(x))[0], self.pulls) * self.scales
+        return (self.stiffness >= FIRMEST) * (change @ change) / (self.stiffness * self.height)
 
     def confirm(self, x: Array) -> Outcome:
         """Where the bowl is not clear. A penalty far steeper than f here would hide its slope."""

@@ -55,6 +55,19 @@ def test_a_breach_without_a_slope_is_no_dead_end(formula, start, least, method):
     assert result.fun == pytest.approx(least, rel=1e-7, abs=0)
 
 
+@pytest.mark.parametrize(("third", "method"), [(1, "gd"), (1, "lbfgs"), (1.99999, "lbfgs")])
+def test_a_ring_of_minima_whose_multipliers_differ_is_confirmed(third, method):
+    module = symgd.build(
+        "f(W[3,2]) = trace(W.T@S@W) subject to W.T@W = eye(2)",
+        params={"S": np.diag([3, 2, third])},
+        maximize=True,
+        method=method,
+    )
+    result = module.minimize([0.6, 0.8, 0, 0, -0.8, 0.6])  # a saddle
+    assert result.success
+    assert result.fun == pytest.approx(5, abs=1e-9)
+
+
 @pytest.mark.parametrize("seed", [13, 16, 31, 55, 68, 82, 97, 119, 2091])
 def test_a_descent_that_fades_along_a_curve_is_no_success(seed):
     problem = endless_curve(np.random.default_rng(seed))
