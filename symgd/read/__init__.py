@@ -11,7 +11,7 @@ from typing import Any
 from symgd.errors import SymgdError
 from symgd.formula.graph import Array, Formula, Node, walk
 from symgd.formula.shapes import Shape
-from symgd.read import ambiguity, declared
+from symgd.read import ambiguity, declared, products
 from symgd.read.constraints import check_tied, constraints_of, joined
 from symgd.read.groups import Groups
 from symgd.read.names import canonical
@@ -87,6 +87,7 @@ def read(
     given = Given(told, arrays, {**wide, **(widths or {})} if widths is None else widths)
     *listed, tree = reader.lower(sides, names, values, given=given, hold=hold)
     root = reader.closed(tree)
+    products.check_powers(reader.lowering, bool(names or told or columns or arrays))
     found = tuple(each for tree in listed for each in constraints_of(reader.lowering, tree))
     if not names:
         check_tied(reader.lowering, root, found)

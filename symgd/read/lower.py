@@ -45,11 +45,12 @@ class Lowering:
         self.numbered: dict[str, Piece] = {}  # an array: where x0 first stands for x[0]
         self.positions: list[Node] = []
         self.ranges: dict[Piece, list[tuple[Node, Length]]] = {}  # as `note_ranges` finds them
+        self.factors: list[Piece] = []  # what is used as a matrix: in a product, or under trace
         self._wholes: dict[Piece, Value] = {}  # the pieces that have axes
 
     def run(self, pieces: list[Piece]) -> None:
         made, wholes, single = self.made, self._wholes, self.number
-        for notes in (made, wholes, self.positions, self.ranges):
+        for notes in (made, wholes, self.positions, self.ranges, self.factors):
             notes.clear()
         try:
             for piece in pieces:

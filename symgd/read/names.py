@@ -11,6 +11,8 @@ SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ₐₑₕᵢⱼₖₗₘ
 FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 KEYWORDS = frozenset({"and", "or", "not", "if", "else", "for", "in"})
 
+ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
+
 _KEPT = frozenset(SUPERSCRIPTS + SUBSCRIPTS + FRACTIONS + "ℯⅇϖ")
 _PLAIN = {
     **dict.fromkeys("−–—‐‑‒﹣➖", "-"),
@@ -53,12 +55,15 @@ def level(script: str) -> str:
 
 @lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
-    """The one spelling of a name: x_1, x[1] and x₁ give x1; θ and \\theta give theta."""
+    """The one spelling of a name: x_1, x[1] and x₁ give x1; θ gives theta, and ŷ y_hat."""
     if name.isascii() and name.isalnum():
         return name
     if simple := re.fullmatch(r"([A-Za-z]+)_([0-9]+)", name):
         return simple[1] + simple[2]
     name = plain(name).strip()
+    accented = rf"(\w)([{''.join(ACCENTS)}])([\d_{SUBSCRIPTS}].*)?"
+    if found := re.fullmatch(accented, unicodedata.normalize("NFD", name)):
+        name = f"{found[1]}_{ACCENTS[found[2]]}{found[3] or ''}"
     name = re.sub(
         r"(\\(?:hat|bar|tilde|vec|bm|boldsymbol|math[a-z]+))\b ?(\\?[A-Za-z]+)", r"\1{\2}", name
     )

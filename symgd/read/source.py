@@ -59,6 +59,7 @@ class Source:
         # Whether * is the matrix product, as in x'*A*x.
         primed = "'" in bare and "@" not in bare and "'fro'" not in bare
         self.matrix_star = self.dialect == "MATLAB" or primed
+        self.matrix_power = False  # whether A^2 is A@A, where A is square
         self.hints: dict[str, str] = {}
 
     def quote(self, first: Piece, last: Piece | None = None) -> str:

@@ -29,7 +29,7 @@ _LAYOUT = frozenset({*CLOSERS, *_CLOSING, *_OUTSIDE})
 
 _ASCII = r"""
     [ \t]*+(?:
-      (?P<word>[A-Za-z][A-Za-z0-9]*+(?![\w.$]))
+      (?P<word>[A-Za-z][A-Za-z0-9]*+(?![\w.$\u0302-\u0304]))
     | (?P<symbol>\*\*|\.[*/^]|\.\.\.|[<>=!~:]=|<>|//|&&|(?<=\ )\|\|(?=\ )|[-+*/^()\[\]{},;=\r\n])
     | (?P<number>(?:[0-9]++(?:_[0-9]{3})*+(?:\.(?![*/^]|\.\.)[0-9]*+)?|\.[0-9]++)
                  (?:(?:[eE]|\*\^)[-+]?[0-9]++)?)
@@ -60,6 +60,7 @@ _RARE = rf"""(?x)
     | (?P<sum>\\sum(?![A-Za-z])|∑|Σ(?=_))
     | (?P<name>(?:\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|vec|hat|bar|tilde)
                     (?:\s*+{_BRACED}|\ [A-Za-z](?![A-Za-z])|\ ?\\[A-Za-z]++)
+                | [A-Za-z{_GREEK}][\u0302-\u0304]
                 | (?:Δ|\\Delta\ )(?:[A-Za-z{_GREEK}](?![A-Za-z(])[0-9]*+)
                 | π | \\pi(?![A-Za-z]) | [{_GREEK}][0-9]*+ | (?P<command>\\[A-Za-z]++)
                 | {_LETTER}(?:{_LETTER}|[0-9]|_(?![{{\\({_GREEK}]))*+){_SUBSCRIPT}?)

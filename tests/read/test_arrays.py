@@ -151,3 +151,31 @@ def test_an_answer_is_read_in_the_shapes_of_its_formula():
         assert [text(axis.args[1]) for axis in read_array(typed, formula).axes] == sizes.split()
     with pytest.raises(ShapeError, match="k by d, and the right is a vector of length k"):
         read_array("W@y", formula)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "trace(X^2)",
+        "x^T A^2 x",
+        "f(X[n,n]) = trace(2(X^T)^5 + X)",
+        "B = A^2; f(A[n,n], x[n]) = sum(B@x)",
+    ],
+)
+def test_a_power_of_a_square_matrix_is_not_used_as_a_matrix(formula):
+    with pytest.raises(symgd.SymgdError, match="power of a square matrix"):
+        read(formula)
+
+
+@pytest.mark.parametrize(
+    ("formula", "hinted"),
+    [
+        ("trace(X**2)", True),
+        ("norm(A^2@x)", True),
+        ("f(X[m,d], w[d]) = sum(X^2@w)", False),
+        ("f(X[n,n], w[n]) = sum((1 - tanh(X)^2)@w)", False),
+        ("f(X[n,n], U[n,k], V[k,n]) = sum((X - U@V)^2)", False),
+    ],
+)
+def test_other_powers_raise_each_element(formula, hinted):
+    assert any("raises each element" in hint for hint in read(formula).hints) is hinted
