@@ -29,6 +29,7 @@ class Table:
     delimiter: str
     encoding: str  # in which to write a table for the same spreadsheet
     left_out: list[str]
+    numbers: frozenset[tuple[int, int]] = frozenset()  # the line and column of each stored as one
 
 
 def read_table(
@@ -43,7 +44,10 @@ def read_table(
     width, grid = len(headers), layout.grid
     rows = [(cells + [""] * width)[: max(width, filled(cells))] for _, cells in numbered]
     lines = [line for line, _ in numbered]
-    return Table(headers, rows, lines, grid.delimiter[0], grid.encoding, layout.left_out(grids))
+    typed = ((n, k, x) for n in lines if grid.values for k, x in enumerate(grid.values[n - 1]))
+    numbers = frozenset((n, k) for n, k, x in typed if type(x) in (int, float))
+    left_out = layout.left_out(grids)
+    return Table(headers, rows, lines, grid.delimiter[0], grid.encoding, left_out, numbers)
 
 
 def load(

@@ -299,3 +299,12 @@ def test_a_form_in_another_language(cli, tmp_path):
     export = write(tmp_path / "quiz.csv", [headers, ["2026/01/05", "2x", "-- / 1", ""]])
     key = write(tmp_path / "key.csv", [["question", "formula"], ["Dérivez", "x^2"]])
     assert cli("mark", export, "--key", key, "--json").json["totals"] == [1]
+
+
+def test_a_numeric_cell_may_have_lost_its_last_zeros(cli, tmp_path):
+    key = write(tmp_path / "key.csv", [["question", "formula", "at"], ["Q", "sin(x)", "1"]])
+    answers = [0.54, "0.540", "0.54", 0.5, 0.55, -0.54]
+    quiz = write(tmp_path / "quiz.xlsx", [["name", "Q"], *(["s", each] for each in answers)])
+    assert cli("mark", quiz, "--key", key, "--json").json["totals"] == [1, 1, 0, 0, 0, 0]
+    rows = [["formula", "at", "answer"], *(["sin(x)", 1, each] for each in answers)]
+    assert cli("mark", write(tmp_path / "each.xlsx", rows), "--json").json["correct"] == 2

@@ -28,10 +28,11 @@ class ClassFile:
             columns = {name: k for name, k in columns.items() if name not in DESCENT}
         self.formulas = list(columns.values())
         self.cells: list[Task] = []
-        for row in table.rows:
+        for line, row in zip(table.line_numbers, table.rows, strict=True):
             given = {name: cell(row[k]) for name, k in columns.items()}
             answer = given.pop("answer")
-            self.cells.append(Task(KeyQuestion("", **given), answer))  # type: ignore[arg-type]
+            question = KeyQuestion("", **given)  # type: ignore[arg-type]
+            self.cells.append(Task(question, answer, (line, columns["answer"]) in table.numbers))
 
     def tasks(self) -> list[Task]:
         return sorted(set(self.cells))

@@ -59,10 +59,11 @@ class Export:
             cells = {line: row[k] for line, row in self.students.items()}
             numbers[name] = numbers_of(self.table.headers[k], cells, self.table.delimiter)
         tasks = []
-        for student, row in enumerate(self.students.values()):
+        for student, (line, row) in enumerate(self.students.items()):
             beside, answer = drawn(_answer(row[column]), asked)
             params = [(name, each[student]) for name, each in numbers.items()]
-            tasks.append(Task(asked._replace(params=(*params, *beside)), answer))
+            is_number = (line, column) in self.table.numbers
+            tasks.append(Task(asked._replace(params=(*params, *beside)), answer, is_number))
         return tasks
 
     def tasks(self) -> list[Task]:

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from symgd.errors import SymgdError
+from symgd.teach.judging.comparing import FEWEST_DIGITS
 from symgd.teach.marking.key import KeyQuestion
 
 VERDICTS = ("correct", "wrong", "undecided", "unreadable")
@@ -23,6 +25,7 @@ class Mark(NamedTuple):
 class Task(NamedTuple):
     question: KeyQuestion
     answer: str
+    is_number: bool = False  # A workbook stored it as one, and so dropped any zeros at its end.
 
 
 def question_fault(question: KeyQuestion) -> str | None:
@@ -34,16 +37,26 @@ def question_fault(question: KeyQuestion) -> str | None:
 
 
 def mark_answer(task: Task, hint: bool = False, strict: bool = False) -> Mark:
-    question, answer = task
+    question, answer, is_number = task
     if cause := question_fault(question) or _fault(answer):
         return Mark("unreadable", "", cause)
     try:
         verdict = question.check(answer, hint, strict)
+        full = _with_zeros(answer) if is_number and verdict.correct is False else ""
+        if full and (other := question.check(full, hint, strict)):
+            note = f"It was read as {full}: a workbook drops the zeros at a number's end."
+            verdict = replace(other, notes=[*other.notes, note])
     except SymgdError as error:
         return Mark("unreadable", "", one_line(error))
     except (ArithmeticError, MemoryError, RecursionError):
         return Mark("undecided", "", "It cannot be judged: it is too large to work out.")
     return Mark(verdict.verdict, "".join(verdict.mistakes[:1]), verdict.feedback)
+
+
+def _with_zeros(number: str) -> str:
+    """0.54 as 0.540, if it has too few digits for a rounded value."""
+    full = f"{float(number):#.{FEWEST_DIGITS}g}".removesuffix(".")
+    return full if float(full) == float(number) and full != number else ""
 
 
 def _fault(answer: str) -> str | None:
