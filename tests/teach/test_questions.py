@@ -207,3 +207,20 @@ def test_a_reading_gives_no_derivative_away():
     read = examiner("7x^11", ask="f''").read
     assert read("f''(x) = 0 + f'(x)") == read("u = 2f'(x); f''(x) = u") == []
     assert len(read("770x^9")) == 1
+
+
+def test_a_determinant_shows_its_order():
+    spherical = "x = rho sin(phi) cos(theta); y = rho sin(phi) sin(theta); z = rho cos(phi)"
+    assert last_line(spherical, ask="det J") == "det J = d(x,y,z)/d(rho,phi,theta) = rho^2*sin(phi)"
+    assert last_line("u = x + y; v = x*y", ask="∂(u,v)/∂(y,x)").endswith("d(u,v)/d(y,x) = y - x")
+    with pytest.raises(symgd.SymgdError, match="u, v above the line"):
+        symgd.diff("u = x + y; v = x*y", ask="∂(x,y)/∂(u,v)")
+
+
+def test_short_rounding_is_the_only_mistake():
+    assert symgd.check("x^2 + y^2 = 10", "-0.33", at="1,3").mistakes == ["rounded-constant"]
+
+
+def test_a_root_of_a_negative_number_points_to_cbrt():
+    with pytest.raises(symgd.SymgdError, match="power of a negative number.*cbrt"):
+        symgd.diff("x^(1/3)", at=-8)

@@ -107,6 +107,11 @@ class Intervals:
             return self.apply("div", (fone, fone), base) if low[0] else base
         if base[0][0] and mpf_cmp(libmp.mpf_ceil(low), high) <= 0 or holds_zero(base):
             raise Inexact("a power is too near the edge of its domain.")
+        if base[0][0]:
+            raise Undefined(
+                "it takes a fractional power of a negative number. "
+                "For a real root, write cbrt(x) or nthroot(x, 5)."
+            )
         return self.apply("exp", self.apply("mul", exponent, self.apply("log", base)))
 
     def _whole_power(self, base: Interval, whole: int) -> Any:

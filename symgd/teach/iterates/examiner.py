@@ -47,18 +47,34 @@ class Examiner:
                     "with a start, the answer is iterates: a text, or a list of points."
                 )
             answer = "\n".join(f"({', '.join(map(str, np.ravel(each)))})" for each in answer)
-        first, *rest = given = read_iterates(answer, question.names)
+        first, *rest = given = read_iterates(answer, question.order)
         opening, shift, k, found = _Claim(question, first, 0), 0, 0, {}
         # The start may be written out, as x0, as x1 or with no label.
         may_be = first.k in (None, 1) and rest and not opening.shows(question.true(1))
         if (first.k == 0 or may_be) and opening.shows(question.start):
             shift, given = first.k or 0, rest
+        if given and len(given) < question.steps and all(each.k is None for each in given):
+            k = self._left_out(given)
         for each in given:
-            k = k + 1 if each.k is None else each.k - shift
+            if each.final:  # It is the last that was asked for, or else repeats or follows theirs.
+                k = question.steps or k + (
+                    not k or not _Claim(question, each, 0).shows(question.true(k))
+                )
+            else:
+                k = k + 1 if each.k is None else each.k - shift
             found[max(k, 0)] = each
         if not found:
             raise SymgdError("The answer gives only the start. Go on to the next point.")
         return dict(sorted(found.items()))
+
+    def _left_out(self, given: list[Iterate]) -> int:
+        """How many steps come before too few iterates with no numbers, which may be the last."""
+        question, count = self.question, len(given)
+        last = _Claim(question, given[-1], 0)
+        early, end = question.true(count), question.true(question.steps)
+        if last.equals(end) or (not last.equals(early) and last.shows(end)):
+            return question.steps - count
+        return question.steps - 1 if count == 1 and not last.shows(early) else 0
 
     @np.errstate(all="ignore")
     def judge(
@@ -89,11 +105,12 @@ class _Claim:
     def __init__(self, question: Question, given: Iterate, places: int) -> None:
         self.question, self.given = question, given
         self.places = finest(given.numbers) or places
-        self.x = np.array([each.value for each in given.numbers])
+        self.numbers = [given.numbers[given.names.index(name)] for name in question.names]
+        self.x = np.array([each.value for each in self.numbers])
 
     def _agreeing(self, x: Vector) -> list[bool]:
         scale = max(np.abs(self.question.start).max(), np.abs(x).max())
-        pairs = zip(self.given.numbers, x.clip(*self.question.box).tolist(), strict=True)
+        pairs = zip(self.numbers, x.clip(*self.question.box).tolist(), strict=True)
         return [agrees(*pair, self.places, scale) for pair in pairs]
 
     def shows(self, x: Vector) -> bool:
@@ -124,24 +141,25 @@ class _Claim:
         if self.equals(true):
             return Verdict(label, True, "It is exact.", True, **said)
         ends, slips = ([*self._ends(k, own)], [*self._slips(k, own)]) if own and k else ([], [])
-        # Rounding earns nothing where a slip gives these very digits, or it hides the whole step.
-        coarse = max(each.figures for each in self.given.numbers) < 3
-        doubtful = any(self.equals(end) for _, _, end in slips) or bool(
-            own and k and coarse and self.equals(own.points[-1])
-        )
-
-        def earns(end: Vector) -> bool:
-            return self.equals(end) or (self.shows(end) and not doubtful)
-
-        if earns(true):
-            return Verdict(label, True, "It is right to the digits given.", **said)
-        shown = "" if hint else f" The true {label} is {_point(true)}."
-        for note in (note for note, end in ends if earns(end)):
-            if on_track:
-                return Verdict(label, True, note or "It is right, given earlier rounding.", **said)
-            return Follows(label, False, f"It is right from your own last point.{shown}", **said)
+        coarse = max(each.figures for each in self.numbers) < 3
+        hidden = bool(own and k and coarse and self.equals(own.points[-1]))  # the whole step is
+        slip = next((name for name, _, end in slips if self.equals(end)), "")
+        shown = "" if hint else f" The true {label} is {self._point(true)}."
+        for note, end in (("It is right to the digits given.", true), *ends):
+            right, rounded = on_track or end is true, not self.equals(end)
+            if rounded and (hidden or not self.shows(end) or (slip and not right)):
+                continue
+            if not right:
+                return Follows(
+                    label, False, f"It is right from your own last point.{shown}", **said
+                )
+            doubt = f"A slip ({slip}) gives these digits too. Give more, to leave no doubt."
+            if rounded and slip and coarse:
+                return Verdict(label, None, f"It may be right, rounded. {doubt}", **said)
+            said["notes"] = [doubt] * bool(rounded and slip)
+            return Verdict(label, True, note or "It is right, given earlier rounding.", **said)
         if ends and not on_track and not hint:
-            shown += f" From your last point it would be {_point(ends[0][1])}."
+            shown += f" From your last point it would be {self._point(ends[0][1])}."
         named: dict[str, str] = {}
         for name, says, _ in sorted(slips, key=lambda slip: not self.equals(slip[2])):
             named.setdefault(name, says)
@@ -157,7 +175,8 @@ class _Claim:
             return f"The step is wrong only in {', '.join(wrong[:6])}."
         return "The step does not lead here."
 
-
-def _point(x: Vector) -> str:
-    tidy = np.where(np.abs(x) < 1e-13 * np.abs(x).max(), 0.0, x)
-    return number(tidy[0]) if len(x) == 1 else f"({', '.join(map(number, tidy))})"
+    def _point(self, x: Vector) -> str:
+        """In the student's own order."""
+        x = x[[self.question.names.index(name) for name in self.given.names]]
+        tidy = np.where(np.abs(x) < 1e-13 * np.abs(x).max(), 0.0, x)
+        return number(tidy[0]) if len(x) == 1 else f"({', '.join(map(number, tidy))})"

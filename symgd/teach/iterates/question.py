@@ -17,6 +17,7 @@ from symgd.teach.iterates.answer import MOST_STEPS
 from symgd.teach.iterates.numbers import read_number, read_numbers, split
 from symgd.teach.iterates.rules import Ground, Kept, Rule, Vector, is_by_hand
 from symgd.teach.iterates.slips import Step
+from symgd.teach.working.given import in_order_of
 
 MOST_PLACES = 100  # in a point
 _BY_HAND = {"newton": "none", "bfgs": "exact"}  # the line search that an exercise means
@@ -66,6 +67,9 @@ class Question:
             raise SymgdError(f"--start: {error}") from None
         layout = Layout.of(self.formula)
         self.names = layout.labels(len(self.start))
+        self.order = tuple(self.names)  # of the numbers in a bare tuple
+        if not (self.formula.vectors or options.get("variables")):
+            self.order = in_order_of(_named(start), self.order, formula)
         self.box = layout.corners(self.plan.bounds, len(self.start))
         self.begun = Path([self.start], self.rule.begin(self.start) if self.rule else ())
         self._truth = self.begun
@@ -116,6 +120,13 @@ class Question:
         except NoValue as reason:
             raise SymgdError(f"The method does not get as far as step {k}: {reason}") from None
         return self._truth.points[k]
+
+
+def _named(start: Any) -> list[str]:
+    names = re.findall(r"([^,;=]+)=", start) if isinstance(start, str) else start
+    return (
+        [canonical(str(name).strip()) for name in names] if isinstance(start, str | Mapping) else []
+    )
 
 
 def _value(name: str, given: Any, known: Mapping[str, float]) -> Any:

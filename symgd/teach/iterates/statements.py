@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symgd.errors import SymgdError
+from symgd.read import canonical
 from symgd.teach.iterates.numbers import inside, split
 from symgd.teach.typed.markup import lines_of
 from symgd.teach.typed.remarks import without_rounding
@@ -14,16 +15,23 @@ _BREAKS = (
     r";|,(?!\d)|\.(?= +[A-Za-z(])|\b(?:and|then|so|thus|hence|gives|giving|therefore)\b"
     r"|(?<=[)\]]) +(?=(?:\([a-z]\w*(?:, ?[a-z]\w*)+\)|[xw]_?\d+) ?=)"  # before a new label
 )
+_NAME = r"[^\W\d][\w{}]*+(?:\^[({]*\d+[)}]*?)?"
 _RUN_ON = r"[a-z]_?(\d{1,6}) ?= ?-?[\d./]+ (?=[a-z]_?(\d{1,6}) ?=)"  # x1 = 2 x2 = 1
 _INDEXED = re.compile(r"([^\W\d_]+\d*?)(?:_|\^| ?(?=[(\[]))?[({\[]{0,2}(\d{1,6})[)}\]]{0,2}")
 _HEADING = re.compile(
     r"(?i)(?:after )?(?:iteration|iterate|iter|step|k ?=) ?(\d{1,6}) ?[:)]"
     r"|after (?:the )?(\w+) (?:step|iteration)s?\b:?"
 )
+_TUPLE = rf"[(\[⟨] *({_NAME}(?:[,; ]++{_NAME})+) *[)\]⟩](?:\^?\{{?[Tᵀ']\}}?)?([_^]\S+)?"
+_NEW = (  # after a name, as in w_new and x^(k+1)
+    r"(?<=\w)(?:[_^]?(\{)?(\()?(?:new|next|final|(?<=[({])[kntij] ?\+ ?1)(?(2)\))(?(1)\})|\^\+|⁺)"
+)
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _COUNTS = ("one", "two", "three", "four", "five")
 _WORKING = r"(?i)grad|slope|deriv|direction|size|rate|length|hessian|velocity|value|∇"
-_FILLERS = r"(?i)\b(?:new|next|the|my|we|get|have|answers?|points?|iterates?|iterations?)\b"
+_FILLERS = (
+    r"(?i)\b(?:new|next|the|my|we|get|have|answers?|final|result|points?|iterates?|iterations?)\b"
+)
 
 
 class Statement(NamedTuple):
@@ -32,13 +40,16 @@ class Statement(NamedTuple):
     label: str
     value: str  # what follows the last =
     step: int | None  # from a heading such as "Step 2:"
+    coordinates: tuple[str, ...]  # the w and b of (w, b) = ...
+    final: bool  # it is called the answer
+    position: int  # among the statements
 
 
-def statements(answer: str, count: int) -> list[Statement]:
-    """`count` is the number of coordinates in a point."""
+def statements(answer: str, names: Sequence[str]) -> list[Statement]:
+    """`names` are those of a point's coordinates."""
     found: list[Statement] = []
     step = None
-    for line in _lines(answer, count):
+    for line in _lines(answer, len(names)):
         begun = len(found)
         for chunk in split(line, _BREAKS):
             if (heading := _HEADING.match(chunk)) and (
@@ -46,17 +57,37 @@ def statements(answer: str, count: int) -> list[Statement]:
             ) is not None:
                 step, chunk = k, chunk[heading.end() :]
             chunk = re.sub(r"(?<=[\d)\]])\.$", "", without_rounding(chunk))
-            *left, value = split(chunk, r"[=≈:]|\b(?:is|get|have|reach|(?:arrive|are) at)\b")
-            said = Statement(*_label(left), value, step)
+            *left, value = split(chunk, r"[=≈:←]|\b(?:is|get|have|reach|(?:arrive|are) at)\b")
+            tuples = (re.search(rf"(?:^| ){_TUPLE}$", each) for each in left)
+            coordinates = next((re.split("[,; ]+", each[1]) for each in tuples if each), [])
+            pairs = [split(each, "=") for each in split(inside(value) or "", "[,;]")]
+            if all(pair[1:] for pair in pairs):  # (w = 2, b = 0)
+                coordinates = [pair[0] for pair in pairs]
+                value = f"({', '.join(pair[-1] for pair in pairs)})"
+            final = bool(re.search(r"(?i)\b(?:answer|final|result)\b", " ".join(left)))
+            said = Statement(*_label(left), value, step, tuple(coordinates), final, len(found))
             if said.k is None and not re.search(r"\d|pi|π", value):
                 continue
             if re.search(r"(?i)\b(?:not|never|wrong)\b|n't|[!/]$", " ".join(left)):
                 raise SymgdError("The answer says what a point is not. Give what it is.")
-            if not left and found[begun:] and _is_open(found[-1].value, value, count):
+            if not left and found[begun:] and _is_open(found[-1], value, names):
                 found[-1] = found[-1]._replace(value=f"{found[-1].value}, {value}")
+            elif not left and found[begun:] and _is_next(found[-1], value):
+                found.append(found[-1]._replace(value=value, position=said.position))
             else:
                 found.append(said)
-    return found
+    return [each for each in found if each is found[-1] or not _is_rule(each)]
+
+
+def _is_next(listed: Statement, more: str) -> bool:
+    """In (x, y) = (1, 2), (3, 4), the second point has the label of the first."""
+    points = inside(listed.value) and inside(more) and listed.value != more
+    return bool(points and listed.k is None and listed.stem == "x")
+
+
+def _is_rule(said: Statement) -> bool:
+    """As w = w - 0.1 g is."""
+    return bool(said.label and re.match(rf"{re.escape(said.label)}(?![^\W\d_])", said.value))
 
 
 def _count(word: str) -> int | None:
@@ -89,6 +120,11 @@ def _lines(answer: str, count: int) -> Iterator[str]:
     text = re.sub(r"\n(?=[=≈])", " ", "\n".join(_untabled(lines_of(answer), count))).replace(
         ":=", "="
     )
+    text = re.sub(
+        rf"(?m)(^|[:;] ?|\b[A-Za-z]{{2,}} )({_NAME}(?:, ?{_NAME}){{{max(count - 1, 1)}}}) ?=",
+        r"\1(\2) =",
+        re.sub(_NEW, "", text),
+    )
     text = re.sub(_RUN_ON, lambda f: f[0] + "; " * (int(f[2]) >= int(f[1])), text)
     if count == 1 and ";" in text and not re.search(r"\d\.\d", text):
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)
@@ -96,9 +132,21 @@ def _lines(answer: str, count: int) -> Iterator[str]:
         yield re.sub(r"^\d{1,2}[.)] ", "", line.replace("\n", ";"))
 
 
-def _is_open(listed: str, more: str, count: int) -> bool:
-    """Is it a list without brackets, which this goes on with?"""
-    return inside(listed) is None and inside(more) is None and len(split(listed, ",")) < count
+def bare(label: str) -> str:
+    return re.sub(r"[\W_]", "", canonical(label)).lower()
+
+
+def _is_open(listed: Statement, more: str, names: Sequence[str]) -> bool:
+    """Is it a list without brackets, which this goes on with? A coordinate's has any length."""
+    is_row = bare(listed.label) in map(bare, names) and not re.search(r"[^\W\d]{3}", more)
+    room = is_row or len(split(listed.value, ",")) < len(names)
+    return inside(listed.value) is None and inside(more) is None and room
+
+
+def indexed(label: str) -> tuple[str, int | None]:
+    """The stem and the number of x_2."""
+    found = _INDEXED.fullmatch(label)
+    return (found[1].lower(), int(found[2])) if found else (label.lower(), None)
 
 
 def _label(left: list[str]) -> tuple[str, int | None, str]:
@@ -106,11 +154,15 @@ def _label(left: list[str]) -> tuple[str, int | None, str]:
     for words in filter(None, (re.sub(_FILLERS, "", each).strip() for each in left)):
         if re.search(_WORKING, words) or re.search(r"[-+*/]", words):
             return words, None, words
-        if len(names := split(inside(words) or "", ",")) > 1:  # (x1, y1), or (x1, x2)
-            stems, ks, _ = zip(*(_label([name]) for name in names), strict=True)
-            return "x", ks[0] if len(set(stems)) > 1 else None, words
+        if listed := re.search(rf"(?:^| ){_TUPLE}$", words):  # (x1, y1), (x1, x2) or (x, y)_1
+            stems, ks = zip(*map(indexed, re.split("[,; ]+", listed[1])), strict=True)
+            alike = len(set(stems)) > 1 and len(set(ks)) == 1
+            return (
+                "x",
+                indexed(f"x{listed[2]}")[1] if listed[2] else ks[0] if alike else None,
+                listed[0].strip(),
+            )
         if (last := split(words, " ")[-1]).lower() in _ORDINALS:
             return "", _ORDINALS.index(last.lower()) + 1, ""
-        found = _INDEXED.fullmatch(last)
-        return (found[1].lower(), int(found[2]), last) if found else (last.lower(), None, last)
+        return *indexed(last), last
     return "", None, ""

@@ -9,11 +9,11 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from symgd.errors import SymgdError
-from symgd.formula.graph import node
 from symgd.read.declared import name_of
+from symgd.teach.judging.places import is_at, is_general
 from symgd.teach.typed.statements import UNDEFINED, Sheet, Statement
 from symgd.teach.typed.vectors import parts_of
-from symgd.teach.working.exercise import Curve, Equation, Exercise, Target
+from symgd.teach.working.exercise import Curve, Exercise, Target
 from symgd.teach.working.notation import Label
 from symgd.teach.working.setting import arguments, placed, turned
 
@@ -69,17 +69,38 @@ def claims(exercise: Exercise, sheet: Sheet) -> Claims:
         label = each.label if sheet.is_a_value(each.label) else each.derivative
         if label and (sheet.is_about_a_part(label) or (label.operand and exercise.ask)):
             label = None
+        if label and label.kind == "jacobian" and _is_one_formula(exercise, each):
+            label = label._replace(kind="determinant")  # That is called the Jacobian too.
         labels.append(label or (labels[-1] if labels and each.rival else None))
     if not exercise.ask and (final := next(filter(None, reversed(labels)), None)):
         exercise = _following(exercise, final)
     covers = [_covered(exercise, label) if label else None for label in labels]
     targets = _wanted(exercise, answers, covers)
+    values = _values(exercise, answers, covers)
     offers = {
-        target: list(_offers(target, targets, answers, covers, exercise)) for target in targets
+        target: list(_offers(target, targets, *values, exercise))
+        or list(_offers(target, targets, answers, covers, exercise))
+        for target in targets
     }
     given = {target: texts for target, texts in offers.items() if texts}
     labelled = next((each for each in reversed(answers) if each.derivative), last)
     return Claims(exercise, targets, given, "" if given else labelled.sides[0].text)
+
+
+def _is_one_formula(exercise: Exercise, statement: Statement) -> bool:
+    count = len(exercise.outputs) ** 2
+    return count > 1 and len(parts_of(statement.result.text, count, exercise.letters)) == 1
+
+
+def _values(
+    exercise: Exercise, answers: list[Statement], covers: Covers
+) -> tuple[list[Statement], Covers]:
+    """Where a value is asked for and given, a formula is working, and no second answer."""
+    general = [k for k, each in enumerate(answers) if is_general(exercise, each)]
+    if not general or (answers[-1].rival and general[-1] == len(answers) - 1):
+        return [], []
+    kept = [k for k, own in enumerate(covers) if k > general[-1] or (own and k not in general)]
+    return [answers[k] for k in kept], [covers[k] for k in kept]
 
 
 def _offers(
@@ -117,7 +138,7 @@ def _covered(exercise: Exercise, label: Label) -> list[Target]:
     if not (label.by or label.kind):  # It is the function's own value.
         return []
     try:
-        if (at := arguments(label)) and not _is_at(exercise, at):
+        if (at := arguments(label)) and not is_at(exercise, at):
             return []
         [asked, *others] = exercise.targets()
         in_one = not others and len(set(asked.by)) == len(exercise.outputs) == 1
@@ -126,17 +147,6 @@ def _covered(exercise: Exercise, label: Label) -> list[Target]:
         return exercise.targets(label)
     except SymgdError:
         return []
-
-
-def _is_at(exercise: Exercise, at: tuple[str, ...]) -> bool:
-    """On a curve, y'(3) gives the point by its x alone."""
-    if isinstance(exercise, Equation) and len(at) == 1 and "=" not in at[0]:
-        at = (f"{exercise.targets()[0].by[0]}={at[0]}",)
-    named = placed(exercise, at).point
-    differences = (node("sub", x, exercise.point[name]) for name, x in named.items())
-    return named.keys() <= exercise.point.keys() and not any(
-        exercise.tidier.form(exercise.with_values(each)) for each in differences
-    )
 
 
 def _wanted(exercise: Exercise, answers: list[Statement], covers: Covers) -> list[Target]:
@@ -151,6 +161,9 @@ def _wanted(exercise: Exercise, answers: list[Statement], covers: Covers) -> lis
         and len(parts_of(answers[-1].result.text, 1, exercise.letters)) == len(answers) == 1
     ):
         return exercise.usual
+    if exercise.ask and exercise.ask.kind == "determinant" and not exercise.ask.grid:
+        stated = [own for _, own in said if own and own[0].kind == "determinant"]
+        return stated[-1] if stated else exercise.targets()  # The answer may state its order.
     if exercise.ask or exercise.direction or not said or not said[-1][1]:
         return exercise.targets()
     line, [final, *_] = said[-1]

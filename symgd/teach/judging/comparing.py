@@ -93,9 +93,10 @@ def as_value(
         findings["rounded-constant"] = Finding("rounded-constant", says)
     elif measured and any(not apart(each, right) for each in _in_other_units(near or yours)):
         return Verdict(asked.wrt, None, "It cannot be judged: it may be right, in other units.")
-    if not apart(intervals(BITS).apply("neg", near or yours), right):
+    nearly = bool(findings)  # Then a slip that gives these digits explains nothing.
+    if not nearly and not apart(intervals(BITS).apply("neg", near or yours), right):
         findings["sign"] = Finding("sign", "The sign is wrong.")
-    for finding, other in wrong(False):
+    for finding, other in () if nearly else wrong(False):
         value = sample.value(other)
         if other is not ZERO and isinstance(value, tuple) and not apart(value, near or yours):
             findings.setdefault(finding.name, finding)

@@ -10,6 +10,7 @@ from symgd.formula.graph import Node
 from symgd.teach.judging.claims import Claims, claims, listed
 from symgd.teach.judging.lines import first_slip
 from symgd.teach.judging.part import part
+from symgd.teach.judging.places import is_general, located
 from symgd.teach.judging.scope import Scope
 from symgd.teach.judging.verdict import Verdict, joined
 from symgd.teach.typed.sheet import read_sheet
@@ -52,7 +53,12 @@ class Examiner:
         if verdict.correct and found.exercise.point != exercise.point:  # f'(x) = 2x, so f'(3) = 6
             general = [s for s in sheet.statements if not (s.label and arguments(s.label))]
             rest = replace(sheet, statements=general)
-            if any(each.derivative for each in rest.answers):
+            formulas = (
+                e
+                for e in rest.answers
+                if not (e.is_named or e.aside) and is_general(found.exercise, e)
+            )
+            if any(each.derivative for each in rest.answers) or any(formulas):
                 found = claims(exercise, rest)
                 verdict = _judged(found, rest, hint, strict)
         return self._held_to_question(found, verdict) if fixed else verdict
@@ -72,7 +78,7 @@ class Examiner:
     def _sheet(self, answer: str) -> Sheet:
         exercise = self.exercise
         names = dict.fromkeys([exercise.name if exercise.ask else "f", *exercise.outputs])
-        return read_sheet(answer, self.letters, names)
+        return located(exercise, read_sheet(answer, self.letters, names))
 
     def _held_to_question(self, found: Claims, verdict: Verdict) -> Verdict:
         """What is true, but is not plainly what was asked for, is left to the teacher."""

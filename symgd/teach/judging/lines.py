@@ -28,7 +28,7 @@ def first_slip(
     for statement in sheet.statements:
         if statement.label and not statement.derivative and statement is not last:
             continue  # f and g often name the factors of a product.
-        if statement.condition or _is_renamed(statement, sheet, last):
+        if statement.condition or statement.at or _is_renamed(statement, sheet, last):
             continue
         sides = [side for side in statement.sides if not side.rounded]
         meanings = [[finish(g) for g in _meanings(statement, side, scope)] for side in sides]

@@ -111,9 +111,7 @@ def _combined(exercise: Exercise, target: Target) -> Wrong:
         says = "The direction was divided by the square of its length."
         yield Finding("unit-vector", says), over(along, power(exercise.length, TWO))
     elif len(target.by) == 2:
-        (a, b), (c, d) = (
-            [exercise.tidied(Target(n, (x,))) for x in target.by] for n in exercise.outputs
-        )
+        (a, b), (c, d) = exercise.jacobian(target)
         yield (
             Finding("sign", "The two products of a determinant are subtracted."),
             add(mul(a, d), mul(b, c)),

@@ -57,8 +57,8 @@ class Part:
     @cached_property
     def _before(self) -> Node:
         """What is differentiated last."""
-        name, by, kind = self.target
-        return self.exercise.tidied(Target(name, () if kind else by[:-1]))
+        _, by, kind = self.target
+        return self.exercise.tidied(Target(self.target.functions[0], () if kind else by[:-1]))
 
     @cached_property
     def _truth(self) -> Node | None:
@@ -208,6 +208,8 @@ class Part:
             finding = Finding(
                 "wrong-label", "Check which derivative is wanted, and how it is written."
             )
+            point = ", ".join(f"{name} = {brief(x)}" for name, x in self.given.point.items())
+            label += f" at {clip(point)}" * bool(point)
             reason = f"The answer is given as {clip(instead)}, but the question asks for {label}."
         return self._signed(mistaken(self.target.by[-1], reason, [finding], hint), "", hint)
 

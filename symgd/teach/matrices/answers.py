@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from symgd.teach.matrices.indices import NAMED, axis, leaves, standard
 from symgd.teach.matrices.lesson import Lesson
 from symgd.teach.matrices.question import listed
 from symgd.teach.matrices.respelling import (
+    groups,
     mended,
     with_axis,
     with_ones,
@@ -29,6 +31,7 @@ from symgd.teach.typed.spelling import respelled
 from symgd.teach.working.brackets import outside
 
 _FRACTION = r"(?<![\w.^)])(\d+)/(\d*[a-z](?=[ A-Z(\\Σ])|\d+|\(\w+\))"  # 1/m X^T, 1/2m Σ
+_RAISED = r"(?:\^|\*\*)\W*[2-6]|[²³⁴⁵⁶]"
 _SUBSCRIPT = r"(\w*)\}?(?:_\{([^{}]*)\}|_([^\W_]+)|((?:\[[^\[\]]*\])+))"
 
 
@@ -40,6 +43,7 @@ class Typed(NamedTuple):
     loose: tuple[tuple[str, Length], ...] = ()  # each index that no sum binds
     origin: int = 0
     star: bool = False  # * is the matrix product
+    power: bool = False  # ^ on a square matrix is that matrix's power
 
     @property
     def text(self) -> str:
@@ -83,7 +87,7 @@ class Answers:
         if self.shape and isinstance(items := listed(written), list) and self._is_literal(items):
             return [Reading(Typed("", written), self._literal(items))]
         found, refusal = list[Reading](), None
-        for typed, guess in self._spellings(written, strict):
+        for typed, guess in self._with_powers(self._spellings(written, strict), strict):
             if not guess and any(e.array and not self.strangers(e.array) for e in found):
                 continue
             try:
@@ -103,6 +107,7 @@ class Answers:
     def reader(self, typed: Typed) -> Reader:
         reader = Reader(typed.text)
         reader.source.matrix_star |= typed.star
+        reader.source.matrix_power = typed.power
         return reader
 
     def read(self, typed: Typed, reader: Reader | None = None) -> Array:
@@ -120,6 +125,24 @@ class Answers:
         if not axes and any(isinstance(p, str) for by in self.target for p in by.places):
             axes = tuple(axis(n, k, 0) for k, n in enumerate(self.shape))  # All are the same.
         return standard(Array(root, axes), self.lesson.formula.origin)._replace(row=row)
+
+    def _with_powers(
+        self, spellings: Iterator[tuple[Typed, str]], strict: bool
+    ) -> Iterator[tuple[Typed, str]]:
+        """Each, and then with A^2 as A@A, where that makes a difference."""
+        for typed, guess in spellings:
+            yield typed, guess
+            raised = typed._replace(power=True)
+            array = re.search(_RAISED, typed.text) and self._array(raised)
+            if array and array != self._array(typed):
+                if strict:
+                    raise SymgdError("a power of a square matrix is ambiguous. Use @ or ⊙.")
+                yield raised, f"{guess} The power was read as a product of matrices.".strip()
+
+    def _array(self, typed: Typed) -> Array | None:
+        with suppress(SymgdError):
+            return self.read(typed)
+        return None
 
     def _spellings(self, written: str, strict: bool) -> Iterator[tuple[Typed, str]]:
         """As it stands, then as it was surely meant, and then guesses, each with a note."""
@@ -165,7 +188,22 @@ class Answers:
         whole = steps + body
         from_zero = re.search(r"range\((?!\s*1\s*,)|_\s*[{(]\s*\w\s*=\s*0", whole)
         from_one = self.scope.origin or re.search(r"_\s*[{(]\s*\w\s*=\s*1\s*[})]", whole)
-        return Typed(steps, body, self._loose(body), int(bool(from_one and not from_zero)))
+        origin = int(bool(from_one and not from_zero))
+        steps, body = (self._with_diagonals(each, origin) for each in (steps, body))
+        return Typed(steps, body, self._loose(body), origin)
+
+    def _with_diagonals(self, written: str, origin: int) -> str:
+        """In diag(p_i), the i runs along the diagonal."""
+        for found, end in groups(written, r"diag\}?\s*(?:\\left)?\("):
+            head, inside = (
+                written[: found.end()],
+                written[found.end() : end - 1].removesuffix(r"\right"),
+            )
+            if len(loose := self._loose(inside)) == 1 and loose[0][0] not in bound_letters(head):
+                written = (
+                    head + Typed("", inside, loose, origin).text + written[len(head + inside) :]
+                )
+        return written
 
     def _loose(self, body: str) -> tuple[tuple[str, Length], ...]:
         """The indices of an answer that gives one element, as 2*x[j] does."""

@@ -88,7 +88,7 @@ def mended(written: str, shapes: Mapping[str, Shape]) -> str:
     return written
 
 
-def _groups(written: str, opening: str) -> Iterator[tuple[re.Match[str], int]]:
+def groups(written: str, opening: str) -> Iterator[tuple[re.Match[str], int]]:
     """Each match that ends in an open bracket, and the place after its partner, last first."""
     depth = depths(written)
     for found in reversed([*re.finditer(opening, written)]):
@@ -97,7 +97,7 @@ def _groups(written: str, opening: str) -> Iterator[tuple[re.Match[str], int]]:
 
 
 def _with_mask(written: str) -> str:
-    for found, end in _groups(written, _MASK) if re.search(r"[<>≤≥]|\\[lg]e", written) else ():
+    for found, end in groups(written, _MASK) if re.search(r"[<>≤≥]|\\[lg]e", written) else ():
         inside = re.sub(r"(?:\\right)?\\?$", "", written[found.end() : end - 1])
         before = written[: found.start()]
         tests = any(outside(inside, r"[<>≤≥]|\\[lg]eq?\b"))
@@ -139,7 +139,7 @@ def with_transposes(written: str, known: Collection[str]) -> str:
 
 def with_axis(written: str, axis: int) -> str:
     """With an axis for each softmax that has none."""
-    for found, end in _groups(written, r"softmax\}?\s*\("):
+    for found, end in groups(written, r"softmax\}?\s*\("):
         if not any(outside(written[found.end() : end - 1], ",|softmax")):
             written = f"{written[: end - 1]}, axis={axis}{written[end - 1 :]}"
     return written

@@ -31,6 +31,7 @@ def standard_subscripts(typed: str) -> str:
         order = letters[::-1] if found[0][0] == "_" else letters
         return f"_{{{','.join(order)}}}"
 
+    typed = re.sub(r"(?<![A-Za-z\\_])[Ss]um(?=_(?:[{(]|[i-k]\b))", "Σ", typed)
     typed = re.sub(f"(?:{below})?{above}(?:{below})?", lowered, typed)
     free = [
         i

@@ -5,6 +5,7 @@ import re
 from symgd.teach.working.notation import flattened
 
 _ARROWS = r"\\(?:Rightarrow|Longrightarrow|implies|therefore|rightarrow|to|iff)(?![A-Za-z])"
+_ANGLED = r"<([^<>=\n]+[,;][^<>=\n]+)>"
 _MISTYPED = {
     r"(?<![^\W\dx])In(?=[(|]|\d?x\b| ?[x\d] ?(?:[-+*/)\n]|$))": "ln",
     r"(?m)(?:^|(?<=[=:] )|(?<=[=:]))~(?= ?-?\d)": "≈",
@@ -56,7 +57,8 @@ def lines_of(text: str) -> list[str]:
         text = re.sub(r"\\begin\{([pb]matrix|cases)\}(.*?)\\end\{\1\}", _grid, text, flags=re.S)
         for pattern, plain in _LATEX.items():
             text = re.sub(pattern, plain, text)
-    text = re.sub(r"(?m)((?:^|[=:]|[a-z]{2} ) ?)<([^<>=\n]+[,;][^<>=\n]+)>", r"\1⟨\2⟩", text)
+    text = re.sub(rf"(?m)((?:^|[=:*.]|\\cdot|[a-z]{{2}} ) ?){_ANGLED}", r"\1⟨\2⟩", text)
+    text = re.sub(rf"(?m){_ANGLED}(?= ?(?:$|[*/]|\\cdot)| =)", r"⟨\1⟩", text)  # as in 2<x, y>
     text = re.sub(rf"{_ARROWS}|[⇒⟹→∴⇔]|(?<!<)[=-]=?>(?!\s*$)", " so ", text)
     text = re.sub("î|ĵ|k̂", lambda found: " " + {"î": "i", "ĵ": "j"}.get(found[0], "k"), text)
     return [line.strip() for line in text.split("\n") if line.strip()]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from symgd.errors import SymgdError
@@ -9,6 +10,7 @@ from symgd.read import canonical
 from symgd.read.names import word_set
 from symgd.read.source import clip
 from symgd.teach.typed.markup import lines_of
+from symgd.teach.typed.places import Place, mentions, own_value, with_places
 from symgd.teach.typed.prose import CONSEQUENCES, Island, is_condition, islands
 from symgd.teach.typed.remarks import without_rounding, without_units
 from symgd.teach.typed.rounding import is_rounded
@@ -44,6 +46,8 @@ _ALTERING = word_set(
 _AMOUNTS = word_set("value answer result slope gradient rate")  # "a slope of 6" is 6
 _RESULTS = _AMOUNTS | word_set("derivative ans solution tangent normal")  # they name a number
 _DENIALS = word_set("not isn't don't never cannot can't doesn't wrong")
+_SAME = _LEADING | word_set("it this that which we")  # no new subject, as in "at 3 it is 6"
+_HEIGHTS = word_set("function height curve position f y")  # their value is no slope
 _KINDS = word_set("real positive any values")  # of number, in "for all real x"
 _RULE = r"^[-_—─]{3,}$"
 _THROUGH = r"y ?[-+−] ?[-\d./()]+"  # the left of y - 2 = m(x - 1)
@@ -72,7 +76,10 @@ def read_sheet(text: str, letters: Iterable[str], functions: Iterable[str] = ("f
         ]
     sheet = Sheet(_with_cases(reader.statements), reader.functions, measured)
     if all(each.aside for each in sheet.answers) and re.search(_DENIED, " ".join(lines)):
-        sheet.statements.append(Statement([Side(UNDEFINED, len(lines))]))
+        denials = reader.denials or [Statement([Side(UNDEFINED, len(lines))])]
+        sheet.statements += [replace(each, aside=False) for each in denials]
+    else:
+        sheet.statements += reader.denials
     if reader.unfinished and len(reader.unfinished.sides) == 1:
         raise SymgdError(f"no formula follows {clip(reader.unfinished.sides[0].text)}.")
     return sheet
@@ -106,6 +113,8 @@ class _Reader:
         self.letters, self.functions = letters, functions
         self.statements: list[Statement] = []
         self.unfinished: Statement | None = None  # the last label that has only = after it
+        self.denials: list[Statement] = []  # remarks such as "undefined at 0"
+        self.heading: Place | None = None  # one that stood alone, for the clause after it
 
     def read(self, line: str, number: int) -> None:
         start = len(self.statements)
@@ -115,7 +124,10 @@ class _Reader:
     def _read_clause(self, clause: str, number: int, start: int) -> None:
         """`start` is how many statements there were before this line."""
         first, reasoning, waiting = len(self.statements), False, ""  # for a case still to come
-        for before, text, after in self._pieces(clause):
+        place, self.heading = self.heading, None  # for the statements to come
+        fresh = False  # whether the last piece was a place
+        for piece, found in with_places(self._pieces(clause), self.letters):
+            before, text, after = piece
             here = self.statements[first:]
             if here and before and text[0] in "^*/+":
                 here[-1].altered = before[-1]
@@ -123,11 +135,13 @@ class _Reader:
             if _TURNS.intersection(before) or (not before and here and here[0].aside):
                 reasoning = False
             reasoning = reasoning or reason
-            if condition := self._condition(before, text):
+            if condition := found.condition if found else self._condition(before, text):
                 if here:
                     self._restrict(here[-1], condition, before)
                 waiting = "" if here else condition
-            elif made := self._statement(text, number, before):
+            if found:
+                place = self._locate(found, piece, here, number)
+            elif not condition and (made := self._statement(text, number, before)):
                 subject = after[:1] in (("is",), ("has",)) and bool(self._label(text))
                 mentioned = not made.derivative and (subject or _is_mentioned(before, text))
                 mentioned = mentioned or _is_a_line(before, made)
@@ -141,7 +155,58 @@ class _Reader:
                 follows = len(self.statements) > start and _LEADING.isdisjoint(before)
                 offered = follows and (not before or not _HEDGES.isdisjoint(before))
                 made.rival = "or" in before or (offered and not made.is_named)
+                if place:
+                    made.at = made.at or place.at
+                    if fresh and not made.is_named and "or" not in before:
+                        self._carry_on(made, before)
                 self._add(made, text, after)
+            fresh = bool(found)
+        if fresh and place and place.plain:
+            if len(self.statements) == first:
+                self.heading = place
+            else:
+                self.statements[-1].at = self.statements[-1].at or place.at
+
+    def _locate(
+        self, place: Place, piece: Island, here: list[Statement], line: int
+    ) -> Place | None:
+        """It belongs to a label or a number before it. Otherwise it is left for what follows."""
+        last = here[-1] if here and not here[-1].at else None
+        leads = place.equated or (_LEADING - CONSEQUENCES).intersection(piece.after[-1:])
+        denied = bool(re.search(_DENIED, " ".join((*piece.before, *piece.after))))
+        label = self._label(last.sides[0].text) if last and len(last.sides) == 1 else None
+        if last and label and (last.derivative or not denied):
+            last.label, last.at, last.aside = label, place.at, False
+            last.sides += [Side(UNDEFINED, line)] * denied
+        elif last and last.result.text == UNDEFINED:
+            last.at = place.at
+        elif denied:
+            self.denials.append(Statement([Side(UNDEFINED, line)], aside=True, at=place.at))
+        elif (
+            last and place.plain and not (leads or last.aside or self._is_general(last.result.text))
+        ):
+            last.at = place.at
+        else:
+            return place
+        return None
+
+    def _is_general(self, text: str) -> bool:
+        return mentions(text, self.letters, self.letters)
+
+    def _carry_on(self, made: Statement, before: tuple[str, ...]) -> None:
+        """In "f'(x) = 2x, so at 3 it is 6", the 6 is no rival, and takes the only label."""
+        is_height = _HEIGHTS.intersection(before[-3:-1]) and _RESULTS.intersection(before) <= {
+            "value"
+        }
+        made.rival, made.aside = False, made.aside or bool(is_height)
+        labels = {each.derivative for each in self.statements} - {None}
+        if (
+            len(labels) == 1
+            and _SAME.issuperset(before)
+            and (label := self.statements[-1].derivative)
+        ):
+            made.label = label._replace(at=())
+            made.sides.insert(0, self.statements[-1].sides[0])
 
     def _with_labels(self, line: str) -> str:
         """With a label in the place of words that name a derivative."""
@@ -155,6 +220,7 @@ class _Reader:
         named = rf"({'|'.join(_ORDINALS)}) deriv(?:ative)?"
         line = re.sub(rf"(?i)\b{named}{_TOLD}", ordinal, line)
         line = re.sub(rf"(?i)^(?:the )?{named}$", ordinal, line)
+        line = re.sub(r"\b([Ww]hen|[Ww]here|[Ii]f) ([a-z]) is (?=-?[\d.π])", r"when \2 = ", line)
         line = re.sub(r"^((?:[Aa]t |[Ff]or |[Ww]hen )?[a-z] ?= ?-?[\d./]+): ", r"\1, ", line)
         line = re.sub(r"(?:^|[,.] )(?:in |for )?(\w+)(?: partial)? ?:(?!=)", partial, line)
         line = re.sub(r"(?<=[\w)]) (?=[a-z] ?[<>≠≥≤] ?-?[\d.]+$)(?<![a-z]{2} )", ", ", line)
@@ -219,15 +285,26 @@ class _Reader:
         if not signs and len(parts := split(text, ":")) == 2 and self._label(parts[0]):
             texts, signs = [part.strip() for part in parts], ["="]
         sides = [Side(t, number, s == "≈") for t, s in zip(texts, ["=", *signs], strict=True) if t]
+        if not sides:
+            return None
         if not texts[0] and self.statements and _RESULTS.isdisjoint(before[-1:]):
             chains = [each for each in self.statements if not each.aside] or self.statements
             chains[-1].sides += sides
             return None
         label = self._label(sides[0].text)
-        if not label and len(sides) == 2 and (end := self._label(sides[1].text)) and end.by:
+        if (
+            not label
+            and len(sides) == 2
+            and (end := self._label(sides[1].text))
+            and (end.by or end.grid)
+        ):
             label, sides = (None, sides) if end.operand else (end, sides[::-1])
+        if label and label.kind and not label.grid:  # In J = ∂(u,v)/∂(x,y) = ..., that says more.
+            label = next((e for e in map(self._label, texts[1:-1]) if e and e.grid), label)
         if label and (signs or label.by or label.kind):
             return Statement(sides, label, altered=self._other_order(label, sides[1:-1]))
+        if signs and (value := own_value(texts[0], self.letters)):
+            return Statement(sides, defines=value[0], at=value[1])
         name = canonical(re.sub(r"\([a-z](?:, ?[a-z])*\)$", "", texts[0]))
         new = name.isidentifier() and len(names_of(name, self.letters)) < 2
         return Statement(sides, defines=name if signs and new else "")
@@ -250,7 +327,9 @@ class _Reader:
                 made.sides, made.altered = [*made.sides, Side(UNDEFINED, made.sides[0].line)], ""
             self.unfinished = made if text.endswith("=") else self.unfinished
         previous = self.statements[-1] if self.statements else None
-        if previous and previous.derivative and len(previous.sides) == 1 and not made.is_named:
+        if previous and previous.label and len(previous.sides) == 1 and not made.is_named:
+            if made.aside and after[:1] == ("is",):  # It is the x^2 of "f' of x^2 is 2x".
+                return
             previous.sides += made.sides
             previous.altered, previous.aside = made.altered, previous.aside and made.aside
             previous.condition = made.condition
@@ -291,7 +370,7 @@ def _with_cases(statements: list[Statement]) -> list[Statement]:
         if each.condition in ("", *(case.condition for case in cases)) or len(labels) > 1:
             break
         cases.append(each)
-    if len(cases) < 2:
+    if len(cases) < 2 or all(case.at for case in cases):
         return statements
     written = "sqrt(-1)"
     for case in cases:

@@ -21,6 +21,9 @@ _DOT = (  # for times: before a letter or a bracket, or after one and before a d
     r"(?<!\bnp)(?<!numpy)(?<!math)(?<=[\w)\]}])\s*\.\s*(?=[^\W\d]|[(\[\\√])(?!T\b|dot\()"
     r"|(?<=[^\W\d]|[)\]])\s*\.\s*(?=\d)|(?<=\d) \. (?=\d)"
 )
+_EXPONENT = (
+    r"((?<![\^_])[e\d]\^|(?<![a-z])[ab]\^)(-?(?:[\d.]+[a-z]{1,2}|[a-z]{2})(?:\^\d|[²³])?)(?![a-z^])"
+)
 _CROSS = r"(?<=[\w)]) x (?=[\w(])"  # for times
 _DOUBTS = (  # what else a text may mean: only a teacher can tell
     (_CROSS, " * "),
@@ -65,6 +68,9 @@ def respelled(text: str, letters: tuple[str, ...]) -> str:
     for unusual, usual in _UNUSUAL.items():
         text = re.sub(unusual, usual, text)
     text = re.sub(r"(?<![\\A-Za-z_])(?!(?<=\d)E[-+]?\d)[A-Za-z]+", folded, text)
+    text = re.sub(
+        r"(\w)_(hat|bar)", lambda f: f[1] + f[2] if f[1] + f[2] in letters else f[0], text
+    )
     numbered = {name.upper(): name for name in letters if name[-1].isdigit()}
     text = re.sub(
         r"[A-Z]\d+", lambda f: f[0] if f[0] in letters else numbered.get(f[0], f[0]), text
@@ -186,6 +192,8 @@ def _regrouped(text: str) -> Iterator[str]:
     ):
         if found[4] or (int(found[3]) > 1 and math.gcd(int(found[2]), int(found[3])) == 1):
             yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
+    if "/" in text and (raised := re.sub(_EXPONENT, r"\1(\2)", text)) != text:
+        yield raised  # Below a line, the reader would part the 2 of e^2x from its x.
     for found in re.finditer(rf"(?<!a){WAVE} ?[a-z](?=\^2|²)", text):
         yield f"{text[: found.start()]}({found[0]}){text[found.end() :]}"
     if (crossed := re.sub(r"(?<=[\w)]) x (?=\d|\(-?\d+\))", " * ", text)) != text:

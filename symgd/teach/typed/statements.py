@@ -31,6 +31,7 @@ class Statement:
     aside: bool = False  # it is a reason, or part of a sentence
     rival: bool = False  # it is offered as well as the statement before it
     altered: str = ""  # a word beside it that changes its meaning
+    at: tuple[str, ...] = ()  # the point at which it is said to hold
 
     @property
     def result(self) -> Side:
@@ -63,7 +64,8 @@ class Sheet:
         return {
             each.defines or "g": each.result.text
             for each in self.statements
-            if each.defines or (each.label and each.label[:3] == ("g", (), "") and each.sides[1:])
+            if (each.defines and not each.sides[0].text.endswith(f"({','.join(each.at)})"))
+            or (each.label and each.label[:3] == ("g", (), "") and each.sides[1:])
         }
 
     def is_about_a_part(self, label: Label) -> bool:
@@ -84,6 +86,8 @@ class Sheet:
         def rank(each: Statement) -> int:
             if each.derivative:
                 return 2 * each.aside + self.is_about_a_part(each.derivative)
+            if each.defines and each.at:  # as v(2) is
+                return 2 * each.aside
             return 2 * each.aside + (each.is_named and each.defines.lower() not in _RESULTS)
 
         least = min(map(rank, whole), default=0)

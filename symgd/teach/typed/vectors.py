@@ -3,9 +3,12 @@
 import re
 from functools import lru_cache
 
-from symgd.teach.working.brackets import outside, split, unwrapped
+from symgd.read.vocabulary import function
+from symgd.teach.typed.runs import names_of
+from symgd.teach.working.brackets import depths, outside, split, unwrapped
 
-_TRANSPOSE = r"(?<=[)\]>⟩])\s*(?:\^\s*[{(]?\s*(?:T|t|\\top)\s*[})]?|[ᵀ']|\.T)\s*$"
+_TURN = r"\s*(?:\^\s*[{(]?\s*(?:T|t|\\top)\s*[})]?|[ᵀ']|\.T)"
+_TRANSPOSE = rf"(?<=[)\]>⟩]){_TURN}\s*$"
 # Surest first: a comma between digits may be a decimal mark, and a space may multiply.
 _SEPARATORS = (r";|(?<!\d),|,(?!\d)", r"[;,]", r"[;,]|(?<=[\w)\]])\s+(?=[\w(\[]|-\S)")
 
@@ -14,12 +17,45 @@ _SEPARATORS = (r";|(?<!\d),|,(?!\d)", r"[;,]", r"[;,]|(?<=[\w)\]])\s+(?=[\w(\[]|
 def parts_of(text: str, count: int, letters: tuple[str, ...]) -> list[str]:
     """`count` parts if it can be cut into so many, and otherwise its likeliest parts."""
     units = list("ijk"[:count]) if count > 1 else []
-    for axes in (units, [f"d{x}" for x in letters]):
+    for axes in (units, [f"d{x}" for x in letters], [f"{x}_hat" for x in letters]):
         if len(axes) == count and set(axes).isdisjoint(letters) and (parts := _along(text, axes)):
             return parts
     spaced = count > 1 and text.lstrip().startswith("[")
     cuts = [_cut(text, separator) for separator in _SEPARATORS[: 2 + spaced]]
+    if len(cuts[0]) == 1 < len(letters) * count and (
+        made := _product(text.strip(), count, letters)
+    ):
+        cuts.insert(0, made)
     return next((parts for parts in cuts if len(parts) == count), cuts[0])
+
+
+def _product(text: str, count: int, letters: tuple[str, ...]) -> list[str]:
+    """The parts of a list with a factor, as in 2(x, y)/r, or the dot product of two lists."""
+    depth = depths(text)
+    starts = [found.start() for found in outside(text, r"[(\[⟨]")]
+    if depth[-1] or any(outside(text, r"(?<=[^\s^*/])\s*[-+−]")):
+        return []
+    spans = [(k, depth.index(0, k + 1)) for k in starts if not depth[k]]
+    lists = [(a, b) for a, b in spans if len(_cut(text[a:b], "[;,]")) > 1]
+    if not lists or _cut(text, "[;,]")[1:]:
+        return []
+    (start, stop), (second, end) = lists[0], lists[-1]
+    end += len(turn[0]) if (turn := re.match(_TURN, text[end:])) else 0
+    before, after = text[:start].rstrip(" *"), text[end:].strip()
+    word = re.search(r"[^\W\d]\w*$", before)
+    called = word and (function(word[0]) or not names_of(word[0].rstrip("0123456789"), letters))
+    if called or before.endswith(("^", "/", "'", "_")) or re.match(r"[\^²³]|\*\*", after):
+        return []
+    if len(lists) == 1:
+        parts = parts_of(text[start:end], count, letters) if count > 1 else []
+    else:
+        left, right = (_cut(each, "[;,]") for each in (text[start:stop], text[second:end]))
+        dotted = re.fullmatch(r"\s*(?:[*·.]|\\cdot)\s*", text[stop:second]) and len(left) == len(
+            right
+        )
+        parts = [" + ".join(map("({})*({})".format, left, right))] if dotted else []
+    factor = {"": "", "+": "", "-": "-"}.get(before, f"({before})*")
+    return [f"{factor}({part}){after}" for part in parts]
 
 
 def _cut(text: str, separator: str) -> list[str]:

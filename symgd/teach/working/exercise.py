@@ -22,18 +22,24 @@ _SELDOM_CONSTANT = {"r", "s", "t", "u", "v", "theta"}
 class Target(NamedTuple):
     """One thing to find."""
 
-    name: str  # of the function
+    name: str  # of the function, or of those in a determinant, with commas between
     by: tuple[str, ...] = ()
     kind: str = ""  # "directional" or "determinant", which go by all of `by` at once
 
     @property
     def unordered(self) -> "Target":
-        return self._replace(by=tuple(sorted(self.by)))
+        return self if self.kind else self._replace(by=tuple(sorted(self.by)))
+
+    @property
+    def functions(self) -> list[str]:
+        return self.name.split(",")
 
     @property
     def label(self) -> str:
+        if self.kind == "directional":
+            return f"D_u {self.name}"
         if self.kind:
-            return f"D_u {self.name}" if self.kind == "directional" else "det J"
+            return f"d({self.name})/d({','.join(self.by)})"
         if not self.by:
             return self.name
         below = " ".join(f"d{x}{_raised(len(list(run)))}" for x, run in groupby(self.by))
@@ -100,11 +106,14 @@ class Exercise:
         if kind == "directional":
             return over(self.along(target), self.length)
         if kind == "determinant":
-            return _determinant([[self.tidied(Target(n, (x,))) for x in by] for n in self.outputs])
+            return _determinant(self.jacobian(target))
         graph = self.outputs[name]
         for k in range(1, len(by)):  # In order, so that a high order needs no deep recursion.
             graph = self.tidied(Target(name, by[:k]))
         return self.slope(graph, name, by[-1]) if by else graph
+
+    def jacobian(self, target: Target) -> list[list[Node]]:
+        return [[self.tidied(Target(n, (x,))) for x in target.by] for n in target.functions]
 
     def along(self, target: Target) -> Node:
         """The gradient times the direction, whatever its length."""
@@ -125,9 +134,8 @@ class Exercise:
                 raise SymgdError(f"the direction needs a number for each of {_listed(variables)}.")
             return [Target(name, variables, label.kind) for name in names]
         if label.kind == "determinant":
-            if not 1 < len(variables) == len(self.outputs) <= 5:
-                raise SymgdError("a determinant needs two to five functions of as many variables.")
-            return [Target(self.name, variables, label.kind)]
+            grid = label.grid or (self.ask and variables != label.at and self.ask.grid)
+            return [self._determinant(*grid or (tuple(self.outputs), variables))]
         by = label.by
         if "" in by and (x := self._prime(variables)):
             by = (x,) * len(by)
@@ -142,6 +150,16 @@ class Exercise:
                 )
                 raise SymgdError(f"{lacking}. The variables are {_listed(variables)}.")
         return [Target(name, by) for name in names]
+
+    def _determinant(self, rows: tuple[str, ...], columns: tuple[str, ...]) -> Target:
+        if not 1 < len(set(columns)) == len(columns) == len(self.outputs) <= 5:
+            raise SymgdError("a determinant needs two to five functions of as many variables.")
+        if sorted(rows) != sorted(self.outputs) or not set(columns) <= set(self.letters):
+            raise SymgdError(
+                f"a determinant has the functions {_listed([*self.outputs])} above the line, "
+                f"and variables among {_listed(self.letters)} below it."
+            )
+        return Target(",".join(rows), columns, "determinant")
 
     @property
     def usual(self) -> list[Target]:
@@ -173,7 +191,9 @@ class Exercise:
         return self.letters
 
     def _variables_of(self, name: str, label: Label) -> tuple[str, ...]:
-        """In f'(x), the argument says."""
+        """In f'(x) and ∇f(w, b), the arguments say."""
+        if label.kind not in ("", "directional") and sorted(label.at) == sorted(self.variables):
+            return label.at
         said = "" in label.by and label.at and set(label.at) <= set(self._independent(name))
         return label.at if said else self.variables
 

@@ -1,7 +1,7 @@
 """Reading what a question gives: a function, an equation, a curve or several functions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -41,14 +41,15 @@ def read_shape(
     head, body = heads[-1], sides[-1][-1]
     if len(heads) > 1 and all(heads) and _are_apart(heads, sides):
         named = {each[0]: side[1] for each, side in zip(heads, sides, strict=True) if each}
-        return _system(named, head, chosen, formula_of)
+        return _system(named, head, chosen, formula_of, bool(variables))
     if (
         not steps
         and unwrapped(body) != body.strip()
         and len(parts := split(unwrapped(body), "[,;]")) > 1
     ):
         stem = head[0] if head else "f"
-        return _system({f"{stem}{k}": p for k, p in enumerate(parts, 1)}, head, chosen, formula_of)
+        named = {f"{stem}{k}": part for k, part in enumerate(parts, 1)}
+        return _system(named, head, chosen, formula_of, bool(variables))
     if len(sides[-1]) == 2 and sides[-1][0].strip() and _is_equation(head, sides[-1], variables):
         formula = formula_of("; ".join([*steps, "({})-({})".format(*sides[-1])]))
         if len(formula.variables) < 2:
@@ -118,7 +119,9 @@ def _is_equation(head: tuple[str, str] | None, sides: list[str], variables: Any)
     return bool(run) or uses(name, sides[1]) or (name == "x" and uses("y", sides[1]))
 
 
-def _system(parts: dict[str, str], head: Any, chosen: tuple[str, ...], formula_of: Any) -> Exercise:
+def _system(
+    parts: dict[str, str], head: Any, chosen: tuple[str, ...], formula_of: Any, declared: bool
+) -> Exercise:
     """The parts are read as one sum, so that they share their variables and params."""
     header = f"f({head[1]}) = " if head and head[1] and set(parts) != {"x", "y"} else ""
     by = [name for name in chosen if name not in parts]
@@ -133,6 +136,8 @@ def _system(parts: dict[str, str], head: Any, chosen: tuple[str, ...], formula_o
     if circular := set(names_in(outputs.values())) & set(outputs):
         raise SymgdError(f"{min(circular)} is used before it is defined.")
     variables = tuple(name for name in formula.variables if name not in outputs)
+    if not (declared or header):
+        variables = _radius_first(variables, outputs)
     root = total((1, graph) for graph in outputs.values())
     formula = replace(formula, root=root, variables=variables)
     moving = set(variables) & {*_PARAMETERS, "r", "v", "rho"}
@@ -140,6 +145,23 @@ def _system(parts: dict[str, str], head: Any, chosen: tuple[str, ...], formula_o
     if set(outputs) == {"x", "y"} and one:
         return Curve(parameter_first(formula), outputs, chosen)
     return Exercise(formula, outputs, chosen)
+
+
+def _radius_first(variables: tuple[str, ...], outputs: Mapping[str, Node]) -> tuple[str, ...]:
+    """Polar coordinates go as in a textbook: the radius, and then the angle that all depend on."""
+    if not ({"r", "rho"} & {*variables} and {"theta", "phi"} & {*variables}):
+        return variables
+    used = [name for graph in outputs.values() for name in names_in([graph])]
+    return tuple(sorted(variables, key=lambda x: (x not in ("r", "rho"), -used.count(x))))
+
+
+def in_order_of(point: Iterable[str], variables: tuple[str, ...], source: Any) -> tuple[str, ...]:
+    """A point such as w=1, b=0 orders the variables, unless their names or a header do."""
+    stems = {name.rstrip("0123456789") for name in variables}
+    headed = re.search(r"\w\s*\([^()=]*,[^()=]*\)\s*:?=", str(source))
+    settled = headed or len(stems) == 1 or stems <= {"x", "y", "z"}
+    named = tuple(name for name in point if name in variables)
+    return variables if settled or len(named) < len(variables) else named
 
 
 def parameter_among(variables: tuple[str, ...]) -> list[str]:

@@ -37,6 +37,8 @@ class Layout:
     def label(self, left: Target | Node) -> str:
         if isinstance(left, Node):
             return self.plain(left)
+        if left.kind == "determinant":
+            return f"det J = {left.label}"
         if left.by or not 0 < len(self.arguments) <= 8:
             return left.label
         return f"{left.name}({', '.join(self.arguments)})"
@@ -45,8 +47,11 @@ class Layout:
         if isinstance(left, Node):
             return self.typeset(left)
         name, by, kind = left
+        if kind == "directional":
+            return rf"D_{{u}} {symbol(name)}"
         if kind:
-            return rf"D_{{u}} {symbol(name)}" if kind == "directional" else r"\det J"
+            top, bottom = (", ".join(map(symbol, names)) for names in (left.functions, by))
+            return rf"\frac{{\partial({top})}}{{\partial({bottom})}}"
         if not by:
             own = 0 < len(self.arguments) <= 8
             return symbol(name) + f"({', '.join(map(symbol, self.arguments))})" * own

@@ -1,11 +1,12 @@
 """The ways in which a textbook names a derivative: f''(2), y', f_xy, d^2y/dx^2, ∇f, J."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
 from symgd.formula.greek import GREEK, GREEK_NAMES
-from symgd.read.names import SUBSCRIPTS, level, plain
+from symgd.read.names import ACCENTS, SUBSCRIPTS, level, plain
 from symgd.teach.working.brackets import unwrapped
 
 MOST_ORDER = 200
@@ -13,9 +14,14 @@ _WHOLE = {
     "gradient": r"(?:∇|(?i:nabla|gradient|grad))(?:_(?P<by>\w+?))??_?\(?(?P<name>{name})?\)?",
     "hessian": r"(?:(?:∇|nabla|D)\^2|(?i:hessian|hess)|H)_?\(?(?P<name>{name})?\)?",
     "jacobian": r"(?:(?i:jacobian|jac)|J|D(?=[fFgG]))_?\(?(?P<name>{name})?\)?",
-    "determinant": r"det\(?(?:J|Df)\w?\)?|\|J\||(?i:determinant)|d\(\w+,[\w,]+\)/d\([\w,]+\)",
-    "directional": r"(?:D|∇|nabla)_?[uvn]\(?(?P<name>{name})?\)?|(?i:directional)",
+    "determinant": r"(?i:det)(?:\(?(?:J|Df)_?\w?\)?)?|\|J\||(?i:(?:jacobian)?determinant)",
+    "directional": r"(?:D|∇|nabla)_?[uvn](?:_hat)?\(?(?P<name>{name})?\)?|(?i:directional)",
 }
+_GRID = r"(?:det)?[(|]?[dD]\((\w+(?:,\w+)+)\)/[dD]\((\w+(?:,\w+)+)\)[)|]?"  # ∂(u,v)/∂(x,y)
+_ACCENTED = (
+    rf"\\(hat|bar|tilde)(?:\s*\{{\s*(\\?[^\W\d_]+)\s*\}}| ([^\W\d_])\b)"
+    rf"|([^\W\d_])([{''.join(ACCENTS)}])"
+)
 _ROMAN = {"iv": 4, "v": 5, "vi": 6}
 _ORDER = r"(?:\^\d+|[²³⁴])?"
 _OPERATOR = (  # d/dx, and what it is applied to
@@ -30,6 +36,7 @@ class Label(NamedTuple):
     kind: str = ""  # a key of _WHOLE, for what is more than one plain derivative
     at: tuple[str, ...] = ()  # its arguments as typed: x, 2 or x=2
     operand: str = ""  # what d/dx[...] is applied to
+    grid: tuple[tuple[str, ...], ...] = ()  # the functions and the variables of ∂(u,v)/∂(x,y)
 
 
 def flattened(text: str) -> str:
@@ -49,8 +56,19 @@ def flattened(text: str) -> str:
         .replace("ẏ", "y'(t)")
         .replace("\\nabla", "∇")
     )
+    text = unicodedata.normalize(
+        "NFC", re.sub(_ACCENTED, _named, unicodedata.normalize("NFD", text))
+    )
     inner = r"\{\s*(d(?:[^{}]|\{[^{}]*\}){0,40})\}"
     return re.sub(rf"\\[dt]?frac\s*{inner}\s*{inner}", _quotient, text)
+
+
+def _named(found: re.Match[str]) -> str:
+    """ŷ and \\hat{y} as y_hat, apart from the letters beside it. î is a unit vector."""
+    letter, accent = found[2] or found[3] or found[4], found[1] or ACCENTS[found[5]]
+    before, after = found.string[: found.start()][-1:], found.string[found.end() :][:1]
+    left, right = " " * (before.isalpha() and before != "d"), " " * after.isalpha()
+    return found[0] if letter in "ijk" else f"{left}{letter}_{accent}{right}"
 
 
 def _primes(found: re.Match[str]) -> str:
@@ -59,7 +77,7 @@ def _primes(found: re.Match[str]) -> str:
 
 def _quotient(found: re.Match[str]) -> str:
     written = f"{_squeezed(found[1])}/{_squeezed(found[2])}"
-    return f" {written} " if re.fullmatch(r"d[\w^]*/d[\w^]+", written) else found[0]
+    return f" {written} " if re.fullmatch(rf"d[\w^]*/d[\w^]+|{_GRID}", written) else found[0]
 
 
 def _squeezed(text: str) -> str:
@@ -80,6 +98,11 @@ def read_label(text: str, letters: Collection[str], names: Collection[str] = ())
     text = flattened(text).strip()
     if text[:1].isdigit() or text[:1] in "+-":
         return None
+    if grid := re.fullmatch(rf"{_GRID}(?:\|_?(.+))?", _squeezed(text)):
+        at = tuple(unwrapped(grid[3]).split(",")) if grid[3] else ()
+        return Label(
+            kind="determinant", at=at, grid=tuple((*g.split(","),) for g in grid.group(1, 2))
+        )
     if applied := re.fullmatch(_OPERATOR, text):
         label, operand = read_label(applied[1], letters), applied[2]
     elif within := re.fullmatch(rf"(d{_ORDER}) ?(\(.+\)) ?(/ ?d[^()]+)", text):  # d(x^2)/dx

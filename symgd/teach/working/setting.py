@@ -16,6 +16,7 @@ from symgd.teach.working.conditions import read_assumptions, read_constant, read
 from symgd.teach.working.exercise import Curve, Equation, Exercise
 from symgd.teach.working.given import (
     each_itself,
+    in_order_of,
     parameter_among,
     parameter_first,
     read_shape,
@@ -73,7 +74,16 @@ def read_exercise(
         if exercise.ask and exercise.ask.kind != "directional":
             raise SymgdError(f"a direction does not go with {ask}. Leave one of them out.")
     assumed = read_assumptions(assume, source, exercise.letters)
-    return placed(replace(exercise, assumed=assumed), at)
+    exercise = placed(replace(exercise, assumed=assumed), at)
+    if (
+        type(exercise) is Exercise
+        and len(exercise.outputs) == 1
+        and exercise.point
+        and not variables
+    ):
+        order = in_order_of(exercise.point, exercise.formula.variables, source)
+        exercise = replace(exercise, formula=replace(exercise.formula, variables=order))
+    return exercise
 
 
 def _shape(source: Any, wrt: Any, variables: Any, params: tuple[str, ...], most: int) -> Exercise:

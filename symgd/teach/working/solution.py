@@ -74,8 +74,7 @@ class Solution:
 
     def _combined(self, target: Target) -> Node:
         exercise = self.exercise
-        names = list(exercise.outputs) if target.kind == "determinant" else [target.name]
-        slopes = [self.find(Target(name, (x,))) for name in names for x in target.by]
+        slopes = [self.find(Target(name, (x,))) for name in target.functions for x in target.by]
         first = Line(exercise.truth(target), "the determinant of these")
         if target.kind == "directional":
             norm = exact_form(exercise.length) or exercise.length
