@@ -8,12 +8,13 @@ from typing import NamedTuple
 from symgd.errors import SymgdError
 from symgd.read.source import clip
 from symgd.teach.iterates.numbers import Number, inside, read_numbers, split
-from symgd.teach.iterates.statements import Statement, bare, indexed, statements
+from symgd.teach.iterates.statements import Statement, bare, indexed, opening, statements
 from symgd.wording import counted
 
 LONGEST = 20_000  # characters
 MOST_STEPS = 200
 _USUAL = ("x", "w", "theta", "θ", "z", "u", "beta", "β", "p")  # names for the point
+_SPACED = r"(?![-−]?[1-9]\d* \d+/\d+$)(?:[-−]?[\d./]++ *+)+"  # numbers, but not 1 1/2
 
 
 class Iterate(NamedTuple):
@@ -27,10 +28,13 @@ class Iterate(NamedTuple):
 
 
 def read_iterates(answer: str, names: Sequence[str]) -> list[Iterate]:
-    """`names` are a point's places, in the order of a bare tuple."""
+    """`names` are a point's places, in the order of a bare tuple if the answer states none."""
     if len(answer) > LONGEST:
         raise SymgdError(f"The answer is longer than {LONGEST:,} characters.")
-    said = _with_rows(statements(answer, names), [*map(bare, names)])
+    spelt, listed = {bare(name): name for name in names}, opening(answer)
+    if len(listed) == len(names) and {*map(bare, listed)} == spelt.keys():
+        names = [spelt[bare(each)] for each in listed]
+    said = _with_rows(statements(answer, names), [*spelt])
     if any(_order(each, names) for each in said):  # Then (dw, db) is working.
         said = [each for each in said if not each.coordinates or _order(each, names)]
     found = _iterates(said, names)
@@ -49,13 +53,16 @@ def _iterates(said: list[Statement], names: Sequence[str]) -> list[Iterate]:
     if found:  # Others may be given whole.
         points = [e for e in said if _is_list(e.value) and (e.coordinates or e.k is not None)]
         found += _whole([each for each in points if each.stem in (*own, "x")], names)
+    elif said[1:] and _order(said[0], names) and all(map(_is_bare_point, said[1:])):
+        found = _whole(said, names)  # Only the first has a label.
     for stem in (*own, *_USUAL, ""):
         found = found or _whole([each for each in said if each.stem == stem], names)
     if not found:
         return []
     found.sort(key=lambda each: each.position)
     last = said[-1]
-    is_point = last.stem in (*own, *_USUAL, "") and _is_list(last.value) == (len(names) > 1)
+    fits = _is_list(last.value) == (len(names) > 1)
+    is_point = last.stem in own or (last.stem in (*_USUAL, "") and fits)
     if is_point and last.position > found[-1].position and (last.final or last.coordinates):
         return [*found, _whole([last], names)[-1]._replace(k=None, final=True)]
     if found[-1].k is None and any(each.k is not None for each in found):
@@ -100,7 +107,7 @@ def _coordinate(label: str, plain: Collection[str]) -> tuple[str, int | None]:
 def _points(text: str, count: int) -> list[str]:
     """It may be a list of them."""
     for listed in (text, inside(text) or ""):
-        spaced = "| +" * bool(count == 1 and re.fullmatch(r"(?:[-−]?[\d./]++ *+)+", listed))
+        spaced = "| +" * bool(count == 1 and re.fullmatch(_SPACED, listed))
         items = [each for each in split(listed, rf"[,;]| (?=[(\[]){spaced}") if each]
         if len(items) > 1 and (count == 1 or all(_is_list(item) for item in items)):
             return items
@@ -109,6 +116,10 @@ def _points(text: str, count: int) -> list[str]:
 
 def _is_list(text: str) -> bool:
     return len(split(inside(text) or text, "[,;]")) > 1
+
+
+def _is_bare_point(said: Statement) -> bool:
+    return not said.stem and _is_list(said.value)
 
 
 def _with_rows(said: list[Statement], plain: Sequence[str]) -> list[Statement]:
@@ -120,10 +131,9 @@ def _with_rows(said: list[Statement], plain: Sequence[str]) -> list[Statement]:
         and not re.search(r"[^\W\d]{3}|[\d)] ?[-+*] ?[\d(]*\(", each.value)
     }
     listed = {bare(each.label) for each, row in rows.items() if row[1:] or "," in each.value}
+    # x1 = (1, 2) is a point, even in the variables x1 and x2.
     like_points = all(each.k is not None and len(row) == len(plain) for each, row in rows.items())
-    if (
-        len(plain) == 1 or listed != set(plain) or like_points
-    ):  # as x1 = (1, 2) is, even in the variables x1 and x2
+    if len(plain) == 1 or listed != set(plain) or like_points:
         return said
     return [
         each._replace(value=value.replace(",", ".") if each in rows else value)

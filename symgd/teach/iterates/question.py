@@ -123,10 +123,9 @@ class Question:
 
 
 def _named(start: Any) -> list[str]:
-    names = re.findall(r"([^,;=]+)=", start) if isinstance(start, str) else start
-    return (
-        [canonical(str(name).strip()) for name in names] if isinstance(start, str | Mapping) else []
-    )
+    if isinstance(start, str):
+        return [canonical(name.strip()) for name in re.findall(r"([^,;=]+)=", start)]
+    return [canonical(str(name)) for name in start] if isinstance(start, Mapping) else []
 
 
 def _value(name: str, given: Any, known: Mapping[str, float]) -> Any:

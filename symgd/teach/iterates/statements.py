@@ -24,7 +24,8 @@ _HEADING = re.compile(
 )
 _TUPLE = rf"[(\[⟨] *({_NAME}(?:[,; ]++{_NAME})+) *[)\]⟩](?:\^?\{{?[Tᵀ']\}}?)?([_^]\S+)?"
 _NEW = (  # after a name, as in w_new and x^(k+1)
-    r"(?<=\w)(?:[_^]?(\{)?(\()?(?:new|next|final|(?<=[({])[kntij] ?\+ ?1)(?(2)\))(?(1)\})|\^\+|⁺)"
+    r"(?<=[\w)\]])(?:[_^]?(\{)?(\()?(?:new|next|final|(?<=[({])[kntij] ?\+ ?1)(?(2)\))(?(1)\})"
+    r"|\^\+|⁺)"
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _COUNTS = ("one", "two", "three", "four", "five")
@@ -77,6 +78,13 @@ def statements(answer: str, names: Sequence[str]) -> list[Statement]:
             else:
                 found.append(said)
     return [each for each in found if each is found[-1] or not _is_rule(each)]
+
+
+def opening(answer: str) -> list[str]:
+    """The names that an answer starts by listing, as in θ = (b, w) or a table's header."""
+    first = "".join(lines_of(answer)[:1])
+    found = re.match(rf"(?:[Ll]et )?(?:(?:θ|\\?theta|[wxz]) ?= ?)?{_TUPLE}", first)
+    return re.split(r"[,;|\s]+", found[1] if found else first.strip("| "))
 
 
 def _is_next(listed: Statement, more: str) -> bool:

@@ -69,8 +69,8 @@ def claims(exercise: Exercise, sheet: Sheet) -> Claims:
         label = each.label if sheet.is_a_value(each.label) else each.derivative
         if label and (sheet.is_about_a_part(label) or (label.operand and exercise.ask)):
             label = None
-        if label and label.kind == "jacobian" and _is_one_formula(exercise, each):
-            label = label._replace(kind="determinant")  # That is called the Jacobian too.
+        if label and (label.kind == "jacobian" or label.grid) and len(exercise.outputs) > 1:
+            label = label._replace(kind=_jacobian_kind(exercise, each))
         labels.append(label or (labels[-1] if labels and each.rival else None))
     if not exercise.ask and (final := next(filter(None, reversed(labels)), None)):
         exercise = _following(exercise, final)
@@ -87,9 +87,10 @@ def claims(exercise: Exercise, sheet: Sheet) -> Claims:
     return Claims(exercise, targets, given, "" if given else labelled.sides[0].text)
 
 
-def _is_one_formula(exercise: Exercise, statement: Statement) -> bool:
-    count = len(exercise.outputs) ** 2
-    return count > 1 and len(parts_of(statement.result.text, count, exercise.letters)) == 1
+def _jacobian_kind(exercise: Exercise, statement: Statement) -> str:
+    """J and ∂(u,v)/∂(x,y) name both the matrix and its determinant."""
+    parts = parts_of(statement.result.text, len(exercise.outputs) ** 2, exercise.letters)
+    return "jacobian" if parts[1:] else "determinant"
 
 
 def _values(

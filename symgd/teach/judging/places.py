@@ -1,5 +1,6 @@
 """Holding the points that an answer names to the point of its question."""
 
+import re
 from dataclasses import replace
 
 from symgd.errors import SymgdError
@@ -11,6 +12,9 @@ from symgd.teach.typed.statements import UNDEFINED, Sheet, Side, Statement
 from symgd.teach.working.exercise import Equation, Exercise
 from symgd.teach.working.notation import Label
 from symgd.teach.working.setting import arguments, placed
+
+# Names for a derivative of each order. MC is a marginal cost.
+_USUAL = {1: "v|velocity|m|M[A-Z]+", 2: "a|acceleration"}
 
 
 def is_at(exercise: Exercise, at: tuple[str, ...]) -> bool:
@@ -39,12 +43,24 @@ def located(exercise: Exercise, sheet: Sheet) -> Sheet:
         return sheet
     values = [each for each in sheet.answers if not (each.aside or is_general(exercise, each))]
     order = len(exercise.ask.by) if exercise.ask else 1
-    answered = any(each.derivative and len(each.derivative.by) in (0, order) for each in values)
-    statements = (  # Beside a value of s', that of v(2) is a remark too.
-        replace(each, aside=True) if answered and each.at and each.defines else each
+    remarks = _other_names(values, order)
+    statements = (
+        replace(each, aside=True) if each.at and each.defines in remarks else each
         for each in sheet.statements
     )
     return replace(sheet, statements=[_located(exercise, e, bool(values)) for e in statements])
+
+
+def _other_names(values: list[Statement], order: int) -> set[str]:
+    """The student's names that are not the answer's, as v(2) is beside s''(2) or a(2)."""
+    own = {each.defines for each in values if each.at and each.defines}
+    labelled = any(each.derivative and len(each.derivative.by) in (0, order) for each in values)
+    if labelled or (len(own) > 1 and not values[-1].is_named):
+        return own
+    usual = {name for name in own if re.fullmatch(_USUAL.get(order, ""), name)}
+    if len(usual or own) > 1:
+        raise SymgdError(f"it is not clear which of {', '.join(sorted(own)[:6])} is the answer.")
+    return own - (usual or own)
 
 
 def _located(exercise: Exercise, each: Statement, valued: bool) -> Statement:

@@ -31,7 +31,7 @@ from symgd.teach.typed.spelling import respelled
 from symgd.teach.working.brackets import outside
 
 _FRACTION = r"(?<![\w.^)])(\d+)/(\d*[a-z](?=[ A-Z(\\Σ])|\d+|\(\w+\))"  # 1/m X^T, 1/2m Σ
-_RAISED = r"(?:\^|\*\*)\W*[2-6]|[²³⁴⁵⁶]"
+_RAISED = r"\^\W*[2-6]|[²³⁴⁵⁶]"
 _SUBSCRIPT = r"(\w*)\}?(?:_\{([^{}]*)\}|_([^\W_]+)|((?:\[[^\[\]]*\])+))"
 
 

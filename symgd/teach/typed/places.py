@@ -23,7 +23,7 @@ class Place(NamedTuple):
     at: tuple[str, ...]  # as a label's arguments are: 3, or x=3
     rest: str  # the mathematics after it
     equated: bool  # = or : stands between the two
-    plain: bool  # no other subject stands before it, as one does in "a minimum at 0"
+    subject: tuple[str, ...]  # any that stands before it, as in "a minimum at 0"
 
     @property
     def condition(self) -> str:
@@ -53,7 +53,7 @@ def with_places(
         place = _read_place(piece, letters, bool(last))
         if place and last and piece.before in ((), ("and",)):
             piece = piece._replace(before=found.pop()[0].before)
-            place = place._replace(at=last.at + place.at, plain=last.plain)
+            place = place._replace(at=last.at + place.at, subject=last.subject)
         if place and place.rest:
             found.append((piece._replace(after=()), place))
             piece, place = Island(("is",), place.rest, piece.after), None
@@ -93,7 +93,7 @@ def _read_place(piece: Island, letters: tuple[str, ...], goes_on: bool = False) 
         (*values, *(more.at if more else ())),
         more.rest if more else rest,
         equated,
-        _PLAIN.issuperset(before),
+        tuple(word for word in before if word not in _PLAIN),
     )
 
 

@@ -23,7 +23,7 @@ from symgd.teach.working.notation import Label, read_label
 _EQUALS = r"(?<![<>=!/])(?::=|==?|≡)(?![=/])|≈"
 _NUMBERED = r"(?i:(?:step|question|part|line|q) ?\w{1,2}[.:)]|\d{1,2}[.)](?=\s)|[a-h]\)|\(i+\))\s*"
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4}
-_TOLD = r"(?: of [^=:]{1,80}?)?\s*(?:\b(?:is|equals)\b:?|:|=)"
+_TOLD = r"(?: of [^=:]{1,80}?)?\s*(?:\b(?:is|equals)\b:?|:|=|(?P<place>(?= at | when )))"
 _LEADING = CONSEQUENCES | word_set(
     "is it's be get got gets gives giving becomes obtain find have simplify simplifies simplified "
     "simplifying factored expanded"
@@ -158,10 +158,10 @@ class _Reader:
                 if place:
                     made.at = made.at or place.at
                     if fresh and not made.is_named and "or" not in before:
-                        self._carry_on(made, before)
+                        self._carry_on(made, place.subject, before)
                 self._add(made, text, after)
             fresh = bool(found)
-        if fresh and place and place.plain:
+        if fresh and place and not place.subject:
             if len(self.statements) == first:
                 self.heading = place
             else:
@@ -171,10 +171,10 @@ class _Reader:
         self, place: Place, piece: Island, here: list[Statement], line: int
     ) -> Place | None:
         """It belongs to a label or a number before it. Otherwise it is left for what follows."""
-        last = here[-1] if here and not here[-1].at else None
+        label = self._label(here[-1].sides[0].text) if here and not here[-1].sides[1:] else None
+        last = here[-1] if here and (label or not here[-1].at) else None
         leads = place.equated or (_LEADING - CONSEQUENCES).intersection(piece.after[-1:])
         denied = bool(re.search(_DENIED, " ".join((*piece.before, *piece.after))))
-        label = self._label(last.sides[0].text) if last and len(last.sides) == 1 else None
         if last and label and (last.derivative or not denied):
             last.label, last.at, last.aside = label, place.at, False
             last.sides += [Side(UNDEFINED, line)] * denied
@@ -182,8 +182,8 @@ class _Reader:
             last.at = place.at
         elif denied:
             self.denials.append(Statement([Side(UNDEFINED, line)], aside=True, at=place.at))
-        elif (
-            last and place.plain and not (leads or last.aside or self._is_general(last.result.text))
+        elif last and not (
+            place.subject or leads or last.aside or self._is_general(last.result.text)
         ):
             last.at = place.at
         else:
@@ -193,18 +193,21 @@ class _Reader:
     def _is_general(self, text: str) -> bool:
         return mentions(text, self.letters, self.letters)
 
-    def _carry_on(self, made: Statement, before: tuple[str, ...]) -> None:
+    def _carry_on(self, made: Statement, subject: tuple[str, ...], before: tuple[str, ...]) -> None:
         """In "f'(x) = 2x, so at 3 it is 6", the 6 is no rival, and takes the only label."""
-        is_height = _HEIGHTS.intersection(before[-3:-1]) and _RESULTS.intersection(before) <= {
-            "value"
-        }
-        made.rival, made.aside = False, made.aside or bool(is_height)
+        words = (*subject, *before)
+        valued = any(not (e.aside or self._is_general(e.result.text)) for e in self.statements)
+        height = _HEIGHTS.intersection((*subject[-1:], *before[-3:-1])) or (
+            valued and "value" in words
+        )
+        other = "normal" in words or (height and _RESULTS.intersection(words) <= {"value"})
+        made.rival, made.aside = False, made.aside or bool(other)
         labels = {each.derivative for each in self.statements} - {None}
-        if (
-            len(labels) == 1
-            and _SAME.issuperset(before)
-            and (label := self.statements[-1].derivative)
-        ):
+        label = self.statements[-1].derivative if len(labels) == 1 else None
+        if motion := [word for word in words if word in ("velocity", "acceleration")]:
+            made.defines = motion[-1]
+            made.sides.insert(0, Side(made.defines, made.result.line))
+        elif label and _SAME.issuperset(before) and not made.aside:
             made.label = label._replace(at=())
             made.sides.insert(0, self.statements[-1].sides[0])
 
@@ -212,10 +215,11 @@ class _Reader:
         """With a label in the place of words that name a derivative."""
 
         def ordinal(found: re.Match[str]) -> str:
-            return f" ; {self.functions[0]}" + "'" * _ORDINALS[found[1].lower()] + " ="
+            return f" ; {self.functions[0]}" + "'" * _ORDINALS[found[1].lower()] + _sign(found)
 
         def partial(found: re.Match[str]) -> str:
-            return f" ; d/d{found[1]} =" if canonical(found[1]) in self.letters else found[0]
+            known = canonical(found[1]) in self.letters
+            return f" ; d/d{found[1]}{_sign(found)}" if known else found[0]
 
         named = rf"({'|'.join(_ORDINALS)}) deriv(?:ative)?"
         line = re.sub(rf"(?i)\b{named}{_TOLD}", ordinal, line)
@@ -258,7 +262,7 @@ class _Reader:
 
     def _new_labels(self, text: str) -> list[int]:
         """Where f_y begins in "f_x = 2x f_y = 2y"."""
-        found = list(outside(text, r"(?:^|(?<=[\w)\]]) )\s*[^\s=]+(?= ?=)"))
+        found = list(outside(text, r"(?:^|(?<=[\w)\]])(?<![_D][uvn]) )\s*[^\s=]+(?= ?=)"))
         labels = [self._label(each[0]) for each in found] if len(found) > 1 else [None]
         if not (first := labels[0]):
             return []
@@ -292,12 +296,8 @@ class _Reader:
             chains[-1].sides += sides
             return None
         label = self._label(sides[0].text)
-        if (
-            not label
-            and len(sides) == 2
-            and (end := self._label(sides[1].text))
-            and (end.by or end.grid)
-        ):
+        end = self._label(sides[1].text) if len(sides) == 2 and not label else None
+        if end and (end.by or end.grid):
             label, sides = (None, sides) if end.operand else (end, sides[::-1])
         if label and label.kind and not label.grid:  # In J = ∂(u,v)/∂(x,y) = ..., that says more.
             label = next((e for e in map(self._label, texts[1:-1]) if e and e.grid), label)
@@ -335,6 +335,11 @@ class _Reader:
             previous.condition = made.condition
         else:
             self.statements.append(made)
+
+
+def _sign(told: re.Match[str]) -> str:
+    """What follows the label that stands for these words: nothing, if a place does."""
+    return "" if told.lastgroup == "place" else " ="
 
 
 def _is_mentioned(before: tuple[str, ...], text: str) -> bool:

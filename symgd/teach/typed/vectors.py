@@ -50,10 +50,9 @@ def _product(text: str, count: int, letters: tuple[str, ...]) -> list[str]:
         parts = parts_of(text[start:end], count, letters) if count > 1 else []
     else:
         left, right = (_cut(each, "[;,]") for each in (text[start:stop], text[second:end]))
-        dotted = re.fullmatch(r"\s*(?:[*·.]|\\cdot)\s*", text[stop:second]) and len(left) == len(
-            right
-        )
-        parts = [" + ".join(map("({})*({})".format, left, right))] if dotted else []
+        dot = re.fullmatch(r"\s*(?:[*·.]|\\cdot)\s*", text[stop:second])
+        terms = map("({})*({})".format, left, right)
+        parts = [" + ".join(terms)] if dot and len(left) == len(right) else []
     factor = {"": "", "+": "", "-": "-"}.get(before, f"({before})*")
     return [f"{factor}({part}){after}" for part in parts]
 

@@ -136,6 +136,9 @@ class Exercise:
         if label.kind == "determinant":
             grid = label.grid or (self.ask and variables != label.at and self.ask.grid)
             return [self._determinant(*grid or (tuple(self.outputs), variables))]
+        if label.grid:
+            whole = self._determinant(*label.grid)
+            return [Target(name, (x,)) for name in whole.functions for x in whole.by]
         by = label.by
         if "" in by and (x := self._prime(variables)):
             by = (x,) * len(by)

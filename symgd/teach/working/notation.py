@@ -15,7 +15,8 @@ _WHOLE = {
     "hessian": r"(?:(?:∇|nabla|D)\^2|(?i:hessian|hess)|H)_?\(?(?P<name>{name})?\)?",
     "jacobian": r"(?:(?i:jacobian|jac)|J|D(?=[fFgG]))_?\(?(?P<name>{name})?\)?",
     "determinant": r"(?i:det)(?:\(?(?:J|Df)_?\w?\)?)?|\|J\||(?i:(?:jacobian)?determinant)",
-    "directional": r"(?:D|∇|nabla)_?[uvn](?:_hat)?\(?(?P<name>{name})?\)?|(?i:directional)",
+    "directional": r"(?:D|∇|nabla)_?[uvn](?:_hat)?\(?(?P<name>{name})?\)?|(?i:directional)"
+    r"|(?:∇|grad){name}(?:\([^()]+\))?(?:[*·.]|cdot)[uvn](?:_hat)?",
 }
 _GRID = r"(?:det)?[(|]?[dD]\((\w+(?:,\w+)+)\)/[dD]\((\w+(?:,\w+)+)\)[)|]?"  # ∂(u,v)/∂(x,y)
 _ACCENTED = (
