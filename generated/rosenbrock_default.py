@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 8216badc17f311ae).
+# Written by symgd 0.1.0 (format 2, checksum 2b858cdf24389b7b).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -307,8 +307,9 @@ class Survey(Descent):
         if math.hypot(*x - given) > FINE*math.hypot(*self.size(given)):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
-        climbs, uneven = False, 0.0  # Is f higher somewhere along it? How far from level is it?
         long = []  # those in which it goes on, even if no kick fell that way
+        walls = []  # points along them at which it climbs
+        uneven = 0.0  # how far from level it is
         noise, distance, ended, is_point = self.noise(x, FINE), 0.0, "auto", True  # No valley.
         for kick in KICK*self.size(x)*self.ways:
             rise = abs(self.sample(x + kick)[0] - f)
@@ -323,21 +324,22 @@ class Survey(Descent):
                     uneven = max(uneven, abs(value - f))
             for step in ((way := end - x), -way):  # Go out the flattest way, while f is level.
                 while kick[0] > 0 and 0 < math.hypot(*step/self.size(x)) < 1/KICK:  # once a pair
-                    end, value = self.settle(x + step, f + noise)[:2]
+                    out = x + step
+                    end, value = self.settle(out, f + noise)[:2]
                     if value < f - noise and value < f - noise - self.noise(end, FINE):
                         return "", end, math.nan
                     is_point &= value > f + noise or math.hypot(*end - x) < self.floor.max()/2
                     step = (end - x)/SPENT*(value <= f + noise and (end - x - step/2) @ step > 0)
-                    climbs = climbs or not step.any()
+                    walls += [out]*(not step.any())
                     long += [step]*(math.hypot(*step/self.size(x)) > 1)
             distance = max(distance, is_point*math.hypot(*way), PROBE*math.hypot(*self.size(x)))
         if (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise)):
                 return "stalled", x, math.nan
-            ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
+            ended = self.arrival(x, f, noise, level or long, walls, bool(long))
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x, f, noise, valley, climbs, is_long):
+    def arrival(self, x, f, noise, valley, walls, is_long):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
         points, near = [], SPENT*min(math.hypot(*self.floor), math.hypot(*self.start) or 1)
@@ -346,7 +348,9 @@ class Survey(Descent):
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley)
         until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
-        for point in points if felt or climbs else points[-1:]:  # Steep walls may have hidden it.
+        points = points if felt or walls else points[-1:]  # Steep sides may have hidden it.
+        points += [self.foot(x, wall, f + noise/PROBE) for wall in walls if is_long]
+        for point in points:  # The feet show a fade that was over before the start.
             for blindly in (False, True):  # Beside a kink or on a ridge, no curvature leads.
                 end, value, _, left, lowest = self.settle(point, until, True, blindly)
                 if (
@@ -359,6 +363,15 @@ class Survey(Descent):
                 if value <= f + noise:
                     break
         return "auto"
+
+    def foot(self, x, wall, height):
+        """Where f passes this height, on the line from x through a wall."""
+        short, t, long = 0.0, 1.0, 1/KICK
+        while long - short > PROBE*max(t, KICK):
+            point = x + t*(wall - x)
+            short, long = (t, long) if self.sample(point)[0] < height else (short, t)
+            t = min(2*t, (short + long)/2)
+        return point
 
     def is_blurred(self, x, f, blur):
         """Far out, the probes may be too coarse to tell a level valley from a sloping one."""

@@ -26,10 +26,12 @@ class Survey(Descent):
         has_excused = False  # Then a replay would only find the same falls.
 
         def excuse(self, x: Array, value: float, f: float, noise: float) -> float:
-            """A fall that breaches have bought is none, so then the value counts as f."""
-            is_bought = value < f - noise <= value + self.bought(x)
-            self.has_excused |= is_bought
-            return f if is_bought else value
+            """The value at x, less as much of its fall from f as breaches have bought."""
+            if not value < f:
+                return value
+            fair = min(value + self.bought(x), f)
+            self.has_excused |= value < f - noise <= fair
+            return fair
 
     def locate(self, x: Array) -> Ending:
         """As `examine`, but ever more closely, since f may have a finer shape."""
@@ -57,8 +59,9 @@ class Survey(Descent):
         if (WAVY and not RISES) or not LEAPS:
             level: list[Array] = []  # the directions in which f stays so
         if WAVY and not RISES:
-            climbs, uneven = False, 0.0  # Is f higher somewhere along it? How far from level is it?
             long: list[Array] = []  # those in which it goes on, even if no kick fell that way
+            walls: list[Array] = []  # points along them at which it climbs
+            uneven = 0.0  # how far from level it is
         if WAVY:
             noise, distance, ended, is_point = self.noise(x, FINE), 0.0, "auto", True  # No valley.
         else:
@@ -105,9 +108,8 @@ class Survey(Descent):
                     ) < 1 / KICK:  # once a pair
                         if FENCED and self.fences(packed(x + step)) != self.fences(packed(x)):
                             break
-                        end, value = self.settle(inside(x + step, self.low, self.high), f + noise)[
-                            :2
-                        ]
+                        out = inside(x + step, self.low, self.high)
+                        end, value = self.settle(out, f + noise)[:2]
                         if PENALISED:
                             value = self.excuse(end, value, f, noise)
                         if value < f - noise and value < f - noise - self.noise(end, FINE):
@@ -119,14 +121,14 @@ class Survey(Descent):
                             * (value <= f + noise and (end - x - step / 2) @ step > 0)
                         )
                         if not RISES:
-                            climbs = climbs or not step.any()
+                            walls += [out] * (not step.any())
                             long += [step] * (norm(step / self.size(x)) > 1)
                 distance = max(distance, is_point * norm(way), PROBE * norm(self.size(x)))
         if WAVY and not RISES and (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise / self.share if KINKS or POLES else noise)):
                 return "stalled", x, math.nan
             if not (PENALISED and self.has_excused):
-                ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
+                ended = self.arrival(x, f, noise, level or long, walls, bool(long))
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         if PENALISED and WAVY and level and ended == "auto":
@@ -134,7 +136,7 @@ class Survey(Descent):
         return ended, x, distance if ended == "auto" else math.nan
 
     def arrival(
-        self, x: Array, f: float, noise: float, valley: list[Array], climbs: bool, is_long: bool
+        self, x: Array, f: float, noise: float, valley: Any, walls: Any, is_long: bool
     ) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
@@ -144,7 +146,9 @@ class Survey(Descent):
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley)
         until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
-        for point in points if felt or climbs else points[-1:]:  # Steep walls may have hidden it.
+        points = points if felt or walls else points[-1:]  # Steep sides may have hidden it.
+        points += [self.foot(x, wall, f + noise / PROBE) for wall in walls if is_long]
+        for point in points:  # The feet show a fade that was over before the start.
             for blindly in False, True:  # Beside a kink or on a ridge, no curvature leads.
                 end, value, _, left, lowest = self.settle(point, until, True, blindly)
                 if left < math.inf or not is_long and norm(end - x) <= SPENT * norm(self.start - x):
@@ -154,6 +158,15 @@ class Survey(Descent):
                 if value <= f + noise:
                     break
         return "auto"
+
+    def foot(self, x: Array, wall: Array, height: float) -> Array:
+        """Where f passes this height, on the line from x through a wall."""
+        short, t, long = 0.0, 1.0, 1 / KICK
+        while long - short > PROBE * max(t, KICK):
+            point = inside(x + t * (wall - x), self.low, self.high)
+            short, long = (t, long) if self.sample(point)[0] < height else (short, t)
+            t = min(2 * t, (short + long) / 2)
+        return point
 
     def is_blurred(self, x: Array, f: float, blur: float) -> Any:
         """Far out, the probes may be too coarse to tell a level valley from a sloping one."""

@@ -68,7 +68,7 @@ def test_a_ring_of_minima_whose_multipliers_differ_is_confirmed(third, method):
     assert result.fun == pytest.approx(5, abs=1e-9)
 
 
-@pytest.mark.parametrize("seed", [13, 16, 31, 55, 68, 82, 97, 119, 2091])
+@pytest.mark.parametrize("seed", [13, 16, 31, 55, 68, 82, 97, 119, 2091, 7013])
 def test_a_descent_that_fades_along_a_curve_is_no_success(seed):
     problem = endless_curve(np.random.default_rng(seed))
     assert {outcome(problem, method) for method in METHODS} == {"right"}

@@ -53,6 +53,23 @@ def test_a_curved_valley_that_fades_is_no_minimum(formula, method):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("start", [[30, 30], [300, 300]])
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [
+        ("exp(-u) + v^2 + 1", "flat"),
+        ("v^2 - tanh(u)", "flat"),
+        ("exp(-u) + v subject to v = 2", "flat"),
+        ("max(0, exp(-u) - 1)^2 + v^2 + 1", "auto"),
+        ("max(0, -u)^4 + v^2 + 1", "auto"),
+    ],
+)
+def test_a_valley_that_is_level_at_the_start_is_judged_at_its_end(formula, reason, start, method):
+    module = symgd.build(f"u = x + 0.3y; v = x - 0.7y; {formula}", method=method)
+    assert module.minimize(start).reason == reason
+
+
+@pytest.mark.parametrize("method", METHODS)
 def test_a_very_flat_bottom_is_no_fading_valley(method):
     formula = "(x^2 + y^3 - z^4)^2 + (2x*y*z)^2 + (2x*y - 3y*z + x*z)^2"
     result = symgd.build(formula, method=method).minimize([10, 10, 10])
