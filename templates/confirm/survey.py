@@ -23,7 +23,7 @@ Ending = tuple[str, Any, float]
 class Survey(Descent):
     if PENALISED and WAVY:
         bought: Any = None
-        has_excused = False  # Then a replay would only find the same falls.
+        has_excused = False  # Then the penalty is so stiff that any replay would crawl.
 
         def excuse(self, x: Array, value: float, f: float, noise: float) -> float:
             """The value at x, less as much of its fall from f as breaches have bought."""

@@ -54,12 +54,13 @@ class Evidence(Newton):
         return "unbounded" if ran_away else "" if left == math.inf else "auto", x, math.nan
 
     def bought(self, x: Array) -> Any:
-        """Twice what breaches gain at x, along a valley of minima whose pulls differ.
+        """A little more than breaches gain at x, along a valley of minima whose pulls differ.
 
         No penalty is stiff enough to level that, but the firmest leaves too little to hide much.
         """
         change = np.subtract(self.improved(self.gaps_of(x))[0], self.pulls) * self.scales
-        return (self.stiffness >= FIRMEST) * (change @ change) / (self.stiffness * self.height)
+        gain = change @ change / (2 * self.stiffness * self.height)
+        return (self.stiffness >= FIRMEST) * (1 + SPENT) * gain
 
     def confirm(self, x: Array) -> Outcome:
         """Where the bowl is not clear. A penalty far steeper than f here would hide its slope."""
