@@ -15,6 +15,7 @@ NEAR = 0.01
 AROUND = 1e-3  # of a variable's size, which the survey needs to look at in any case
 OVERSHOOT = 4  # Its searches may go this many times as far as the minimum.
 MOST_MOVES = 10
+BLUR = 1e-6  # Differences cannot tell this share of another curvature from none.
 MOST_EXACT = 40  # For more variables, `curvatures` gives only an estimate.
 
 
@@ -54,15 +55,28 @@ def judge(problem: Problem, result: Any, start: Array) -> Verdict:
             return Verdict(sought, float(length(point - x)) + distance)
     if ending == "unbounded":
         return Verdict("not-stationary")
-    least, most = curvatures(problem, x)
-    inside = (x > box[0]) & (x < box[1])
-    slope = np.abs(np.where(inside, result.jac, 0)).max()
-    if least < -1e-6 * abs(most) and slope <= -least * near.max():
+    values, ways = _spectrum(problem, x)
+    most, inside = values[-1], (x > box[0]) & (x < box[1])
+    slope = np.abs(g := np.where(inside, result.jac, 0)).max()
+    if _is_near_a_top(problem, x, g, values, ways, near):
         return Verdict(opposite if most < 0 else "saddle")
     still_near = not (np.abs(point - x) > near).any()
     level = slope <= 1e-8 * np.nan_to_num(abs(most)) * size.max()
     pressed = not inside.all() and not still_near
     return Verdict("inconclusive" if (still_near or level) and not pressed else "not-stationary")
+
+
+def _is_near_a_top(
+    problem: Problem, x: Array, g: Array, values: Array, ways: Array, near: Array
+) -> bool:
+    """Does f curve down some way, and does the slope vanish nearby along every way?"""
+    if not values[0] < -BLUR * abs(values[-1]):
+        return False
+    # Differences across a kink make no Hessian, so the way down must show itself when it is taken.
+    least = ways[0] @ _turn(problem, x, ways[0])
+    blur = BLUR * min(abs(least), abs(values[-1]))
+    levels = np.abs(ways @ g) <= (np.abs(values) + blur) * length(near)
+    return bool(least < -blur and np.abs(g).max() <= -least * near.max() and levels.all())
 
 
 class _Away(Exception):
@@ -92,23 +106,27 @@ def _nearest(problem: Problem, result: Any, start: Array, reach: Array) -> tuple
     return ending, point, distance
 
 
-@np.errstate(all="ignore")
 def curvatures(problem: Problem, x: Array) -> tuple[float, float]:
-    """The least and greatest eigenvalues of the Hessian of what is minimised, or NaN.
+    """The least and greatest eigenvalues of the Hessian of what is minimised, or NaN."""
+    values = _spectrum(problem, x)[0]
+    return float(values[0]), float(values[-1])
+
+
+@np.errstate(all="ignore")
+def _spectrum(problem: Problem, x: Array) -> tuple[Array, Array]:
+    """Its eigenvalues from the least up, and its eigenvectors as rows.
 
     The gradient is differenced along each variable. For many, Lanczos's method gives an estimate.
     """
     low, high = problem.box(len(x))
-    h = 1e-6 * (float(np.abs(x).max()) if np.abs(x).max() > 1e-3 else 1e-3)
-    free = (x - h >= low) & (x + h <= high)
+    free, unknown = (
+        (x - _probe(x) >= low) & (x + _probe(x) <= high),
+        (np.array([math.nan]), x[None]),
+    )
     if not free.any():
-        return math.nan, math.nan
-
-    def turn(along: Array) -> Any:
-        return (problem.gradient(x + h * along) - problem.gradient(x - h * along)) / (2 * h)
-
+        return unknown
     if len(x) <= MOST_EXACT:
-        turns = turn(basis := np.eye(len(x))[free])
+        turns = _turn(problem, x, basis := np.eye(len(x))[free])
     else:
         basis, turns = np.zeros((2, min(free.sum(), MOST_EXACT if len(x) < 10**5 else 12), len(x)))
         random = np.random.default_rng(0)
@@ -118,12 +136,22 @@ def curvatures(problem: Problem, x: Array) -> tuple[float, float]:
             for _ in range(2):
                 along -= basis[:k] @ along @ basis[:k]
             basis[k] = along / length(along)
-            turns[k] = turn(basis[k])
-    small = basis @ turns.T * (-1 if problem.plan.maximize else 1)
+            turns[k] = _turn(problem, x, basis[k])
+    small = basis @ turns.T
     if not np.isfinite(small).all():
-        return math.nan, math.nan
-    values = np.linalg.eigvalsh((small + small.T) / 2)
-    return float(values[0]), float(values[-1])
+        return unknown
+    values, vectors = np.linalg.eigh((small + small.T) / 2)
+    return values, vectors.T @ basis
+
+
+def _probe(x: Array) -> float:
+    return 1e-6 * max(float(np.abs(x).max()), 1e-3)
+
+
+def _turn(problem: Problem, x: Array, along: Array) -> Any:
+    """The Hessian of what is minimised, times a direction or each of several."""
+    h = _probe(x) * (-1 if problem.plan.maximize else 1)
+    return (problem.gradient(x + h * along) - problem.gradient(x - h * along)) / (2 * abs(h))
 
 
 def stable_rate(problem: Problem, x: Array) -> float | None:

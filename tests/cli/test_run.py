@@ -50,6 +50,10 @@ def test_the_tutorials_table(cli, flags, each):
         ("sum(x^2) - 2*x[1]^2", "--lr 0.1 --stop step=1e-8 --start 1,0,1", "saddle", 0),
         ("(1 - x)^2 + 100(y - x^2)^2", "--start 300,300 --max-iter 100", "not-stationary", 1),
         (HIMMELBLAU, "--start 1000,1000 --max-iter 18", "not-stationary", 1),
+        ("x - abs(y)", "--lr 0.001 --stop none --max-iter 5 --start 1,0", "not-stationary", 0),
+        ("x - 1000*y^2", "--lr 1e-9 --stop none --max-iter 5 --start 1,1e-6", "not-stationary", 0),
+        ("x^2 - (y + z)^2", "--lr 0.1 --stop step=1e-8 --start 1,2,-2", "saddle", 0),
+        ("y^2 - x^2", "--maximize --lr 0.1 --stop step=1e-8 --start 1,0", "saddle", 0),
         ("exp(-x)", "--start 0", "inconclusive", 1),
         ("x + y", "--start 0,0", "not-stationary", 1),
         ("log(x)", "--start -1", "inconclusive", 1),
@@ -58,6 +62,18 @@ def test_the_tutorials_table(cli, flags, each):
 def test_the_verdict(cli, formula, flags, verdict, status):
     shown = cli("run", formula, *flags.split(), "--json")
     assert (shown.json["verdict"], shown.status) == (verdict, status)
+
+
+@pytest.mark.parametrize("count", [20, 60])
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_convex_formula_that_jams_on_a_kink_has_no_saddle(cli, tmp_path, order, count):
+    a = np.random.default_rng(0).normal(size=(10, count))
+    np.save(tmp_path / "A.npy", a)
+    np.save(tmp_path / "b.npy", a[:, 3] - 2 * a[:, 9])
+    flags = [f"--param={name}={tmp_path / name}.npy" for name in "Ab"]
+    formula = f"norm(A@x - b, {order}) + 0.1*norm(x, 1)"
+    shown = cli("run", formula, *flags, "--stop", "step=1e-9", "--json")
+    assert shown.json["fun"] > 0.4 and shown.json["verdict"] == "not-stationary"
 
 
 @pytest.mark.parametrize(
