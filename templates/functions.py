@@ -3,6 +3,7 @@
 Each is for arrays, or for one float. Those for floats are also what numba compiles.
 """
 
+import functools
 import math
 from typing import Any
 
@@ -218,6 +219,27 @@ def psi_reflected(order: float, u: Any) -> Any:
     floor = np.floor(u)
     between = psi_series(order, floor + 1 - u) - psi_series(order, 1 - u)
     return psi_series(order, u - floor) - (-1) ** int(order) * between
+
+
+def magnitude(*parts: Any, axis: Any = ()) -> Any:
+    """The Euclidean norm of the parts together, with all their axes (None) or the last (-1)."""
+    if axis == ():
+        return functools.reduce(np.hypot, parts) if parts[1:] else np.abs(parts[0])
+    squares = [np.einsum("...i,...i", u, u) if axis else np.vdot(u, u) for u in parts]
+    return np.sqrt(sum(squares[1:], squares[0]))
+
+
+def directions(*parts: Any, axis: Any = ()) -> list[Any]:
+    """The slope of `magnitude` along each part: a unit vector, or 0 at the tip."""
+    size = magnitude(*parts, axis=axis)
+    size = size + (size == 0)
+    return [u / (size[..., None] if axis else size) for u in parts]
+
+
+def unit_vector(*parts: float) -> list[float]:
+    """The directions of single floats."""
+    size = math.hypot(*parts) or 1.0
+    return [u / size for u in parts]
 
 
 def sign(u: float) -> float:

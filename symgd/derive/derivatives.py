@@ -1,9 +1,11 @@
 """A formula with its derivatives, and the facts about it that decide what its module needs."""
 
 from collections.abc import Container
+from copy import copy
 from functools import cached_property, reduce
 
 from symgd.derive.algebra import add, grand_total, mul
+from symgd.derive.cones import with_cones
 from symgd.derive.ranges import Ranges, has_poles, kinks
 from symgd.derive.stable import stabilise_all
 from symgd.derive.sweep import partials, sweep
@@ -12,6 +14,7 @@ from symgd.formula.graph import (
     ZERO,
     Formula,
     Node,
+    fold,
     node,
     variable,
     walk,
@@ -40,7 +43,22 @@ class Derivatives:
         self.restricted = ranges[formula.root].restricted
         self.has_poles = has_poles(list(stable), ranges)
         self.kinks = kinks([each for each in stable if each not in smooth], ranges)
+        self.stable_kinks = {stable[each] for each in self.kinks}
         self.corners = [stable[e] for e in self.kinks if stable[e].op in ("abs", "max", "min")]
+
+    def coned(self, kinks: Container[Node]) -> "Derivatives | None":
+        """The same value and gradient, with these kinks as cones, if any is one."""
+        norms = [e for e in walk([self.value]) if e.op in ("sqrt", "hypot", "pow") and e in kinks]
+        if not norms:
+            return None
+        varies = fold([self.value], lambda each, below: is_unknown(each) or any(below))
+        made = with_cones(self.value, {*norms}, {*filter(varies.get, varies)})
+        if made[self.value] is self.value:
+            return None
+        other = copy(self)
+        other.value, other.gradient = made[self.value], sweep(made[self.value], is_unknown)
+        other.steps = self.steps | {made.get(step, step): name for step, name in self.steps.items()}
+        return other
 
     @cached_property
     def hessian(self) -> dict[tuple[int, int], Node] | None:

@@ -137,6 +137,10 @@ def _limits(each: Node, args: list[Range]) -> tuple[float, float]:
             return _least_power(u.low, 0.5), inf
         case "abs" | "hypot":
             return max(max(arg.low, -arg.high, 0) for arg in args), inf
+        case "magnitude":
+            return 0, inf
+        case "direction":
+            return -1, 1
         case "cosh":
             return 1, inf
         case "max":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from symgd.derive import algebra
 from symgd.derive.algebra import div, exact, mul, power, sub
+from symgd.derive.cones import slopes_of
 from symgd.derive.ranges import Ranges, whole
 from symgd.disk.files import cache_folder, write_atomically
 from symgd.errors import SymgdError
@@ -107,6 +108,8 @@ def _links(each: Node, ranges: Ranges) -> list[Link]:
         case "hypot":
             guard = _nonzero(each, ranges)
             return [Link(u, div(u, each), guard), Link(v, div(v, each), guard)]
+        case "magnitude":
+            return [Link(part, slope) for part, slope in slopes_of(each)]
         case "polygamma":
             return [Link(v, node("polygamma", number(u.value + 1), v))]
         case "pow":

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from symgd.derive.cones import CONES, parts_of
 from symgd.formula.graph import ELEMENTS, ONE, REDUCTIONS, ROW, ZERO, Node, node, number, walk
 from symgd.formula.positions import limits, linear, named
 from symgd.formula.products import operands
 from symgd.formula.shapes import Shape
-from symgd.formula.whole import Form, Wholes, aligned, broadcast
+from symgd.formula.whole import Form, Irregular, Wholes, aligned, broadcast
 
 _LOWEST = node("neg", node("div", ONE, ZERO))
 
@@ -49,8 +50,27 @@ class _Padded(Wholes):
         self.masks: dict[Node, Form] = {}
 
     def parts(self, each: Node) -> Sequence[Node]:
+        if each.op in CONES:
+            return [part.node for part in parts_of(each)]
         padded = each.op == "sum" and _is_ragged(each.args[1])
         return each.args[:1] if padded else super().parts(each)
+
+    def made(self, each: Node, parts: list[Form]) -> Form:
+        if each.op == "direction":
+            inner = parts[-1].axes if each.args[1:] else ()
+            axes = tuple(dict.fromkeys((*parts[0].axes, *inner)))
+            return Form(node(each.op, parts[0].array, value=each.value), axes)
+        if each.op not in CONES or not any(each.value):
+            return super().made(each, parts)
+        inners = [part.inner for part in parts_of(each)]
+        parts = [self.masked(part, inner) for part, inner in zip(parts, inners, strict=True)]
+        if not each.indices:
+            if any(map(_is_ragged, (index for inner in inners for index in inner))):
+                raise Irregular
+            return Form(node(each.op, *(part.array for part in parts)))
+        outer = tuple(dict.fromkeys(a for part in parts for a in part.axes if a in each.indices))
+        rows = (aligned(part, outer + inner) for part, inner in zip(parts, inners, strict=True))
+        return Form(node(each.op, *rows, value=-1), outer)
 
     def counter(self, index: Node) -> Form:
         if index not in self.counters and _is_ragged(index):
@@ -97,6 +117,8 @@ class _Block(_Padded):
         return super().parts(each) if self.index in each.indices else ()
 
     def made(self, each: Node, parts: list[Form]) -> Form:
+        if each.op == "direction" and self.index in {*each.indices} - {*each.args[0].indices}:
+            raise Irregular
         return super().made(each, parts) if self.index in each.indices else self.outside.form(each)
 
     def is_sliced(self, index: Node) -> bool:
@@ -137,6 +159,12 @@ class Program:
         roots = [*outputs, *(each for s in scatters for each in (s.element, s.amount))]
         order = walk(roots)
         self._roomy = self._room(order)
+        cones = [each for each in order if each.op in CONES]
+        self._inner = {index for each in cones for part in parts_of(each) for index in part.inner}
+        if any(
+            self._is_wide(e) for cone in cones if not cone.indices for e in self.wholes.parts(cone)
+        ):
+            raise Irregular
         self._levels: dict[Node, int] = {}
         self._jobs: dict[tuple[int, Node], list[Node | Scatter]] = defaultdict(list)
         for each in (each for each in order if each.op in ELEMENTS):
@@ -145,7 +173,7 @@ class Program:
         plain = [scatter for scatter in scatters if scatter not in blocked]
         self._level([*outputs, *(scatter.amount for scatter in plain)], None)
         for scatter in blocked:
-            index = _first(scatter.element.indices)
+            index = self._first(scatter.element.indices)
             self._jobs[self._level([scatter.amount], index) + 1, index].append(scatter)
         for level, index in sorted(self._jobs, key=lambda job: job[0]):
             self._loop(index, self._jobs[level, index])
@@ -171,6 +199,8 @@ class Program:
         return len(each.indices) > 1 and _spans(each) not in self._roomy
 
     def _is_job(self, each: Node) -> bool:
+        if each.op == "magnitude" and not self._is_wide(each):
+            return any(_is_ragged(e) or self._is_wide(e) for e in self.wholes.parts(each))
         if each.op not in REDUCTIONS or self._is_wide(each):
             return False
         return _is_ragged(each.args[1]) or any(map(self._is_wide, self.wholes.parts(each)))
@@ -183,18 +213,26 @@ class Program:
             if self._is_job(each) and block not in each.indices:
                 deepest = max(deepest, self._planned(each))
             else:
-                fresh = [arg for arg in each.args if arg not in seen]
+                below = self.wholes.parts(each) if each.op in CONES else each.args
+                fresh = [arg for arg in below if arg not in seen]
                 seen.update(fresh)
                 pending += fresh
         return deepest
 
     def _planned(self, job: Node) -> int:
         if job not in self._levels:
-            term, index = job.args
-            block = _first((*index.indices[:-1], *term.indices, index))
-            level = self._levels[job] = self._level([term], block) + 1
+            if job.op == "magnitude":
+                terms, block = self.wholes.parts(job), self._first(job.indices)
+            else:
+                terms, index = job.args[:1], job.args[1]
+                block = self._first((*index.indices[:-1], *terms[0].indices, index))
+            level = self._levels[job] = self._level(terms, block) + 1
             self._jobs[level, block].append(job)
         return self._levels[job]
+
+    def _first(self, indices: Sequence[Node]) -> Node:
+        """The vector of a norm stays whole, if another index will do."""
+        return _first([index for index in indices if index not in self._inner] or indices)
 
     def _loop(self, index: Node, jobs: list[Node | Scatter]) -> None:
         counter = node("block", value=(len(self.loops), index.value))
@@ -212,7 +250,7 @@ class Program:
             total = node("held", value=(len(self.loops), len(held)))
             held[job] = Form(total, axes)
             shape = ", ".join(_count(each) for each in axes)
-            start = "0.0" if job.op == "sum" else "-np.inf"
+            start = "-np.inf" if job.op == "largest" else "0.0"
             made = f"np.full({shape if len(axes) == 1 else f'({shape})'}, {start})"
             before.append(Line(f"{{0}} = {made if axes else f'np.float64({start})'}", (total,)))
             if index in axes:

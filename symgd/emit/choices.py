@@ -30,7 +30,7 @@ class Choices(NamedTuple):
     checks: str  # the source of `check_settings`
 
 
-def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
+def choose(traits: Traits, plan: Plan, formula: Formula, cones: bool = False) -> Choices:
     """`traits` are those of what is minimised, which for constraints includes their penalty."""
     derived, rules, constrained = traits.derived, plan.rules, bool(formula.constraints)
     typed = [formula.root, *map(gap_of, formula.constraints)]
@@ -53,7 +53,8 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
     listed = penalised and plan.backend != "numpy" and not indexed and len(bounds) <= MOST_FLOATS
     on_floats = plan.backend == "auto" and not derived.has_sums
     # Corners are confirmed on the formula in numpy, so compiled code needs a copy of its own.
-    inline = plan.inline or (compiled and auto and traits.corners)
+    corners = traits.corners or cones
+    inline = plan.inline or (compiled and auto and corners)
     inline &= compiled or (
         plan.backend == "auto" and len(walk(derived.gradient.values())) <= MOST_TWICE
     )
@@ -98,7 +99,8 @@ def choose(traits: Traits, plan: Plan, formula: Formula) -> Choices:
         "POLES": derived.has_poles,
         "FENCED": (auto or searches) and plan.method.descends and traits.side is not ZERO,
         "KINKS": derived.kinks,
-        "CORNERS": traits.corners,
+        "CORNERS": corners,
+        "CONES": cones,
         "FADES": traits.degree == math.inf,
         "HAS_EDGES": edges,
         "WAVY": traits.degree > 2,

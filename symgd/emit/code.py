@@ -169,6 +169,11 @@ class Printer:
             case "pow":
                 self.raises |= self.form == "shared"
                 return Text(f"{a.within(ATOM)}**{b.within(SIGN)}", POWER)
+            case "magnitude" | "directions":
+                axis = [f"axis={each.value}"] * (not isinstance(each.value, tuple))
+                return self.call(op, *(arg.code for arg in args), *axis)
+            case "direction":
+                return Text(f"{a.code}[{each.value}]")
             case "frozen":
                 return a
             case "where" if arrays:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symgd.derive.algebra import neg
+from symgd.derive.cones import CONES
 from symgd.derive.derivatives import Derivatives, tangent
 from symgd.derive.stable import stabilise
 from symgd.emit.batches import PICKS, estimate
@@ -59,18 +60,32 @@ class Body(NamedTuple):
 
 
 class Kernels:
-    def __init__(self, derived: Derivatives, maximize: bool, batches: bool, plain: bool) -> None:
+    def __init__(
+        self,
+        derived: Derivatives,
+        maximize: bool,
+        batches: bool,
+        plain: bool,
+        calls: tuple[str, ...] = (),
+    ) -> None:
         self.derived, self.formula = derived, derived.formula
         self.maximize, self.batches, self.plain = maximize, batches, plain
         formula = self.formula
         sizes = {each.size for shape in formula.shapes.values() for each in shape} - {"", "rows"}
         for size in sorted(sizes & {*RESERVED, *OWN, *OWN_IN_SUMS}):
             raise SymgdError(f"a module has its own use for the name {size}. Rename that size.")
-        self.own = OWN + (*OWN_IN_SUMS, *sorted(sizes)) * derived.has_sums
+        self.own = OWN + calls + (*OWN_IN_SUMS, *sorted(sizes)) * derived.has_sums
         wishes = [*formula.variables, *formula.params, *formula.arrays, *formula.columns]
         wishes += [f"{name}_{part}" for name in formula.vectors for part in ("grad", "along")]
         self.names = identifiers(wishes, self.own)
         self.heads = Heads(formula, self.names, plain)
+
+    def with_cones(self, typed: Derivatives) -> "Kernels | None":
+        """For an objective and a gradient in which the auto rule can round the norms of `typed`."""
+        coned = None if self.batches else self.derived.coned(typed.stable_kinks)
+        if coned is None or {*CONES} & {e.size for s in self.formula.shapes.values() for e in s}:
+            return None
+        return Kernels(coned, self.maximize, self.batches, self.plain, CONES)
 
     def objective(self, form: Form) -> Body:
         code = self._print([self.derived.value], {}, form)

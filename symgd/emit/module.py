@@ -18,6 +18,7 @@ from symgd.emit.render import fill, import_lines
 from symgd.errors import SymgdError
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import walk
+from symgd.formula.whole import Irregular
 
 MOST_IN_LOOP = 1000  # Past this many nodes, a call costs too little to be worth avoiding.
 MOST_NEWTON = 3_000
@@ -25,6 +26,8 @@ MOST_GRID = 10**9
 MOST_NEIGHBORS = 2**20
 # What stands for each function of arrays when the formula is run on floats.
 ON_FLOATS = {row.arrays: row.floats for row in FUNCTIONS.values()} | {
+    "magnitude": "math.hypot",
+    "directions": "unit_vector",
     "np.pow": "math.pow",
     "np.where": "where",
     "np.logical_not": "negation",
@@ -44,8 +47,13 @@ def module(
     if is_penalised(formula):
         kernels = Kernels(penalised(formula, plan.maximize), plan.maximize, batches, plan.plain)
     traits = Traits(kernels.derived)
-    choices = choose(traits, plan, formula)
-    bodies = _bodies(kernels, own, traits, plan, choices.flags)
+    coned = kernels.with_cones(derived) if "auto_tol" in plan.settings else None
+    try:
+        choices = choose(traits, plan, formula, cones=bool(coned))
+        bodies = _bodies(kernels, own, coned or kernels, traits, plan, choices.flags)
+    except Irregular:  # A norm is added up in blocks, so no one call sees its whole vector.
+        choices = choose(traits, plan, formula)
+        bodies = _bodies(kernels, own, kernels, traits, plan, choices.flags)
     if plan.plain and "check_positions" in bodies:
         raise SymgdError(
             "--plain has no room to check this formula's positions against its length."
@@ -105,11 +113,17 @@ def module(
 
 
 def _bodies(
-    kernels: Kernels, own: Kernels, traits: Traits, plan: Plan, flags: tuple[str, ...]
+    kernels: Kernels,
+    own: Kernels,
+    seen: Kernels,
+    traits: Traits,
+    plan: Plan,
+    flags: tuple[str, ...],
 ) -> dict[str, tuple[Form, Body]]:
     """Each function that holds the formula, with the form in which it is printed.
 
-    `kernels` print what is minimised, and `own` the formula without any penalty.
+    `kernels` print what is minimised, `seen` the same as the auto rule has to see it, and `own`
+    the formula without any penalty.
     """
     sums, floats, inline = kernels.derived.has_sums, "FLOATS" in flags, "INLINE" in flags
     quick: Form = "numba" if "COMPILED" in flags else "floats" if "ON_FLOATS" in flags else "arrays"
@@ -118,8 +132,8 @@ def _bodies(
         "numba" if quick == "numba" and (plan.family == "newton" or not inline) else "arrays"
     )
     found: dict[str, tuple[Form, Body | None]] = {
-        "objective": (public, kernels.objective(public)),
-        "gradient": (public, kernels.gradient(public, floats if public == "numba" else not sums)),
+        "objective": (public, seen.objective(public)),
+        "gradient": (public, seen.gradient(public, floats if public == "numba" else not sums)),
         "check_positions": ("arrays", own.positions()),
         "shapes": ("arrays", own.shapes() if "SHAPED" in flags else None),
     }

@@ -23,7 +23,8 @@ from symgd.emit.passes.wire import Wiring, returned
 BEFORE = ("inputs", "formula", "limits", "vectors", "schedules", "searches", "stops/auto")
 AFTER = ("matrices", "loop", "minimize", "result", "abreast", "many")
 CONFIRM = tuple(
-    f"confirm/{name}" for name in ("judge", "curvature", "sparse", "descent", "survey", "corners")
+    f"confirm/{name}"
+    for name in ("judge", "curvature", "sparse", "descent", "survey", "corners", "cones")
 )
 CONSTRAIN = tuple(
     f"constraints/{name}" for name in ("limits", "scales", "pulls", "newton", "evidence", "penalty")

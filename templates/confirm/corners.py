@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import MAXIMIZE, PENALISED, Array
+from ..choices import CONES, MAXIMIZE, PENALISED, Array
 from ..formula import using
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from .curvature import floors, inside
@@ -37,12 +37,9 @@ class Rounded:
         self.seen: list[Any] = []  # u at each corner, in the last evaluation
 
     def evaluate(self, x: Any) -> tuple[float, Array]:
-        x, self.seen = np.array(x), []
-        f, g = (
-            float(self.objective(x, *self.given)),
-            np.array(self.gradient(x, *self.given), float),
-        )
-        return (-f, -g) if MAXIMIZE else (f, g)
+        g = self.slope(x := np.array(x))  # First, so that its corners keep their places in a probe.
+        f = float(self.objective(x, *self.given))
+        return -f if MAXIMIZE else f, g
 
     def slope(self, x: Array) -> Array:
         self.seen = []
@@ -71,17 +68,20 @@ class Rounded:
     def minimum(self, a: Any, b: Any) -> Any:
         return np.minimum(a, b) + self.sag(b - a) / 2
 
-    def open(self, x: Array, around: list[Array], softness: float) -> None:
-        """Give each corner a width, by how much u differs at the points `around`, a kick away."""
+    def open(self, x: Array, around: list[Array], softness: float) -> bool:
+        """Give each corner a width, by how much u differs a kick away. Is any so near?"""
         self.corners, seen = [], []
         for point in (x, *around):
             self.evaluate(point)
             seen.append(self.seen)
-        for u, *others in zip(*seen):
-            change = np.nan_to_num(np.abs(np.array(others) - u).max(axis=0)) + TINY
-            change = np.maximum(change, np.mean(change))  # No element is sharper than its fellows.
-            # Off centre, so that a corner that points upwards throws the search off it.
-            self.corners.append((np.clip(KICK + u / change, -1, 1), change / KICK * softness))
+        return sum(self.begun(u, np.array(others), softness) for u, *others in zip(*seen)) > 0
+
+    def begun(self, u: Any, others: Array, softness: float) -> bool:
+        change = np.nan_to_num(np.abs(others - u).max(axis=0)) + TINY
+        change = np.maximum(change, np.mean(change))  # No element is sharper than its fellows.
+        # Off centre, so that a corner that points upwards throws the search off it.
+        self.corners.append((np.clip(KICK + u / change, -1, 1), change / KICK * softness))
+        return bool(np.any(np.abs(self.corners[-1][0]) < 1))
 
     def update(self, x: Array) -> float:
         """Make each multiplier the slope that its corner has at x. Returns the largest change."""
@@ -98,18 +98,16 @@ class Rounded:
         self.corners = [(multiplier, width / 10) for multiplier, width in self.corners]
 
 
-def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
+def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
     """As `survey.locate`, which has the last word wherever the rounded formula proves nothing."""
 
     def around(x: Array) -> list[Array]:
         kicks = KICK * survey.size(x) * survey.ways
         return [inside(x + kick, survey.low, survey.high) for kick in kicks]
 
-    rounded.open(given, around(given), 1)
-    if not any(np.any(np.abs(multiplier) < 1) for multiplier, _ in rounded.corners):
+    if not rounded.open(given, around(given), 1):
         given, _, _, distance, _ = survey.settle(given, DEEP)  # No corner is near, as yet.
-        rounded.open(given, around(given), 1)
-        if distance < math.inf or not any(np.any(np.abs(m) < 1) for m, _ in rounded.corners):
+        if distance < math.inf or not rounded.open(given, around(given), 1):
             return survey.locate(given)
     f = survey.sample(given)[0]
     for softness in SOFTNESS:
@@ -135,6 +133,9 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
         touches = (
             ended in ("auto", "level") if PENALISED else ended == "auto"
         ) and rounded.evaluate(x)[0] >= value - noise
+        if CONES:
+            survey.floor = smooth.floor  # A run that jams on a tip at once has no way to go by.
+            touches = touches and all(map(rounded.lies_under, around(x)))
         if touches and not any(
             rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around(x)
         ):
@@ -148,7 +149,7 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
     return survey.locate(given)
 
 
-def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: float) -> Ending:
+def follow_multipliers(smooth: Survey, rounded: Any, x: Array, softness: float) -> Ending:
     given, gap, setbacks = x, math.inf, 0
     for _ in range(UPDATES):
         x, f, _, left, _ = smooth.settle(x, DEEP)
@@ -159,6 +160,8 @@ def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: flo
         if gap <= ROUNDING or FINE > gap > before / 2:
             if np.any(np.abs(x - given) > FINE * smooth.size(given)):
                 smooth.floor = floors(x, smooth.start)
+            if CONES:
+                rounded.sharpen(x)
             ended, x, distance = smooth.examine(x)
             if ended and softness * rounded.update(x) < FINE:
                 return ended, x, distance + gap * np.linalg.norm(smooth.size(x))

@@ -10,6 +10,7 @@ from .. import formula
 from ..choices import (
     ALONE,
     CLEAR,
+    CONES,
     CORNERS,
     DIRECT,
     EDGES,
@@ -31,6 +32,7 @@ from ..inputs import sides
 from ..loop import begin
 from ..stops.auto import is_auto
 from ..vectors import norm
+from .cones import Blunted
 from .corners import Rounded, locate_at_corners
 from .curvature import distance_in_bowl, floors, newton_step, step_in_floats
 from .descent import SPENT
@@ -117,7 +119,9 @@ def survey(
     around = surveyor(x, start, box, numbers, inputs)
     with np.errstate(all="ignore"):
         if CORNERS:
-            rounded = Rounded(formula.objective, formula.gradient, numbers, data)
+            rounded = (Blunted if CONES else Rounded)(
+                formula.objective, formula.gradient, numbers, data
+            )
             return *locate_at_corners(around, rounded, x), nfev + around.nfev
         return *(around.locate(x) if KINKS or POLES else around.examine(x)), nfev + around.nfev
 
