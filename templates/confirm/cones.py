@@ -75,16 +75,18 @@ class Blunted(Rounded):
             )
         return shares
 
-    def begun(self, u: Any, others: Array, softness: float) -> bool:
-        if len(self.corners) not in self.cones:
-            return super().begun(u, others, softness)
-        change = np.nan_to_num(self.sizes(others - u).max(axis=0)) + TINY
-        change = self.cones[len(self.corners)] = np.maximum(change, np.mean(change))
-        shifted = u + KICK * change
-        self.corners.append(
-            (shifted / np.maximum(self.sizes(shifted), change), change / KICK * softness)
-        )
-        return bool(np.any(self.sizes(u) < change))
+    def open(self, x: Array, around: list[Array], softness: float) -> bool:
+        """The elements of a norm's u share one width."""
+        super().open(x, [*around, x], softness)  # With x last, its u is what has been seen.
+        near = False
+        for k, (u, (multiplier, width)) in enumerate(zip(self.seen, self.corners)):
+            if k in self.cones:
+                width = self.sizes(width) + TINY
+                change = self.cones[k] = KICK * width / softness
+                shifted = u + KICK * change
+                self.corners[k] = shifted / np.maximum(self.sizes(shifted), change), width
+            near |= np.any(self.sizes(u) < change if k in self.cones else np.abs(multiplier) < 1)
+        return bool(near)
 
     def sharpen(self, x: Array) -> None:
         """Leave each norm as it is that is clear of its tip. Rounded, it would curve too little."""

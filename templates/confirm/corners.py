@@ -37,9 +37,12 @@ class Rounded:
         self.seen: list[Any] = []  # u at each corner, in the last evaluation
 
     def evaluate(self, x: Any) -> tuple[float, Array]:
-        g = self.slope(x := np.array(x))  # First, so that its corners keep their places in a probe.
-        f = float(self.objective(x, *self.given))
-        return -f if MAXIMIZE else f, g
+        x, self.seen = np.array(x), []  # The gradient's corners come first, as they do in a probe.
+        g, f = (
+            np.array(self.gradient(x, *self.given), float),
+            float(self.objective(x, *self.given)),
+        )
+        return (-f, -g) if MAXIMIZE else (f, g)
 
     def slope(self, x: Array) -> Array:
         self.seen = []
@@ -74,14 +77,12 @@ class Rounded:
         for point in (x, *around):
             self.evaluate(point)
             seen.append(self.seen)
-        return sum(self.begun(u, np.array(others), softness) for u, *others in zip(*seen)) > 0
-
-    def begun(self, u: Any, others: Array, softness: float) -> bool:
-        change = np.nan_to_num(np.abs(others - u).max(axis=0)) + TINY
-        change = np.maximum(change, np.mean(change))  # No element is sharper than its fellows.
-        # Off centre, so that a corner that points upwards throws the search off it.
-        self.corners.append((np.clip(KICK + u / change, -1, 1), change / KICK * softness))
-        return bool(np.any(np.abs(self.corners[-1][0]) < 1))
+        for u, *others in zip(*seen):
+            change = np.nan_to_num(np.abs(np.array(others) - u).max(axis=0)) + TINY
+            change = np.maximum(change, np.mean(change))  # No element is sharper than its fellows.
+            # Off centre, so that a corner that points upwards throws the search off it.
+            self.corners.append((np.clip(KICK + u / change, -1, 1), change / KICK * softness))
+        return any(np.any(np.abs(multiplier) < 1) for multiplier, _ in self.corners)
 
     def update(self, x: Array) -> float:
         """Make each multiplier the slope that its corner has at x. Returns the largest change."""
@@ -105,6 +106,8 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
         kicks = KICK * survey.size(x) * survey.ways
         return [inside(x + kick, survey.low, survey.high) for kick in kicks]
 
+    if CONES:
+        survey.floor = felt_floors(survey, given)
     if not rounded.open(given, around(given), 1):
         given, _, _, distance, _ = survey.settle(given, DEEP)  # No corner is near, as yet.
         if distance < math.inf or not rounded.open(given, around(given), 1):
@@ -122,6 +125,8 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
             survey.fences,
             prober=lambda point: rounded.slope(point),
         )
+        if CONES:
+            smooth.floor = survey.floor
         ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
         survey.nfev += smooth.nfev
         value, noise = survey.sample(x)[0], survey.noise(x, FINE)
@@ -149,6 +154,13 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
     return survey.locate(given)
 
 
+def felt_floors(survey: Survey, x: Array) -> Array:
+    """As `floors`. At a tip, variables move by amounts that f cannot feel, and that is no way."""
+    (f, g), start = survey.sample(x), survey.start
+    falls = (np.abs(g) + np.abs(survey.sample(start)[1])) * np.abs(x - start)
+    return floors(np.where(falls <= FINE * abs(f), start, x), start)
+
+
 def follow_multipliers(smooth: Survey, rounded: Any, x: Array, softness: float) -> Ending:
     given, gap, setbacks = x, math.inf, 0
     for _ in range(UPDATES):
@@ -158,10 +170,11 @@ def follow_multipliers(smooth: Survey, rounded: Any, x: Array, softness: float) 
             break
         gap, before = softness * rounded.update(x), gap
         if gap <= ROUNDING or FINE > gap > before / 2:
-            if np.any(np.abs(x - given) > FINE * smooth.size(given)):
-                smooth.floor = floors(x, smooth.start)
             if CONES:
+                smooth.floor = felt_floors(smooth, x)
                 rounded.sharpen(x)
+            elif np.any(np.abs(x - given) > FINE * smooth.size(given)):
+                smooth.floor = floors(x, smooth.start)
             ended, x, distance = smooth.examine(x)
             if ended and softness * rounded.update(x) < FINE:
                 return ended, x, distance + gap * np.linalg.norm(smooth.size(x))

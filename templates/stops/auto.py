@@ -1,6 +1,6 @@
 """within about {distance:.2g}"""
 
-from ..choices import ALONE, Vector
+from ..choices import ALONE, CONES, LEAPS, Vector
 from ..vectors import norm
 
 
@@ -14,9 +14,14 @@ def tally(travelled: float, moved: float) -> tuple[float]:
     return (travelled,)
 
 
-def met(travelled: float, moved: float, settled: float) -> bool:
+def met(
+    travelled: float, moved: float, settled: float, f: float, previous: float, g: Vector
+) -> bool:
     """The auto rule confirmed a local {extreme}"""
-    return moved <= settled * travelled
+    # From a tip at 0, the whole way may be too short for f to feel.
+    return moved <= settled * travelled or (
+        CONES and LEAPS and f >= previous and norm(g) * travelled <= settled * abs(f)
+    )
 
 
 def is_auto(ended: str) -> bool:
