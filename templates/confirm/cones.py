@@ -88,6 +88,9 @@ class Blunted(Rounded):
             near |= np.any(self.sizes(u) < change if k in self.cones else np.abs(multiplier) < 1)
         return bool(near)
 
+    def widen(self, by: float) -> None:
+        self.corners = [(multiplier, width * by) for multiplier, width in self.corners]
+
     def sharpen(self, x: Array) -> None:
         """Leave each norm as it is that is clear of its tip. Rounded, it would curve too little."""
         self.evaluate(x)

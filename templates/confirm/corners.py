@@ -163,16 +163,21 @@ def felt_floors(survey: Survey, x: Array) -> Array:
 
 def follow_multipliers(smooth: Survey, rounded: Any, x: Array, softness: float) -> Ending:
     given, gap, setbacks = x, math.inf, 0
+    if CONES:  # Narrow tips find their multipliers sooner, but are too sharp to examine.
+        wide = min(softness, SOFTNESS[0])
     for _ in range(UPDATES):
         x, f, _, left, _ = smooth.settle(x, DEEP)
         setbacks += left == math.inf
         if not DEEP < f < math.inf or np.abs(x).max() > FAR or setbacks > SETBACKS:
             break
         gap, before = softness * rounded.update(x), gap
-        if gap <= ROUNDING or FINE > gap > before / 2:
+        if gap <= ROUNDING or FINE > gap > before / 2 or (CONES and gap < FINE and softness < wide):
             if CONES:
                 smooth.floor = felt_floors(smooth, x)
                 rounded.sharpen(x)
+                if softness < wide:
+                    rounded.widen(wide / softness)
+                    softness = wide
             elif np.any(np.abs(x - given) > FINE * smooth.size(given)):
                 smooth.floor = floors(x, smooth.start)
             ended, x, distance = smooth.examine(x)
