@@ -113,6 +113,8 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
         if distance < math.inf or not rounded.open(given, around(given), 1):
             return survey.locate(given)
     f = survey.sample(given)[0]
+    if CONES:
+        lost = True  # Every descent so far has failed to arrive, and later looks would fare alike.
     for softness in SOFTNESS:
         rounded.open(given, around(given), softness)
         smooth = Survey(
@@ -129,6 +131,8 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
             smooth.floor = survey.floor
         ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
         survey.nfev += smooth.nfev
+        if CONES:
+            lost &= ended == "lost"
         value, noise = survey.sample(x)[0], survey.noise(x, FINE)
         if not value <= f + noise:
             continue
@@ -150,7 +154,11 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
                 survey.high,
             )
             return ended, zeroed if survey.sample(zeroed)[0] <= value + noise else x, distance
-        given, f = x, value
+        if not CONES or value < f:  # Far out, the noise may be vast.
+            given, f = x, value
+    if CONES and lost:
+        ended, x, distance = survey.locate(given)
+        return ended or "stalled", x, distance
     return survey.locate(given)
 
 
@@ -164,16 +172,18 @@ def felt_floors(survey: Survey, x: Array) -> Array:
 def follow_multipliers(smooth: Survey, rounded: Any, x: Array, softness: float) -> Ending:
     given, gap, setbacks = x, math.inf, 0
     if CONES:  # Narrow tips find their multipliers sooner, but are too sharp to examine.
-        wide = min(softness, SOFTNESS[0])
+        wide, opened = min(softness, SOFTNESS[0]), smooth.size(x).max()
     for _ in range(UPDATES):
         x, f, _, left, _ = smooth.settle(x, DEEP)
         setbacks += left == math.inf
         if not DEEP < f < math.inf or np.abs(x).max() > FAR or setbacks > SETBACKS:
             break
         gap, before = softness * rounded.update(x), gap
-        if gap <= ROUNDING or FINE > gap > before / 2 or (CONES and gap < FINE and softness < wide):
+        if gap <= ROUNDING or FINE > gap > before / 2:
             if CONES:
                 smooth.floor = felt_floors(smooth, x)
+                if smooth.size(x).max() < SPENT * opened:
+                    break  # The widths and the gap were reckoned for a far larger x.
                 rounded.sharpen(x)
                 if softness < wide:
                     rounded.widen(wide / softness)
@@ -187,4 +197,4 @@ def follow_multipliers(smooth: Survey, rounded: Any, x: Array, softness: float) 
         elif gap > before / 4 and softness > PROBE / SPENT:
             rounded.narrow()
             softness /= 10
-    return "", x, math.nan
+    return "lost" if CONES and setbacks > SETBACKS else "", x, math.nan

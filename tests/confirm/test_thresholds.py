@@ -45,7 +45,7 @@ WITNESSES = [
     ("RUN", [DOWN], "gd", lowest("relu(x)^2", [3], 0)),
     ("LOOKS", [UP], "lbfgs", FUNNEL),
     ("ABRUPT", [UP], "gd", lowest("log(1e-30 + x^2 + y^2)", [1, 0.5], math.log(1e-30))),
-    ("ABRUPT", [DOWN], "gd", lowest("sqrt(x^2 + y^2)", [3, 4], 0)),
+    ("ABRUPT", [DOWN], "gd", lowest("sqrt(x^2 + x*y + y^2)", [3, 4], 0)),
     ("UPDATES", [DOWN], "gd", lowest("10*|x - y| + |x + y - 2|", [5, -3], 0)),
     ("SETBACKS", [DOWN], "gd", drawn(endless, 12)),
     ("SOFTNESS", [UP], "lbfgs", drawn(endless, 4)),
