@@ -134,6 +134,9 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
         if CONES:
             lost &= ended == "lost"
         value, noise = survey.sample(x)[0], survey.noise(x, FINE)
+        if CONES:  # A run that jams on a tip has no way of its own to go by.
+            felt = felt_floors(survey, x)
+            survey.floor = felt if value <= f + noise else np.fmin(survey.floor, felt)
         if not value <= f + noise:
             continue
         if ended in ("flat", "unbounded"):
@@ -142,9 +145,8 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
         touches = (
             ended in ("auto", "level") if PENALISED else ended == "auto"
         ) and rounded.evaluate(x)[0] >= value - noise
-        if CONES:
-            survey.floor = smooth.floor  # A run that jams on a tip at once has no way to go by.
-            touches = touches and all(map(rounded.lies_under, around(x)))
+        if CONES and touches:
+            touches = all(map(rounded.lies_under, around(x)))
         if touches and not any(
             rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around(x)
         ):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cones import CONES, group_lasso, root_lasso, variation
+from cones import CONES, group_lasso, hidden_peak, root_lasso, variation
 from families import METHODS, outcome
 
 import symgd
@@ -33,6 +33,15 @@ def test_hard_cases_take_little_work(family, seed, method):
     result = symgd.build(problem.formula, method=method, **problem.options).minimize(problem.start)
     assert result.success and problem.is_minimum(result)
     assert result.nit < 500 and result.nfev < 15_000
+
+
+@pytest.mark.parametrize("family", [group_lasso, hidden_peak])
+@pytest.mark.parametrize("unit", [1e-7, 1e-10])
+def test_a_start_on_the_tip_finds_the_scale_of_tiny_variables(family, unit, monkeypatch):
+    monkeypatch.setattr("cones.units", lambda rng: (unit, 1.0))
+    for seed in range(4):
+        problem = family(np.random.default_rng(seed))
+        assert outcome(problem._replace(start=0 * problem.start), "lbfgs") == "right"
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -70,9 +79,9 @@ def test_a_tip_with_a_way_down_is_left(formula, method):
     assert symgd.build(formula, method=method).minimize([0, 0]).reason == "unbounded"
 
 
-def test_a_run_without_a_minimum_does_not_climb():
+def test_a_run_without_a_minimum_gives_up_soon():
     result = symgd.build("hypot(x*y - 1, x)", method="lbfgs").minimize([1, 1])
-    assert not result.success and result.fun < 1e-3
+    assert result.reason == "stalled" and result.fun < 1e-3 and result.nfev < 50_000
 
 
 @pytest.mark.parametrize(
