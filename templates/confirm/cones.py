@@ -78,7 +78,7 @@ class Blunted(Rounded):
     def open(self, x: Array, around: list[Array], softness: float) -> bool:
         """The elements of a norm's u share one width."""
         super().open(x, [*around, x], softness)  # With x last, its u is what has been seen.
-        near = False
+        near: Any = False
         for k, (u, (multiplier, width)) in enumerate(zip(self.seen, self.corners)):
             if k in self.cones:
                 width = self.sizes(width) + TINY
@@ -103,7 +103,7 @@ class Blunted(Rounded):
         self.slope(x)
         before, self.sags = self.seen, {}
 
-        def height(call: int, element: int) -> float:
+        def height(call: int, element: Any) -> float:
             self.seen, self.spared = before.copy(), (call, element)
             f, self.spared = float(self.objective(x, *self.given)), (0, 0)
             return -f if MAXIMIZE else f

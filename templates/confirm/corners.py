@@ -135,7 +135,7 @@ def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
             lost &= ended == "lost"
         value, noise = survey.sample(x)[0], survey.noise(x, FINE)
         if CONES:  # A run that jams on a tip has no way of its own to go by.
-            felt = felt_floors(survey, x)
+            felt = smooth.floor if ended == "auto" else felt_floors(survey, x)
             survey.floor = felt if value <= f + noise else np.fmin(survey.floor, felt)
         if not value <= f + noise:
             continue

@@ -7,7 +7,6 @@ from families import METHODS, outcome
 
 import symgd
 
-
 A = np.random.default_rng(0).normal(size=(10, 20))
 SPARSE = np.eye(20)[3] - 2 * np.eye(20)[9]
 
