@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import MAXIMIZE, PENALISED, Array
+from ..choices import CONES, MAXIMIZE, PENALISED, Array
 from ..formula import using
 from ..limits import DEEP, FAR, ROUNDING, TINY
 from .curvature import floors, inside
@@ -37,10 +37,10 @@ class Rounded:
         self.seen: list[Any] = []  # u at each corner, in the last evaluation
 
     def evaluate(self, x: Any) -> tuple[float, Array]:
-        x, self.seen = np.array(x), []
-        f, g = (
-            float(self.objective(x, *self.given)),
+        x, self.seen = np.array(x), []  # The gradient's corners come first, as they do in a probe.
+        g, f = (
             np.array(self.gradient(x, *self.given), float),
+            float(self.objective(x, *self.given)),
         )
         return (-f, -g) if MAXIMIZE else (f, g)
 
@@ -71,8 +71,8 @@ class Rounded:
     def minimum(self, a: Any, b: Any) -> Any:
         return np.minimum(a, b) + self.sag(b - a) / 2
 
-    def open(self, x: Array, around: list[Array], softness: float) -> None:
-        """Give each corner a width, by how much u differs at the points `around`, a kick away."""
+    def open(self, x: Array, around: list[Array], softness: float) -> bool:
+        """Give each corner a width, by how much u differs a kick away. Is any so near?"""
         self.corners, seen = [], []
         for point in (x, *around):
             self.evaluate(point)
@@ -82,6 +82,7 @@ class Rounded:
             change = np.maximum(change, np.mean(change))  # No element is sharper than its fellows.
             # Off centre, so that a corner that points upwards throws the search off it.
             self.corners.append((np.clip(KICK + u / change, -1, 1), change / KICK * softness))
+        return any(np.any(np.abs(multiplier) < 1) for multiplier, _ in self.corners)
 
     def update(self, x: Array) -> float:
         """Make each multiplier the slope that its corner has at x. Returns the largest change."""
@@ -98,20 +99,22 @@ class Rounded:
         self.corners = [(multiplier, width / 10) for multiplier, width in self.corners]
 
 
-def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
+def locate_at_corners(survey: Survey, rounded: Any, given: Array) -> Ending:
     """As `survey.locate`, which has the last word wherever the rounded formula proves nothing."""
 
     def around(x: Array) -> list[Array]:
         kicks = KICK * survey.size(x) * survey.ways
         return [inside(x + kick, survey.low, survey.high) for kick in kicks]
 
-    rounded.open(given, around(given), 1)
-    if not any(np.any(np.abs(multiplier) < 1) for multiplier, _ in rounded.corners):
+    if CONES:
+        survey.floor = felt_floors(survey, given)
+    if not rounded.open(given, around(given), 1):
         given, _, _, distance, _ = survey.settle(given, DEEP)  # No corner is near, as yet.
-        rounded.open(given, around(given), 1)
-        if distance < math.inf or not any(np.any(np.abs(m) < 1) for m, _ in rounded.corners):
+        if distance < math.inf or not rounded.open(given, around(given), 1):
             return survey.locate(given)
     f = survey.sample(given)[0]
+    if CONES:
+        lost = True  # Every descent so far has failed to arrive, and later looks would fare alike.
     for softness in SOFTNESS:
         rounded.open(given, around(given), softness)
         smooth = Survey(
@@ -124,9 +127,16 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
             survey.fences,
             prober=lambda point: rounded.slope(point),
         )
+        if CONES:
+            smooth.floor = survey.floor
         ended, x, distance = follow_multipliers(smooth, rounded, given, softness)
         survey.nfev += smooth.nfev
+        if CONES:
+            lost &= ended == "lost"
         value, noise = survey.sample(x)[0], survey.noise(x, FINE)
+        if CONES:  # A run that jams on a tip has no way of its own to go by.
+            felt = smooth.floor if ended == "auto" else felt_floors(survey, x)
+            survey.floor = felt if value <= f + noise else np.fmin(survey.floor, felt)
         if not value <= f + noise:
             continue
         if ended in ("flat", "unbounded"):
@@ -135,6 +145,8 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
         touches = (
             ended in ("auto", "level") if PENALISED else ended == "auto"
         ) and rounded.evaluate(x)[0] >= value - noise
+        if CONES and touches:
+            touches = all(map(rounded.lies_under, around(x)))
         if touches and not any(
             rounded.evaluate(p)[0] > survey.sample(p)[0] + noise for p in around(x)
         ):
@@ -144,12 +156,25 @@ def locate_at_corners(survey: Survey, rounded: Rounded, given: Array) -> Ending:
                 survey.high,
             )
             return ended, zeroed if survey.sample(zeroed)[0] <= value + noise else x, distance
-        given, f = x, value
+        if not CONES or value < f:  # Far out, the noise may be vast.
+            given, f = x, value
+    if CONES and lost:
+        ended, x, distance = survey.locate(given)
+        return ended or "stalled", x, distance
     return survey.locate(given)
 
 
-def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: float) -> Ending:
+def felt_floors(survey: Survey, x: Array) -> Array:
+    """As `floors`. At a tip, variables move by amounts that f cannot feel, and that is no way."""
+    (f, g), start = survey.sample(x), survey.start
+    falls = (np.abs(g) + np.abs(survey.sample(start)[1])) * np.abs(x - start)
+    return floors(np.where(falls <= FINE * abs(f), start, x), start)
+
+
+def follow_multipliers(smooth: Survey, rounded: Any, x: Array, softness: float) -> Ending:
     given, gap, setbacks = x, math.inf, 0
+    if CONES:  # Narrow tips find their multipliers sooner, but are too sharp to examine.
+        wide, opened = min(softness, SOFTNESS[0]), smooth.size(x).max()
     for _ in range(UPDATES):
         x, f, _, left, _ = smooth.settle(x, DEEP)
         setbacks += left == math.inf
@@ -157,7 +182,15 @@ def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: flo
             break
         gap, before = softness * rounded.update(x), gap
         if gap <= ROUNDING or FINE > gap > before / 2:
-            if np.any(np.abs(x - given) > FINE * smooth.size(given)):
+            if CONES:
+                smooth.floor = felt_floors(smooth, x)
+                if smooth.size(x).max() < SPENT * opened:
+                    break  # The widths and the gap were reckoned for a far larger x.
+                rounded.sharpen(x)
+                if softness < wide:
+                    rounded.widen(wide / softness)
+                    softness = wide
+            elif np.any(np.abs(x - given) > FINE * smooth.size(given)):
                 smooth.floor = floors(x, smooth.start)
             ended, x, distance = smooth.examine(x)
             if ended and softness * rounded.update(x) < FINE:
@@ -166,4 +199,4 @@ def follow_multipliers(smooth: Survey, rounded: Rounded, x: Array, softness: flo
         elif gap > before / 4 and softness > PROBE / SPENT:
             rounded.narrow()
             softness /= 10
-    return "", x, math.nan
+    return "lost" if CONES and setbacks > SETBACKS else "", x, math.nan
