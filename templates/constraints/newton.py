@@ -96,11 +96,18 @@ def step_along(
             high = np.where(out, x, high)
             doubt = math.nan
     share = 1.0 / max(2.0 * norm(step / size), 1.0)
-    if BOXED and not (MANY and len(x) > MOST_DENSE):
-        room = np.where(step > 0.0, high - x, x - low)
-        room = np.where(room > 0.0, (1.0 + FINE) * room / (np.abs(step) + TINY), 1.0)
-        share = min(share, np.min(room))
-    ahead = inside(x + share * step, low, high)
+    if BOXED and MANY and len(x) > MOST_DENSE:  # The step bends at the bounds that it meets.
+        whole = inside(x + step, low, high) - x
+        share = 1.0 / max(np.abs(whole / size).max(), 1.0)
+        ahead = inside(x + share * step, low, high)
+        if norm((whole - step) / size) > SPENT * norm(step / size) + FINE:
+            share = 0.0  # Then the gaps say nothing of the pulls.
+    else:
+        if BOXED:
+            room = np.where(step > 0.0, high - x, x - low)
+            room = np.where(room > 0.0, (1.0 + FINE) * room / (np.abs(step) + TINY), 1.0)
+            share = min(share, np.min(room))
+        ahead = inside(x + share * step, low, high)
     return ahead, (x + ahead) / 2.0, share, norm((ahead - x) / size), distance + doubt, nfev
 
 

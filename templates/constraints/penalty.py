@@ -80,7 +80,8 @@ class Penalty(Evidence):
             return self.confirm(x)
         if is_solved and self.setbacks > SETBACKS_ALLOWED and self.stiffness >= FIRM:
             return self.restore(x)
-        if self.gap > before / 4 and self.restarts < RESTARTS and self.has_shrunk(x).all():
+        is_finer = self.has_shrunk(x).all() and ((self.low < x) & (x < self.high)).any()
+        if self.gap > before / 4 and self.restarts < RESTARTS and is_finer:
             self.zoom(x)
         elif is_solved and self.gap > before / 4:
             self.stiffness = min(10 * self.stiffness, STIFFEST)
