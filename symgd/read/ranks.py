@@ -167,7 +167,7 @@ class Ranks:
         """Beside unknown arrays alone, any other name may be an array too."""
         terms = [term for piece in self.pieces for term in self._needs(piece)]
         numbers = _NONE.union(*(self._names[t] for t in terms if self._names[t] & _GIVEN))
-        for term in (term for term in terms if not self._names[term] & _GIVEN):
+        for term in terms:
             names = self._names[term]
             for name in names & subscripted.keys():
                 self.found.setdefault(name, subscripted[name])

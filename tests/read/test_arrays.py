@@ -70,6 +70,7 @@ def test_spellings_of_a_quadratic_form(typed):
         ("Z = A@diag(x); sum((Z - mean(Z, axis=1, keepdims=True))^2)", 4 * (A * x).var(1).sum()),
         ("sum(A@x)/A.shape[0]*A.shape[1]", sum(A @ x) / 3 * 4),
         ("f(A[m,d], x[d]) = sum(A@x)/m + d", sum(A @ x) / 3 + 4),
+        ("sum(c*x^2) + x[0]/4", c @ x**2 + x[0] / 4),
         ("x@(S + 2*eye(len(x)))@ones(len(x))", sum(x @ S) + 2 * sum(x)),
     ],
 )
@@ -87,6 +88,7 @@ def test_norms_axes_and_sizes(typed, meant):
         ("sum((X@W - y)^2)", "W[d]"),
         ("mean((y - X@w[1:] - w[0])^2)", "w[d]"),
         ("mean((y - u[g] - a*z0)^2)", "a u[d]"),
+        ("sum((y - u)^2) + u[0]^2", "u[rows]"),
         ("f(X[m,p], w[p]) = sum((Xw - y)^2)/m", "w[p]"),
         ("f(w[3]) = w@w + sum(y)", "w[3]"),
         ("f(W[d,h], c[h], v[h]) = mean((y - tanh(X@W + c)@v)^2)", "W[d,h] c[h] v[h]"),
