@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 2b858cdf24389b7b).
+# Written by symgd 0.1.0 (format 2, checksum 2567f7ef5a0cfc10).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -308,7 +308,7 @@ class Survey(Descent):
             self.floor = np.minimum(self.floor, floors(x, self.start))
         level = []  # the directions in which f stays so
         long = []  # those in which it goes on, even if no kick fell that way
-        walls = []  # points along them at which it climbs
+        climbs = []  # points along them at which it climbs
         uneven = 0.0  # how far from level it is
         noise, distance, ended, is_point = self.noise(x, FINE), 0.0, "auto", True  # No valley.
         for kick in KICK*self.size(x)*self.ways:
@@ -324,22 +324,22 @@ class Survey(Descent):
                     uneven = max(uneven, abs(value - f))
             for step in ((way := end - x), -way):  # Go out the flattest way, while f is level.
                 while kick[0] > 0 and 0 < math.hypot(*step/self.size(x)) < 1/KICK:  # once a pair
-                    out = x + step
-                    end, value = self.settle(out, f + noise)[:2]
+                    end, value = self.settle(x + step, f + noise)[:2]
                     if value < f - noise and value < f - noise - self.noise(end, FINE):
                         return "", end, math.nan
                     is_point &= value > f + noise or math.hypot(*end - x) < self.floor.max()/2
+                    out = x + step
                     step = (end - x)/SPENT*(value <= f + noise and (end - x - step/2) @ step > 0)
-                    walls += [out]*(not step.any())
+                    climbs += [out]*(not step.any())
                     long += [step]*(math.hypot(*step/self.size(x)) > 1)
             distance = max(distance, is_point*math.hypot(*way), PROBE*math.hypot(*self.size(x)))
         if (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise)):
                 return "stalled", x, math.nan
-            ended = self.arrival(x, f, noise, level or long, walls, bool(long))
+            ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
         return ended, x, distance if ended == "auto" else math.nan
 
-    def arrival(self, x, f, noise, valley, walls, is_long):
+    def arrival(self, x, f, noise, valley, climbs, is_long):
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
         points, near = [], SPENT*min(math.hypot(*self.floor), math.hypot(*self.start) or 1)
@@ -348,8 +348,8 @@ class Survey(Descent):
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE*(abs(g) @ abs(d)) for g in passed for d in valley)
         until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
-        points = points if felt or walls else points[-1:]  # Steep sides may have hidden it.
-        points += [self.foot(x, wall, f + noise/PROBE) for wall in walls if is_long]
+        points = points if felt or climbs else points[-1:]  # Steep sides may have hidden it.
+        points += [self.foot(x, up, f + noise/PROBE) for up in climbs if is_long]
         for point in points:  # The feet show a fade that was over before the start.
             for blindly in (False, True):  # Beside a kink or on a ridge, no curvature leads.
                 end, value, _, left, lowest = self.settle(point, until, True, blindly)

@@ -60,7 +60,7 @@ class Survey(Descent):
             level: list[Array] = []  # the directions in which f stays so
         if WAVY and not RISES:
             long: list[Array] = []  # those in which it goes on, even if no kick fell that way
-            walls: list[Array] = []  # points along them at which it climbs
+            climbs: list[Array] = []  # points along them at which it climbs
             uneven = 0.0  # how far from level it is
         if WAVY:
             noise, distance, ended, is_point = self.noise(x, FINE), 0.0, "auto", True  # No valley.
@@ -108,27 +108,30 @@ class Survey(Descent):
                     ) < 1 / KICK:  # once a pair
                         if FENCED and self.fences(packed(x + step)) != self.fences(packed(x)):
                             break
-                        out = inside(x + step, self.low, self.high)
-                        end, value = self.settle(out, f + noise)[:2]
+                        end, value = self.settle(inside(x + step, self.low, self.high), f + noise)[
+                            :2
+                        ]
                         if PENALISED:
                             value = self.excuse(end, value, f, noise)
                         if value < f - noise and value < f - noise - self.noise(end, FINE):
                             return "", end, math.nan
                         is_point &= value > f + noise or norm(end - x) < self.floor.max() / 2
+                        if not RISES:
+                            out = inside(x + step, self.low, self.high)
                         step = (
                             (end - x)
                             / SPENT
                             * (value <= f + noise and (end - x - step / 2) @ step > 0)
                         )
                         if not RISES:
-                            walls += [out] * (not step.any())
+                            climbs += [out] * (not step.any())
                             long += [step] * (norm(step / self.size(x)) > 1)
                 distance = max(distance, is_point * norm(way), PROBE * norm(self.size(x)))
         if WAVY and not RISES and (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise / self.share if KINKS or POLES else noise)):
                 return "stalled", x, math.nan
             if not (PENALISED and self.has_excused):
-                ended = self.arrival(x, f, noise, level or long, walls, bool(long))
+                ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.
         if PENALISED and WAVY and level and ended == "auto":
@@ -136,7 +139,7 @@ class Survey(Descent):
         return ended, x, distance if ended == "auto" else math.nan
 
     def arrival(
-        self, x: Array, f: float, noise: float, valley: Any, walls: Any, is_long: bool
+        self, x: Array, f: float, noise: float, valley: Any, climbs: Any, is_long: bool
     ) -> str:
         """A valley may only seem level. Then a descent into it fades, and never arrives."""
         way, fall = x - self.start, self.sample(self.start)[0] - f
@@ -146,8 +149,8 @@ class Survey(Descent):
         passed = [self.sample(point)[1] for point in points]
         felt = any(not abs(g @ d) <= PROBE * (abs(g) @ abs(d)) for g in passed for d in valley)
         until = f + min(noise, self.noise(self.start, FINE))  # The way may be clearer than its end.
-        points = points if felt or walls else points[-1:]  # Steep sides may have hidden it.
-        points += [self.foot(x, wall, f + noise / PROBE) for wall in walls if is_long]
+        points = points if felt or climbs else points[-1:]  # Steep sides may have hidden it.
+        points += [self.foot(x, up, f + noise / PROBE) for up in climbs if is_long]
         for point in points:  # The feet show a fade that was over before the start.
             for blindly in False, True:  # Beside a kink or on a ridge, no curvature leads.
                 end, value, _, left, lowest = self.settle(point, until, True, blindly)
