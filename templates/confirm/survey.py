@@ -22,7 +22,7 @@ Ending = tuple[str, Any, float]
 
 class Survey(Descent):
     if PENALISED and WAVY:
-        bought: Any = None
+        bought: Any = staticmethod(lambda _: 0.0)  # A rounded formula gets no allowance.
         has_excused = False  # Then the penalty is so stiff that any replay would crawl.
 
         def excuse(self, x: Array, value: float, f: float, noise: float) -> float:

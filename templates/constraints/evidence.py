@@ -19,7 +19,7 @@ from ..limits import DEEP, FAR
 from ..vectors import norm
 from .newton import FIRMEST, Newton
 from .pulls import work_of
-from .scales import STIFF, STRIDE, per_constraint
+from .scales import LOOSE, STIFF, STRIDE, per_constraint
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
@@ -71,7 +71,7 @@ class Evidence(Newton):
             return "", packed(x), math.nan
         centre, (ended, x, distance) = self.centre, self.look(x, True)
         if self.strays(x, gaps := self.gaps_of(x), ended):
-            return self.retreat()
+            return self.retreat(x)
         self.improve(gaps)
         if ended in ("auto", "level") and (self.is_far(x) or self.centre is not centre):
             ended = "flat" if self.is_far(x) else ""  # The penalty was weighed somewhere else.
@@ -115,6 +115,11 @@ class Evidence(Newton):
     def is_far(self, x: Array) -> bool:
         """So far out, rounding hides the shape of f."""
         return norm(x) * FINE > norm(self.early[0]) + 1
+
+    def has_plunged(self, x: Array, share: float) -> Any:
+        """f has fallen vastly, and moving x by this share of itself would close every breach."""
+        first, f = self.bare((self.early[0],))[1], self.bare((x,))[1]
+        return first - f > (abs(first) + 1) / LOOSE and self.keeps_to(x, share * np.abs(x))
 
     def has_shrunk(self, x: Array) -> Any:
         """Then the constraints may have a shape that is far finer than their scales."""
@@ -183,7 +188,11 @@ class Evidence(Newton):
         self.pulls, self.stiffness = pulls, self.stiffness / SPENT
         return ended, self.anchor, math.nan
 
-    def retreat(self) -> Outcome:
+    def retreat(self, x: Array) -> Outcome:
+        """f drew x astray. A vast fall hides the breaches of the variables that stay behind."""
+        ray = np.where(np.abs(x) > FINE * np.abs(x).max(), x, self.anchor)
+        if np.abs(ray).max() > FAR and self.has_plunged(ray, PROBE):
+            return "unbounded", packed(ray), math.nan
         if self.is_far(np.array(self.anchor)):
             return "stalled", self.anchor, math.nan
         self.stiffness *= STIFF

@@ -32,11 +32,11 @@ class Penalty(Evidence):
         """What to do after some iterations of the method, which `ended` so."""
         ended, point, distance = self.review(point, g, ended)
         x = np.array(point) if ended else self.start
-        if ended == "auto" and (np.abs(x) < SPENT * self.size).any() and not self.is_met(x):
+        is_small = ended in ("auto", "stalled") and (np.abs(x) < SPENT * self.size).any()
+        if is_small and not self.is_met(x):
             return self.restore(x)
         if ended in ("unbounded", "stalled", "flat") and self.is_far(x):
-            first, f = self.bare((self.early[0],))[1], self.bare((x,))[1]
-            if first - f > (abs(first) + 1) / LOOSE and self.keeps_to(x, LOOSE * np.abs(x)):
+            if self.has_plunged(x, LOOSE):
                 ended = "unbounded"
             if (nearby := self.restore(x))[0] == "infeasible":  # So far out, no breach shows.
                 return nearby
@@ -45,7 +45,7 @@ class Penalty(Evidence):
     def review(self, point: Point, g: Point, ended: str) -> Outcome:
         x = np.array(point)
         if self.rounds > MOST_LOOKS or self.strays(x, gaps := self.gaps_of(x), ended):
-            return self.retreat()
+            return self.retreat(x)
         if ended == "unbounded":
             return ended, point, math.nan
         slope, self.waits = self.slope_left(x, g), self.waits + 1
@@ -53,7 +53,7 @@ class Penalty(Evidence):
         if self.is_hard or self.waits > self.patience:
             self.is_hard, (ended, x, _) = True, self.look(x, KINKS)
             if self.strays(x, gaps := self.gaps_of(point := packed(x)), ended):
-                return self.retreat()
+                return self.retreat(x)
             if ended == "unbounded":
                 return ended, point, math.nan
             is_solved = bool(ended)

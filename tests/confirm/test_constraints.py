@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.optimize
 from families import METHODS, outcome
-from programmes import PROGRAMMES, endless_curve, linear_programme, on_a_sphere
+from programmes import PROGRAMMES, endless_curve, linear_programme, on_a_sphere, sparsest, volume
 
 import symgd
 
@@ -25,6 +25,29 @@ def test_success_is_at_the_known_minimum_and_a_failure_has_its_reason(family, se
 def test_a_programme_that_is_infeasible_is_so_though_f_has_a_free_way_down():
     problem = linear_programme(np.random.default_rng(1026))
     assert {outcome(problem, method) for method in METHODS} == {"right"}
+
+
+@pytest.mark.parametrize(
+    ("family", "seed"),
+    [
+        pytest.param(sparsest, 9021, id="a kink in a constraint"),
+        pytest.param(linear_programme, 9034, id="an endless fall beside an equation"),
+        pytest.param(linear_programme, 9041, id="an endless fall beside a fixed variable"),
+        pytest.param(volume, 9035, id="an answer a millionth of the start"),
+    ],
+)
+def test_an_awkward_programme_ends_rightly(family, seed):
+    problem = family(np.random.default_rng(seed))
+    assert {outcome(problem, method) for method in METHODS} == {"right"}
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("least", "may_stall"), [(1e-2, False), (1e-4, True)])
+def test_a_fall_that_a_constraint_ends_far_away_is_not_unbounded(method, least, may_stall):
+    formula = f"-y s.t. y*(x - 1) <= 1, 2*x + z >= {2 + 2 * least}, z = 0"
+    result = symgd.build(formula, method=method).minimize([2, 0, 0])
+    is_right = result.success and result.fun == pytest.approx(-1 / least, rel=1e-6)
+    assert is_right or (may_stall and result.reason == "stalled")
 
 
 @pytest.mark.parametrize("seed", [3001, 3010, 3014, 3017])
