@@ -33,6 +33,7 @@ Outcome = tuple[str, Point, float]  # how the run ends ("" if it goes on), where
 class Evidence(Newton):
     anchor: Point  # the end of the last round
     early: list[Array]  # the start, and the end of the first round
+    scope: float  # the size of x that the start and the constraints account for
     restarts: int
     setbacks: int
     is_hard: bool  # The method alone does not solve a round.
@@ -114,7 +115,7 @@ class Evidence(Newton):
 
     def is_far(self, x: Array) -> bool:
         """So far out, rounding hides the shape of f."""
-        return norm(x) * FINE > norm(self.early[0]) + 1
+        return norm(x) * FINE > self.scope
 
     def has_plunged(self, x: Array, share: float) -> Any:
         """f has fallen vastly, and moving x by this share of itself would close every breach."""
@@ -125,10 +126,16 @@ class Evidence(Newton):
         """Then the constraints may have a shape that is far finer than their scales."""
         return (np.abs(x) < SPENT * self.size) & (x != self.first)
 
-    def zoom(self, x: Array) -> None:
+    def restart(self, start: Array, origin: Array) -> None:
+        """Only the move from `origin` to the new start widens the scope. A fall of f never does."""
+        size = norm(start) + 1
+        self.scope = min(size, self.scope * max(1, size / (norm(origin) + 1)))
+        self.start, self.gap, self.restarts = start, math.inf, self.restarts + 1
+
+    def zoom(self, x: Array, origin: Array) -> None:
         """Begin again, as if from a start that is far nearer."""
-        self.start, self.stiffness = x + KICK * (self.start - x), self.softest
-        self.early, self.gap, self.restarts = [self.start, x], math.inf, self.restarts + 1
+        self.restart(x + KICK * (self.start - x), origin)
+        self.early, self.stiffness = [self.start, x], self.softest
         self.adopt(x, *self.measure(x))
 
     def unmet(self, x: Array) -> tuple[Any, Any]:
@@ -157,9 +164,10 @@ class Evidence(Newton):
         best = min((self.mirrored(x, x + k * (best - x)) for k in np.geomspace(0.5, 2)), key=left)
         if not left(best) < SHRINKS:
             return None
-        self.restarts, self.pulls = self.restarts + 1, per_constraint(np.zeros(len(stuck)))
-        self.start, self.early, self.anchor = best, [best], packed(best)
-        self.stiffness, self.gap, self.setbacks = self.softest * 10**self.restarts, math.inf, 0
+        self.restart(best, x)
+        self.early, self.anchor, self.setbacks = [best], packed(best), 0
+        self.pulls = per_constraint(np.zeros(len(stuck)))
+        self.stiffness = self.softest * 10**self.restarts
         self.adopt(best, *self.measure(best))
         return "", self.anchor, math.nan
 
@@ -172,6 +180,7 @@ class Evidence(Newton):
         if self.is_far(x) or self.is_far(self.centre):  # f ran away, and took the scales along.
             x, pulls = self.early[0], self.pulls
             self.adopt(x, *self.measure(x))
+        origin = x
         for _ in range(RESTARTS):
             ended, x, _ = self.look(x, True)
             if ended:
@@ -182,7 +191,7 @@ class Evidence(Newton):
         self.anchor, self.setbacks, self.heed = packed(x), 0, 1.0
         is_new = self.has_shrunk(was) | (np.abs(x - was) > np.abs(was))
         if self.restarts < RESTARTS and is_new.any():
-            self.zoom(x)
+            self.zoom(x, origin)
             return "", self.anchor, math.nan
         ended = "stalled" if self.stiffness >= STIFFEST else ""
         self.pulls, self.stiffness = pulls, self.stiffness / SPENT

@@ -9,6 +9,7 @@ from ..choices import BOXED, DIRECT, KINKS, Array, Point
 from ..confirm.descent import FINE, MOST_DENSE, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
+from ..vectors import norm
 from .evidence import RESTARTS, STIFFEST, Evidence, Outcome
 from .newton import FIRM, NEAR
 from .pulls import TIGHT
@@ -26,7 +27,7 @@ class Penalty(Evidence):
         self.anchor, self.auto_tol, self.settled, self.gap = packed(x), auto_tol, LOOSE, math.inf
         self.nfev = self.rounds = self.waits = self.setbacks = self.restarts = 0
         self.patience = WAITS + min(len(x) // WAITS, MOST_LOOKS)
-        self.is_hard, self.early = False, [x]
+        self.is_hard, self.early, self.scope = False, [x], norm(x) + 1
 
     def enforce(self, point: Point, g: Point, ended: str) -> Outcome:
         """What to do after some iterations of the method, which `ended` so."""
@@ -82,7 +83,7 @@ class Penalty(Evidence):
             return self.restore(x)
         is_finer = self.has_shrunk(x).all() and ((self.low < x) & (x < self.high)).any()
         if self.gap > before / 4 and self.restarts < RESTARTS and is_finer:
-            self.zoom(x)
+            self.zoom(x, x)
         elif is_solved and self.gap > before / 4:
             self.stiffness = min(10 * self.stiffness, STIFFEST)
         self.is_hard = self.is_hard or (

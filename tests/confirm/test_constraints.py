@@ -33,6 +33,9 @@ def test_a_programme_that_is_infeasible_is_so_though_f_has_a_free_way_down():
         pytest.param(sparsest, 9021, id="a kink in a constraint"),
         pytest.param(linear_programme, 9034, id="an endless fall beside an equation"),
         pytest.param(linear_programme, 9041, id="an endless fall beside a fixed variable"),
+        pytest.param(endless_curve, 12027, id="a cubic fall along a parabola"),
+        pytest.param(endless_curve, 12058, id="a steady fall along a parabola"),
+        pytest.param(endless_curve, 12072, id="a quintic fall along a parabola"),
         pytest.param(volume, 9035, id="an answer a millionth of the start"),
     ],
 )
