@@ -65,7 +65,8 @@ class Evidence(Newton):
 
     def confirm(self, x: Array) -> Outcome:
         """Where the bowl is not clear. A penalty far steeper than f here would hide its slope."""
-        self.start = max(self.start, *self.early, key=lambda p: norm(x - p))  # It may be back.
+        is_back = norm(x - self.early[0]) <= self.scope  # Then the first round shows the way.
+        self.start = max(self.start, *self.early[: 1 + is_back], key=lambda p: norm(x - p))
         height, self.stiffness, self.is_hard = self.height, min(self.stiffness, FIRMEST), True
         self.adopt(x, *self.measure(x))
         if self.height < SPENT * height:

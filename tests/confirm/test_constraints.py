@@ -36,6 +36,7 @@ def test_a_programme_that_is_infeasible_is_so_though_f_has_a_free_way_down():
         pytest.param(endless_curve, 12027, id="a cubic fall along a parabola"),
         pytest.param(endless_curve, 12058, id="a steady fall along a parabola"),
         pytest.param(endless_curve, 12072, id="a quintic fall along a parabola"),
+        pytest.param(endless_curve, 12253, id="a first round that ends on the far plateau"),
         pytest.param(volume, 9035, id="an answer a millionth of the start"),
     ],
 )
