@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import DIRECT, MAXIMIZE, POLYNOMIAL, Array, Point, State
+from ..choices import DIRECT, KINKS, MAXIMIZE, POLYNOMIAL, Array, Point, State
 from ..confirm.curvature import inside
 from ..confirm.descent import FINE, KICK, PROBE, SHRINKS, SPENT
 from ..confirm.judge import survey, surveyor
@@ -18,7 +18,7 @@ from ..formula import gradient, objective, packed
 from ..limits import DEEP, FAR
 from ..vectors import norm
 from .newton import FIRMEST, Newton
-from .pulls import work_of
+from .pulls import TIGHT, work_of
 from .scales import LOOSE, STIFF, STRIDE, per_constraint
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
@@ -77,7 +77,9 @@ class Evidence(Newton):
         self.improve(gaps)
         if ended in ("auto", "level") and (self.is_far(x) or self.centre is not centre):
             ended = "flat" if self.is_far(x) else ""  # The penalty was weighed somewhere else.
-        if ended == "level" and self.gap <= FINE:
+        # The last gap may be what made the bowl. At a kink, Newton's method could not tell.
+        is_dented = not KINKS and ended == "auto" and self.gap > TIGHT
+        if (ended == "level" or is_dented) and self.gap <= FINE:
             ended = self.arrival(x)
         if self.gap > FINE and ended != "unbounded":
             self.stiffness *= 10
@@ -90,8 +92,9 @@ class Evidence(Newton):
         It is real if Newton's method comes back from beyond x, or finds it all along the way.
         Polynomials fade so slowly that it is enough if x has not grown tenfold.
         """
-        way, middle = x - self.start, (x + self.start) / 2
-        bends = self.gaps(x) + self.gaps(self.start) - 2 * self.gaps(middle)
+        way, part = x - self.start, 1 / math.e  # No wave in a constraint keeps time with it.
+        chord = part * self.gaps(x) + (1 - part) * self.gaps(self.start)
+        bends = chord - self.gaps(self.start + part * way)
         if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
             return "auto"
         whole = norm(way / self.size)
@@ -110,7 +113,7 @@ class Evidence(Newton):
         trial.adopt(point, *self.measure(point))
         found = trial.polish(packed(point) if DIRECT else point, self.gaps_of(point), 0.0)
         self.nfev = trial.nfev
-        if found and abs(self.bare(found)[1] - self.bare((x,))[1]) <= PROBE * trial.height:
+        if found and abs(self.bare(found)[1] - self.bare((x,))[1]) <= FINE * trial.height:
             return np.array(found[0])
         return math.nan * x
 

@@ -120,7 +120,17 @@ class Scales(Limits):
     def keeps_to(self, x: Array, size: Array) -> Any:
         """Is each breach less than its gap changes over such a distance?"""
         spans, breach = self.spans(self.around(x, size))
-        return (breach <= spans).all()
+        return (breach <= spans).all() and not self.has_vanished(x)
+
+    def has_vanished(self, x: Array) -> Any:
+        """A gap that has underflowed to 0 all around x says nothing of whether it is met."""
+        try:
+            with np.errstate(under="raise"):
+                self.gaps(x)
+        except FloatingPointError:
+            spans = self.spans(self.around(x, LOOSE * (np.abs(x) + 1)))[0]
+            return ((self.gaps(x) == 0) & (spans == 0)).any()
+        return False
 
     def improved(self, gaps: Any) -> tuple[Any, float]:
         return improved(self.pulls, gaps, self.scales, self.stiffness * self.height, *self.ranges)

@@ -300,3 +300,13 @@ def test_a_tiny_breach_far_from_the_constraint_is_no_success():
 
 def test_run_says_infeasible_only_if_no_start_meets_the_constraints(cli):
     assert cli("run", "x s.t. x*y = 1, x >= 0", "--json").json["reason"] in ("flat", "stalled")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_constraint_that_underflows_does_not_make_f_unbounded(method):
+    result = symgd.build("x + z^2 s.t. exp(y)*(x - z) = 0", method=method).minimize([1, 1, 1])
+    assert result.fun == pytest.approx(-0.25) if result.success else result.reason == "stalled"
+
+
+def test_a_bowl_that_only_the_last_gap_makes_is_no_success():
+    assert not symgd.build("x - tanh(y) s.t. (2 + cos(3y))*(x - 1) = 0").minimize([0, 10]).success
