@@ -89,7 +89,7 @@ def minimize(
     elif BOUNDED:
         x = x.clip(low, high)
     if PENALISED:
-        held.open(x, keywords["auto_tol"], params)
+        held.open(x, keywords["auto_tol"])
         params, due = held.params(), ROUND
     state: State
     if STATELESS:

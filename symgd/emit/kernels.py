@@ -39,7 +39,7 @@ OWN: tuple[str, ...] = (
     "hessian_times",
 )
 OWN += ("constants", "columns", "ArithmeticError", "ValueError", "tuple")
-OWN += ("penalised_objective", "penalised_gradient")
+OWN += ("penalised_objective", "penalised_gradient", "gaps_on_arrays", "f_on_arrays")
 OWN_IN_SUMS: tuple[str, ...] = ("rows", ALL_ROWS, "batch", "picks", "length", "round")
 OWN_IN_SUMS += (
     "in_range",
@@ -129,6 +129,12 @@ class Kernels:
         code = self._print(outputs, {}, "arrays", [each for each in axes for _ in range(width)])
         listed = [joined(code.results[k : k + width], "()") for k in range(0, len(outputs), width)]
         return self._body(code, joined(listed if width > 1 else code.results, "[]"))
+
+    def floats(self, outputs: Sequence[Node], form: Form) -> Body:
+        """A tuple of them."""
+        code = self._print([*map(stabilise, outputs)], {}, form)
+        results = [each if form == "floats" else f"float({each})" for each in code.results]
+        return self._body(code, joined(results, "()"))
 
     def side(self, count: Node, form: Form) -> Body:
         code = self._print([count], {}, form)

@@ -6,7 +6,7 @@ from string import Template
 from typing import Any
 
 from symgd.derive.derivatives import Derivatives
-from symgd.derive.penalty import is_penalised, penalised
+from symgd.derive.penalty import gap_of, is_penalised, penalised
 from symgd.derive.traits import Traits
 from symgd.emit import limits
 from symgd.emit.choices import Choices, choose
@@ -145,6 +145,9 @@ def _bodies(
         found["evaluate"] = quick, kernels.descent(quick, as_tuple, value=True)
         if not plan.method.searches and ("NEEDS_VALUE" not in flags or "BATCHES" in flags):
             found["slope_at"] = quick, kernels.descent(quick, as_tuple, value=False)
+    if {"DIRECT", "LISTED"} <= {*flags}:
+        found["copied_gaps"] = quick, own.floats([*map(gap_of, own.formula.constraints)], quick)
+        found["copied_f"] = quick, own.descent(quick, True, value=True)
     if floats and plan.name == "newton":
         found["curvature_at"] = quick, kernels.curvature(quick)
     if "FENCED" in flags:

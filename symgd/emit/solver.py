@@ -16,7 +16,7 @@ from symgd.emit.passes.fuse import fuse
 from symgd.emit.passes.inline import inline
 from symgd.emit.passes.lanes import lanes
 from symgd.emit.passes.printer import WIDTH
-from symgd.emit.passes.syntax import altered, expression, load, renamed, rewrite, store
+from symgd.emit.passes.syntax import altered, expression, load, names, renamed, rewrite, store
 from symgd.emit.passes.vectors import Types, needs_lowering
 from symgd.emit.passes.wire import Wiring, returned
 
@@ -46,21 +46,22 @@ INLINED = (
     *("as_typed", "slope_as_typed", "slope_at", "curvature_at", "packed", "arrayed", "listed"),
     *("gathered", "starting_point", "signed", "is_finite", "is_auto", "judge", "mishap"),
     *("inside", "movable", "columns_of", "stacked", "along", "is_unsure", "check_settings"),
-    *("surveyor", "per_constraint"),
+    *("surveyor", "per_constraint", "handed", "joined", "gaps_of", "unpenalised"),
 )
 LOWERED = ("evaluate", "begin", "descend", "descend_each")
+# These too, where the test runs on floats.
 DIRECTLY = (
-    "distance_in_bowl",
-    "step_in_floats",
-    "step_along",
-    "tilted",
-    "part_way",
-)  # These too, where the test runs on floats.
+    *("distance_in_bowl", "step_in_floats", "step_along", "part_way"),
+    *("spans_at", "height_at", "change_over", "is_within", "slope_left"),
+)
+# Those have copies of these, which others call on arrays.
+TWO_WAYS = ("newton_step", "floors", "mirrored", "tilted")
 # What the layout defines.
 LAID_OUT = (
     *("VARIABLES", "PARAMS", "COLUMNS", "BOUNDS", "EDGES", "ENDINGS", "check_positions"),
     *("RANKS", "MATRICES", "LABELS", "shapes"),
-    *("CONSTRAINTS", "gaps_at", "simple_bounds", *(name.id for name in PENALISED.values())),
+    *("CONSTRAINTS", "gaps_at", "simple_bounds", "copied_gaps", "copied_f"),
+    *(name.id for name in PENALISED.values()),
     *(
         "objective",
         "gradient",
@@ -92,8 +93,8 @@ def solver(choices: Choices) -> dict[str, Any]:
 
 def _solver(choices: Choices) -> dict[str, Any]:
     flags, own = {*choices.flags}, _own(f"methods/{choices.method}")
-    names = dict.fromkeys(rule for _, rules in choices.clauses for rule in rules if rule != "none")
-    rules = {rule: _own(f"stops/{rule.replace('-', '_')}") for rule in names}
+    used = dict.fromkeys(rule for _, rules in choices.clauses for rule in rules if rule != "none")
+    rules = {rule: _own(f"stops/{rule.replace('-', '_')}") for rule in used}
     if "auto" in rules and "AUTO" not in flags:  # The method has its own end.
         rules["auto"] = own._replace(about="")
     wiring = _wiring(choices, own, rules)
@@ -116,12 +117,9 @@ def _solver(choices: Choices) -> dict[str, Any]:
         if name == "descend":
             tree = _explained(tree, own.about.partition("\n\n")[2], "MAXIMIZE" in flags)
         if name in DIRECTLY and "DIRECT" in flags:
-            tree = inline(
-                tree,
-                lambda callee: (
-                    linker.specialised(callee) if callee in ("newton_step", "floors") else None
-                ),
-            )
+            for part in TWO_WAYS:
+                if part in names(tree):
+                    tree = inline(tree, {part: linker.specialised(part)}.get)
         if choices.pulls and tree.file.endswith("pulls.py") and isinstance(tree, ast.FunctionDef):
             return floats(tree, choices.pulls, types)
         if choices.count and (name in LOWERED or (name in DIRECTLY and "DIRECT" in flags)):
@@ -164,14 +162,14 @@ def _solver(choices: Choices) -> dict[str, Any]:
         ]
     else:
         roots = ["on_points", "minimize", "minimize_many", *["using"] * ("BORROWS" in flags)]
-        roots += ["constraints"] * ("CONSTRAINED" in flags) + ["on_one_point"] * (
-            "PENALISED" in flags
-        )
+        roots += ["constraints"] * ("CONSTRAINED" in flags)
+        roots += ["on_one_point", "gaps_on_arrays", "f_on_arrays"] * ("PENALISED" in flags)
     compiled = [
         "begin",
         "descend",
         *["step_along" if "PENALISED" in flags else "distance_in_bowl"] * ("DIRECT" in flags),
         *["step_in_floats"] * ("DIRECT" in flags),
+        *["arrive", "spans_at", "height_at"] * ({"DIRECT", "LISTED"} <= flags),
         *["descend_each"] * ("SWIFT" in flags),
     ]
     met = [part for _, part in _found([rules["auto"]], "met")] if "auto" in rules else []

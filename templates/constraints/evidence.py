@@ -10,16 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import DIRECT, KINKS, MAXIMIZE, POLYNOMIAL, Array, Point, State
+from ..choices import KINKS, POLYNOMIAL, Array, Point, State
 from ..confirm.curvature import inside
 from ..confirm.descent import FINE, KICK, PROBE, SHRINKS, SPENT
 from ..confirm.judge import survey, surveyor
-from ..formula import gradient, objective, packed
+from ..formula import packed
 from ..limits import DEEP, FAR
 from ..vectors import norm
+from .limits import handed, unpenalised
 from .newton import FIRMEST, Newton
 from .pulls import TIGHT, work_of
-from .scales import LOOSE, STIFF, STRIDE, per_constraint
+from .scales import LOOSE, STIFF, STRIDE, mirrored
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
@@ -111,7 +112,7 @@ class Evidence(Newton):
         trial, point = copy.copy(self), inside(point, self.low, self.high)
         trial.stiffness = STIFF
         trial.adopt(point, *self.measure(point))
-        found = trial.polish(packed(point) if DIRECT else point, self.gaps_of(point), 0.0)
+        found = trial.polish(point, self.gaps_of(point), 0.0)
         self.nfev = trial.nfev
         if found and abs(self.bare(found)[1] - self.bare((x,))[1]) <= FINE * trial.height:
             return np.array(found[0])
@@ -145,7 +146,7 @@ class Evidence(Newton):
     def unmet(self, x: Array) -> tuple[Any, Any]:
         """The breaches that no slope closes within the tolerance, and the gaps that have none."""
         size = self.auto_tol * np.maximum(self.size, np.abs(x))
-        (wide, breach), (narrow, _) = (self.spans(self.around(x, k * size)) for k in (1, KICK))
+        (wide, breach), (narrow, _) = (self.spans(x, k * size) for k in (1, KICK))
         is_numb = narrow <= STRIDE * KICK * wide
         return breach > np.where(is_numb & (narrow > 0), 0, wide), is_numb
 
@@ -159,18 +160,21 @@ class Evidence(Newton):
         """
         if self.restarts >= RESTARTS or not (stuck := np.logical_and(*self.unmet(x))).any():
             return None
-        breach = self.breach_of(self.gaps(x))[stuck]
+        breach = self.excess(x)[stuck]
 
         def left(point: Array) -> Any:
-            return (self.breach_of(self.gaps(point))[stuck] / breach).max()
+            return np.abs(self.excess(point)[stuck] / breach).max()
 
-        best = min((self.mirrored(x, x + k * self.size) for k in OCTAVES), key=left)
-        best = min((self.mirrored(x, x + k * (best - x)) for k in np.geomspace(0.5, 2)), key=left)
+        def towards(step: Array) -> Any:
+            return mirrored(x, x + step, self.low, self.high)
+
+        best = min((towards(k * self.size) for k in OCTAVES), key=left)
+        best = min((towards(k * (best - x)) for k in np.geomspace(0.5, 2)), key=left)
         if not left(best) < SHRINKS:
             return None
         self.restart(best, x)
         self.early, self.anchor, self.setbacks = [best], packed(best), 0
-        self.pulls = per_constraint(np.zeros(len(stuck)))
+        self.pulls = self.slack
         self.stiffness = self.softest * 10**self.restarts
         self.adopt(best, *self.measure(best))
         return "", self.anchor, math.nan
@@ -179,8 +183,7 @@ class Evidence(Newton):
         """Leave f aside, and look for any point that meets the constraints."""
         if afresh := self.regrip(x):
             return afresh
-        pulls, was, self.heed = self.pulls, x, 0.0
-        self.pulls = per_constraint(np.zeros(len(pulls)))
+        pulls, was, self.heed, self.pulls = self.pulls, x, 0.0, self.slack
         if self.is_far(x) or self.is_far(self.centre):  # f ran away, and took the scales along.
             x, pulls = self.early[0], self.pulls
             self.adopt(x, *self.measure(x))
@@ -219,6 +222,4 @@ class Evidence(Newton):
 
     def bare(self, state: State) -> State:
         """x, f and g, without the penalty."""
-        x, sign = np.array(state[0]), -1 if MAXIMIZE else 1
-        f, g = (each.__wrapped__(x, self.given, self.data) for each in (objective, gradient))
-        return state[0], sign * float(f), sign * np.array(g, float)
+        return state[0], *unpenalised(handed(np.asarray(state[0])), self.fixed, self.data)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import INDEXED, MAXIMIZE, SIMPLE, SUMS, VARIABLES, Array
-from ..formula import printed
+from ..choices import DIRECT, INDEXED, LISTED, MAXIMIZE, SIMPLE, SUMS, VARIABLES, Array, Point
+from ..formula import gradient, objective, packed, printed
 from ..inputs import by_variable, columns, constants
 
 # Each one's text, its sign and, if it only bounds one variable, that variable's factor.
 CONSTRAINTS: list[tuple[str, str, float]] = []
 RANGES = {"<=": (0.0, math.inf), ">=": (-math.inf, 0.0), "=": (-math.inf, math.inf)}  # of a pull
 
-gaps_at = simple_bounds = printed
+gaps_at = simple_bounds = copied_gaps = copied_f = printed
 
 
 def constraints(point: Any, params: Any = None, data: Any = None) -> list[Any]:
@@ -27,11 +27,38 @@ def constraints(point: Any, params: Any = None, data: Any = None) -> list[Any]:
         return [np.transpose(each) for each in gaps_at(point.T, params, data)]
 
 
+def gaps_of(x: Point, params: Any, data: Any) -> Any:
+    return copied_gaps(x, params, data) if DIRECT and LISTED else gaps_on_arrays(x, params, data)
+
+
+def gaps_on_arrays(x: Point, params: Any, data: Any) -> Any:
+    found = gaps_at(np.asarray(x), tuple(map(np.float64, params)), data)
+    if LISTED:
+        return tuple(map(float, found))
+    return np.concatenate([*map(np.ravel, found)]) if INDEXED else np.array(found)
+
+
+def unpenalised(x: Point, params: Any, data: Any) -> Any:
+    """What is minimised and its gradient, without the penalty."""
+    return copied_f(x, params, data) if DIRECT and LISTED else f_on_arrays(x, params, data)
+
+
+def f_on_arrays(x: Point, params: Any, data: Any) -> Any:
+    x, numbers, sign = np.asarray(x), tuple(map(np.float64, params)), -1 if MAXIMIZE else 1
+    f, g = (each.__wrapped__(x, numbers, data) for each in (objective, gradient))
+    return sign * float(f), handed(sign * np.array(g, float))
+
+
+def handed(x: Array) -> Point:
+    """As the functions here take a vector."""
+    return packed(x) if DIRECT else x
+
+
 class Limits:
     """Each element of a constraint has a pull, such that g + sum(pull*slope) is 0 at a minimum."""
 
     def __init__(self, x: Array, low: Array, high: Array, params: Any, data: Any) -> None:
-        self.given, self.data = tuple(map(np.float64, params)), data
+        self.fixed, self.given, self.data = tuple(params), tuple(map(np.float64, params)), data
         self.low, self.high = low, high
         rows = np.array([(*RANGES[sign], factor) for _, sign, factor in CONSTRAINTS])
         if INDEXED:
@@ -65,13 +92,18 @@ class Limits:
             between = (self.low[~fits] + self.high[~fits]) / 2
             self.low[~fits] = self.high[~fits] = np.clip(between, low[~fits], high[~fits])
 
+    def gaps_of(self, x: Array) -> Any:
+        return gaps_of(handed(x), self.fixed, self.data)
+
     def gaps(self, x: Array) -> Any:
-        found = gaps_at(x, self.given, self.data)
-        return np.concatenate([*map(np.ravel, found)]) if INDEXED else np.array(found)
+        return np.asarray(self.gaps_of(x))
+
+    def excess(self, x: Array) -> Any:
+        return self.gaps(x).clip(self.least, self.most)
 
     def report(self, x: Array, g: Array, pulls: Any, ended: str) -> tuple[Any, ...]:
         """The violation, the multipliers of the constraints and of the bounds, and any conflict."""
-        excess, pulls = np.clip(self.gaps(x), self.least, self.most), np.array(pulls, float)
+        excess, pulls = self.excess(x), np.array(pulls, float)
         g = np.where(((x <= self.low) & (g > 0)) | ((x >= self.high) & (g < 0)), g, 0.0)
         if SIMPLE:  # What presses on a variable goes to the first constraint that holds it there.
             pulls[self.simple] = 0.0

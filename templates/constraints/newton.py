@@ -9,22 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, CORNERS, DIRECT, FLOATS, MANY, Point, Vector
+from ..choices import BOXED, CORNERS, DIRECT, FLOATS, INDEXED, MANY, Array, Point, Vector
 from ..confirm.curvature import floors, inside, newton_step
 from ..confirm.descent import FINE, KICK, MOST_DENSE, PROBE, SHRINKS, SPENT
 from ..confirm.sparse import newton_step_of_many
 from ..formula import evaluate, packed
 from ..limits import TINY
 from ..vectors import norm
+from .limits import gaps_of, handed
 from .pulls import SURE, TIGHT, improved, steadied, tangent, unblocked
-from .scales import Scales
+from .scales import Scales, joined
 
 NEAR = 0.3  # of its scale. With no gap wider than this, Newton's method is worth a try.
 FIRM = 1e4  # its stiffness, at first
 FIRMEST = 1e6  # Past this stiffness, rounding would hide the curvature of f.
-SPARE = 3  # steps that get no nearer, and one more for each variable up to four times as many
+SPARE = 3.0  # steps that get no nearer, and one more for each variable up to four times as many
 PINS = 3  # tries at a step that keeps to the bounds
-GROPE = 0.01  # of the size of x: its step along a way on which f does not curve up
+GROPE = 0.01  # of the size of x: its first step along a way on which f does not curve up
 
 
 def tilted(x: Point, tilt: Vector, params: Any, data: Any) -> Any:
@@ -116,58 +117,79 @@ def part_way(x: Vector, ahead: Vector, share: float) -> Vector:
     return between
 
 
+def arrive(
+    x: Point,
+    gaps: Any,
+    pulls: Any,
+    stiffness: float,
+    units: Any,
+    start: Point,
+    box: Any,
+    auto_tol: float,
+    grope: float,
+    params: Any,
+    apart: Any,
+    data: Any,
+) -> tuple[Any, ...]:
+    """Whether it gets there, the point, the pulls, the distance in a clear bowl, and the cost."""
+    height, scales, least, most = units
+    many = MANY and len(x) > MOST_DENSE  # Then it meets its limits all at once, not one by one.
+    stiffness = min(max(SPENT * FIRM if many else FIRM, stiffness), FIRMEST)
+    probe, moved, distance, nfev = auto_tol, 0.0, math.nan, 0
+    gap, last, spare = math.inf, math.inf, SPARE + min(len(x), 4.0 * SPARE)
+    while spare > 0.0:
+        strength, blind = stiffness * height, max(grope, 2.0 * moved) / probe if grope else 0.0
+        weights, shifts, hiding, faintest = steadied(pulls, gaps, scales, strength, least, most)
+        true = joined(params, 1.0, math.inf, weights, shifts, apart)
+        steady = joined(params, 1.0, math.inf, weights, hiding, apart)
+        ahead, middle, share, moved, distance, spent = step_along(
+            x, start, probe, box, true, steady, blind, data
+        )
+        before, gaps, nfev = gaps, gaps_of(ahead, params, data), nfev + spent
+        is_long = moved > auto_tol
+        clear = unblocked(before, gaps, weights, least, most) if is_long and not many else 1.0
+        if not (share >= 1.0 and clear >= 1.0):  # It met a bound or a constraint, which now holds.
+            x = part_way(x, ahead, clear) if clear < 1.0 else ahead
+            gaps, gap, last, spare = gaps_of(x, params, data), math.inf, math.inf, spare - 0.5
+            continue
+        straight = tangent(before, gaps_of(middle, params, data), gaps) if is_long else gaps
+        x, was = ahead, gap
+        pulls, gap = improved(pulls, straight, scales, strength, least, most)
+        if moved > auto_tol * math.sqrt(len(x)) or not SURE * faintest > max(gap, TIGHT):
+            distance = math.nan  # It is not there yet, or a faint pull may let go.
+        if moved < auto_tol and gap <= FINE and math.isnan(distance) and probe < PROBE:
+            probe *= 10.0  # The penalty magnifies the rounding of a narrow one.
+        elif not gap < NEAR or (gap <= TIGHT and (distance >= 0.0 or moved < FINE)):
+            break
+        last, spare = moved + gap, spare if moved + gap < SHRINKS * last else spare - 1.0
+        if gap > SPENT * was and moved > SPENT * stiffness * gap:  # The pulls lag behind.
+            stiffness = min(10.0 * stiffness, FIRMEST)
+    has_arrived = gap <= PROBE and moved < KICK and not (CORNERS and math.isnan(distance))
+    return has_arrived, x, pulls, distance if gap <= FINE else math.nan, nfev
+
+
 class Newton(Scales):
     auto_tol: float
     nfev: int
 
-    def polish(self, x: Point, gaps: Any, grope: float = GROPE) -> tuple[Point, float] | None:
+    def polish(self, x: Array, gaps: Any, grope: float = GROPE) -> tuple[Point, float] | None:
         """The point at which it arrives, if any, and the distance if that is in a clear bowl."""
-        many = len(x) > MOST_DENSE  # Then it meets its limits all at once, not one by one.
-        start, box = self.start, (self.low, self.high)
-        if DIRECT:
-            start, box = packed(start), (packed(self.low), packed(self.high))
-        pulls, stiffness = (
+        has_arrived, point, pulls, distance, nfev = arrive(
+            handed(x),
+            gaps,
             self.pulls,
-            min(max(SPENT * FIRM if many else FIRM, self.stiffness), FIRMEST),
+            self.stiffness,
+            (self.height, self.scales, *self.ranges),
+            handed(self.start),
+            self.box,
+            self.auto_tol,
+            grope,
+            self.fixed,
+            self.apart if INDEXED else None,
+            self.data,
         )
-        probe = self.auto_tol
-        gap, last, spare = math.inf, math.inf, SPARE + min(len(x), 4 * SPARE)
-        while spare:
-            terms = self.scales, stiffness * self.height, *self.ranges
-            weights, shifts, hiding, faintest = steadied(pulls, gaps, *terms)
-            true, steady = (self.joined(weights, each, math.inf) for each in (shifts, hiding))
-            ahead, middle, share, moved, distance, nfev = step_along(
-                x, start, probe, box, true, steady, grope / probe, self.data
-            )
-            before, gaps, self.nfev = gaps, self.gaps_of(ahead), self.nfev + nfev
-            clear = (
-                unblocked(before, gaps, weights, *self.ranges)
-                if moved > self.auto_tol and not many
-                else 1
-            )
-            if not (share >= 1 and clear >= 1):  # It met a bound or a constraint, which now holds.
-                x, gap, last, spare = (
-                    part_way(x, ahead, clear) if clear < 1 else ahead,
-                    math.inf,
-                    math.inf,
-                    spare - 1,
-                )
-                gaps = self.gaps_of(x)
-                continue
-            straight = (
-                tangent(before, self.gaps_of(middle), gaps) if moved > self.auto_tol else gaps
-            )
-            x, was, (pulls, gap) = ahead, gap, improved(pulls, straight, *terms)
-            if moved > self.auto_tol * math.sqrt(len(x)) or not SURE * faintest > max(gap, TIGHT):
-                distance = math.nan  # It is not there yet, or a faint pull may let go.
-            if moved < self.auto_tol and gap <= FINE and math.isnan(distance) and probe < PROBE:
-                probe *= 10  # The penalty magnifies the rounding of a narrow one.
-            elif not gap < NEAR or (gap <= TIGHT and (distance >= 0 or moved < FINE)):
-                break
-            last, spare = moved + gap, spare - (not moved + gap < SHRINKS * last)
-            if gap > SPENT * was and moved > SPENT * stiffness * gap:  # The pulls lag behind.
-                stiffness = min(10 * stiffness, FIRMEST)
-        if not (gap <= PROBE and moved < KICK) or (CORNERS and math.isnan(distance)):
+        self.nfev += nfev
+        if not has_arrived:
             return None
         self.pulls = pulls
-        return x if DIRECT else packed(x), distance if gap <= FINE else math.nan
+        return point if DIRECT else packed(point), distance

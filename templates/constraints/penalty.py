@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, DIRECT, KINKS, Array, Point
+from ..choices import DIRECT, KINKS, Array, Point
 from ..confirm.descent import FINE, MOST_DENSE, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
 from ..vectors import norm
 from .evidence import RESTARTS, STIFFEST, Evidence, Outcome
+from .limits import handed
 from .newton import FIRM, NEAR
 from .pulls import TIGHT
-from .scales import LOOSE
+from .scales import LOOSE, slope_left
 
 ROUND = 50  # iterations of the method, between looks at the constraints
 WAITS = 5  # After this many looks without arriving, Newton's method helps in every round.
@@ -22,8 +23,8 @@ SETBACKS_ALLOWED = 2  # rounds in a row that do not halve the widest gap
 
 
 class Penalty(Evidence):
-    def open(self, x: Array, auto_tol: float, params: Any) -> None:
-        self.begin(x, params)
+    def open(self, x: Array, auto_tol: float) -> None:
+        self.begin(x)
         self.anchor, self.auto_tol, self.settled, self.gap = packed(x), auto_tol, LOOSE, math.inf
         self.nfev = self.rounds = self.waits = self.setbacks = self.restarts = 0
         self.patience = WAITS + min(len(x) // WAITS, MOST_LOOKS)
@@ -49,11 +50,14 @@ class Penalty(Evidence):
             return self.retreat(x)
         if ended == "unbounded":
             return ended, point, math.nan
-        slope, self.waits = self.slope_left(x, g), self.waits + 1
+        self.waits += 1  # Short steps prove little where the variables differ in size.
+        slope = slope_left(handed(x), g if DIRECT else np.array(g), handed(self.size), self.box)
+        slope /= self.height
         is_solved = slope <= RESIDUE * self.stiffness * self.improved(gaps)[1]
         if self.is_hard or self.waits > self.patience:
             self.is_hard, (ended, x, _) = True, self.look(x, KINKS)
-            if self.strays(x, gaps := self.gaps_of(point := packed(x)), ended):
+            point = packed(x)
+            if self.strays(x, gaps := self.gaps_of(x), ended):
                 return self.retreat(x)
             if ended == "unbounded":
                 return ended, point, math.nan
@@ -71,7 +75,7 @@ class Penalty(Evidence):
         if self.gap > before / 2 and (afresh := self.regrip(x)):
             return afresh
         near = NEAR if len(x) <= MOST_DENSE else LOOSE / 10
-        if self.gap < near and (found := self.polish(point if DIRECT else x, gaps)):
+        if self.gap < near and (found := self.polish(x, gaps)):
             return ("auto", *found) if found[1] >= 0 else self.confirm(np.array(found[0]))
         self.settled = max(
             min(self.settled * (0.1 if is_solved else SPENT), SPENT * self.gap), FINE
@@ -86,13 +90,6 @@ class Penalty(Evidence):
             self.zoom(x, x)
         elif is_solved and self.gap > before / 4:
             self.stiffness = min(10 * self.stiffness, STIFFEST)
-        self.is_hard = self.is_hard or (
-            self.setbacks > 0 and not is_solved and self.settled == FINE
-        )
+        is_stuck = self.gap > NEAR or (not is_solved and self.settled == FINE)
+        self.is_hard = self.is_hard or (self.setbacks > 0 and is_stuck)
         return "", point, math.nan
-
-    def slope_left(self, x: Array, g: Point) -> Any:
-        """As a share of that of f. Short steps prove little where the variables differ in size."""
-        if BOXED:
-            g = np.where(np.less(g, 0), x < self.high, x > self.low) * g
-        return np.abs(self.size * g).max() / self.height

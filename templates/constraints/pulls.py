@@ -41,6 +41,25 @@ def worst_of(gaps: Vector, scales: Vector, least: Vector, most: Vector) -> float
     return float(np.max(np.abs(np.clip(gaps, least, most)) / scales))
 
 
+def breach_of(gaps: Vector, least: Vector, most: Vector) -> Vector:
+    breach: Vector = np.abs(np.clip(gaps, least, most))
+    return breach
+
+
+def widened(spans: Vector, here: Vector, there: Vector, stride: float) -> Vector:
+    """The most that each gap has been seen to change, for a stride of 1."""
+    change = np.abs(there - here) / stride
+    spans = np.where((spans < change) & (change < math.inf), change, spans)
+    return spans
+
+
+def scales_of(spans: Vector, breach: Vector) -> tuple[Vector, float]:
+    """With them comes the most strides of 1 that it takes to close a breach."""
+    scales = np.where(breach > spans, breach, spans)
+    scales = np.where((scales > 0.0) & (scales < math.inf), scales, 1.0)
+    return scales, float(np.max(np.where(breach > spans, breach / (spans + TINY), 1.0)))
+
+
 def steadied(
     pulls: Vector, gaps: Vector, scales: Vector, strength: float, least: Vector, most: Vector
 ) -> tuple[Vector, Vector, Vector, float]:

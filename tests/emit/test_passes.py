@@ -163,6 +163,10 @@ def inlined(f, found):
         ("a, *b = g(a, b)", "a = a + 1\n    return a, b"),
         ("g(seen, b)", "b += 1\n    return a.append(b)"),
         ("a = g(a, b); b = h(b)", "abs = a - b\n    return abs"),
+        ("a: int = g(a, b)", "a = a - b\n    return 2*a"),
+        ("a = g(lambda p: p*c - b, a)", "c = a(b + 1)\n    return a(c)"),
+        ("a = g(lambda p: p*p, seen)", "c = a(b.append(1) or 3)\n    return c"),
+        ("a = g(lambda p: p + a, b)", "a = a(b)\n    return a"),
         ("a = g(a, 0)", "try:\n        return a/b\n    except ArithmeticError:\n        return -1"),
     ],
 )

@@ -58,6 +58,9 @@ def inline(function: ast.FunctionDef, lookup: Lookup) -> ast.FunctionDef:
         match node:
             case ast.Assign([_]) | ast.Expr() | ast.Return() if part := lookup(called(node.value)):
                 return in_place_of(node, _spliced(node, part, taken))
+            case ast.AnnAssign(target, _, ast.expr() as value) if lookup(called(value)):
+                spliced = in_place_of(node, in_statement(assign(target, value)))
+                return [*spliced, altered(node, value=None)]
         return node
 
     def in_unpacking(node: Any) -> Any:
@@ -85,6 +88,23 @@ def _parts(node: ast.expr | None) -> list[ast.expr]:
     return [] if node is None else node.elts if isinstance(node, ast.Tuple) else [node]
 
 
+def _is_brief(value: ast.expr) -> bool:
+    """Is it a lambda that reads its one parameter once, and so can stand where it is called?"""
+    if not isinstance(value, ast.Lambda):
+        return False
+    given = [each.arg for each in ast.walk(value) if isinstance(each, ast.arg)]
+    return len(given) == 1 == sum(getattr(each, "id", "") in given for each in ast.walk(value))
+
+
+def _applied(node: Any) -> Any:
+    match node:
+        case ast.Call(ast.Lambda(ast.arguments(args=[each]), value) as function, [given], []):
+            return renamed(value, {each.arg: given}) if _is_brief(function) else node
+        case ast.AnnAssign(ast.Lambda()):
+            return []
+    return node
+
+
 def _spliced(site: Any, part: ast.FunctionDef, taken: set[str]) -> list[ast.stmt]:
     body, given = without_docstring(part.body), _arguments(site.value, part)
     target = site.targets[0] if isinstance(site, ast.Assign) else None
@@ -96,9 +116,13 @@ def _spliced(site: Any, part: ast.FunctionDef, taken: set[str]) -> list[ast.stmt
         for place, goal in enumerate(_parts(target))
         if isinstance(goal, ast.Name)
         and all(ast.unparse(end[place : place + 1]) == goal.id for end in ends)  # type: ignore[arg-type]
-        and not any(goal.id in names(value) for name, value in given.items() if name != goal.id)
+        and not any(
+            goal.id in names(value) and (name != goal.id or isinstance(value, ast.Lambda))
+            for name, value in given.items()
+        )
     }
     simple = {n for n, value in given.items() if isinstance(value, ast.Name | ast.Constant)}
+    simple |= {n for n, value in given.items() if _is_brief(value)}
     new = {name: given[name] for name in simple - written}
     for name in sorted((written | given.keys()) - new.keys() - shared):
         free = name if name == "_" else fresh(name, taken | (variables(part) - {name}))
@@ -115,7 +139,7 @@ def _spliced(site: Any, part: ast.FunctionDef, taken: set[str]) -> list[ast.stmt
             declared.append(ast.AnnAssign(store(own.id), each.annotation, None, 1))
         if isinstance(own, ast.Name) and ast.unparse(given[each.arg]) != own.id:
             opening.append(assign(store(own.id), given[each.arg]))
-    body = renamed(body, new)
+    body = rewrite(renamed(body, new), _applied)
     return opening + (body if isinstance(site, ast.Return) else _handed(body, target)) + declared
 
 
