@@ -10,12 +10,11 @@ from symgd.cli.common import (
     ForceFlag,
     FormulaArgument,
     JsonFlag,
-    ParamOption,
     SubjectToOption,
     VarsOption,
     formula_text,
     parse_box,
-    parse_values,
+    parse_pairs,
     print_json,
 )
 from symgd.cli.showing import describe_formula, wrote
@@ -38,7 +37,9 @@ def critical(
         Path | None, typer.Option(metavar="FILE", help="Draw the points: .png, .svg or .pdf.")
     ] = None,
     variables: VarsOption = None,
-    param: ParamOption = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="a=1", help="A constant, such as 1/3. Repeatable.")
+    ] = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
@@ -57,7 +58,7 @@ def critical(
         constraints=subject_to,
         bounds=parse_box(bounds, exact=True),
         variables=variables,
-        params=parse_values(param, "--param"),
+        params=parse_pairs(param, "--param", "a=1.5"),
         region=parse_box(region, "--region"),
         time_limit=time_limit,
     )

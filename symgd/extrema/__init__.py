@@ -15,14 +15,15 @@ from symgd.emit.options import Box
 from symgd.errors import SymgdError
 from symgd.extrema import reasons, report
 from symgd.extrema.classify import kind_of
-from symgd.extrema.exercise import Exercise, digits_in, read_exercise
+from symgd.extrema.exercise import Exercise, digits_for, read_exercise
 from symgd.extrema.find import Finder
 from symgd.extrema.local import Ways
 from symgd.extrema.notation import Plain, Typeset
-from symgd.extrema.precise import DIGITS, MP, Digits, value
+from symgd.extrema.precise import MP, Digits, value
 from symgd.extrema.result import Family, Point, Record
 from symgd.extrema.search import on_arrays
 from symgd.extrema.working import AtPoint, OnFamily
+from symgd.teach.working.conditions import read_params
 from symgd.wording import labelled
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ class Critical(Record):
     outside: int = field(repr=False)  # points that the region leaves out
 
     def fields(self, style: Plain | None = None) -> list[report.Field]:
-        with MP.workdps(_digits(self.found.exercise.formula)):
+        exercise = self.found.exercise
+        with MP.workdps(digits_for(exercise.formula, exercise.params)):
             parts = self.found, self.points, self.families, self.outside, style or Plain()
             return [each for each in report.fields(*parts) if each[1]]
 
@@ -75,7 +77,7 @@ def critical(
     constraints: Sequence[Any] | None = None,
     bounds: Mapping[str, Sequence[float | str | None]] | None = None,
     variables: str | Sequence[str] | None = None,
-    params: Mapping[str, float] | None = None,
+    params: Mapping[str, Any] | None = None,
     region: Box | None = None,
     time_limit: float = TIME_LIMIT,
 ) -> Critical:
@@ -83,13 +85,14 @@ def critical(
 
     `bounds`, such as {"x": (0, "2*pi")}, are constraints, so their edges are examined too. Only
     points in `region` are listed. What cannot be solved exactly in `time_limit` seconds is
-    searched for there, or from -10 to 10.
+    searched for there, or from -10 to 10. A param is exact, and may be text such as "pi/4".
     """
     if not isinstance(time_limit, int | float) or not time_limit >= 0:
         raise SymgdError("--time-limit is a number of seconds, from 0 up.")
-    parsed = read_exercise(formula, constraints, bounds, variables, params)
-    with MP.workdps(_digits(parsed)):
-        found = Finder(exercise := Exercise(parsed, region))
+    exact = read_params(params)
+    parsed = read_exercise(formula, constraints, bounds, variables, exact)
+    with MP.workdps(digits_for(parsed, exact)):
+        found = Finder(exercise := Exercise(parsed, exact, region))
         found.run(time_limit)
         wanted = [spot for spot in found.spots if found.is_listed(spot)]
         families = [_family(OnFamily(locus)) for locus in found.loci]
@@ -108,11 +111,6 @@ def critical(
     box = dict(zip(parsed.variables, ends, strict=True)) if found.searched else None
     complete = solved and not families and not outside
     return Critical(complete, solved, points, families, box, found, outside)
-
-
-def _digits(formula: Any) -> int:
-    """Enough to tell apart what the formula's longest numbers can bring close."""
-    return max(DIGITS, min(9 * digits_in(formula), 3000))
 
 
 def _floats(exact: Any) -> list[float]:

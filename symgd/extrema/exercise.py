@@ -10,9 +10,9 @@ import sympy
 from symgd.emit.options import Box, check_box
 from symgd.errors import SymgdError
 from symgd.extrema.pieces import cut
-from symgd.extrema.precise import Expr, Place, value
+from symgd.extrema.precise import DIGITS, Expr, Place, value
 from symgd.formula.constants import value_of
-from symgd.formula.graph import Formula, Node, fold, node, number, variable, walk
+from symgd.formula.graph import Formula, Node, fold, node, number, substitute, variable, walk
 from symgd.read import canonical, read
 from symgd.read.declared import listed_constraints, within_assumptions
 from symgd.teach.arithmetic.evaluate import NoValue, exactly
@@ -26,10 +26,11 @@ REAL_ROOTS = "Odd roots of negative numbers are taken as real, as in a textbook.
 
 
 def read_exercise(
-    source: Any, constraints: Any, bounds: Any, variables: Any, params: Mapping[str, float] | None
+    source: Any, constraints: Any, bounds: Any, variables: Any, params: Mapping[str, Node]
 ) -> Formula:
     listed = [*listed_constraints(constraints), *_as_constraints(bounds or {})]
-    formula = read(source, variables=variables, params=params, constraints=listed)
+    rough = {name: value_of(it) for name, it in params.items()}
+    formula = read(source, variables=variables, params=rough, constraints=listed)
     roots = [formula.root, *formula.constraints]
     if any(each.op in ("sum", "mean", "element", "cell", "size") for each in walk(roots)):
         raise SymgdError(
@@ -65,26 +66,25 @@ def _as_constraints(bounds: Any) -> list[str]:
         raise SymgdError('bounds go by name, such as {"x": (0, 1)}.') from None
 
 
-def digits_in(formula: Formula) -> int:
-    """Of its longest number."""
-    numbers = [e.value for e in walk([formula.root, *formula.constraints]) if e.op == "number"]
-    numbers += [sympy.Rational(repr(each)) for each in formula.params.values()]
+def digits_for(formula: Formula, params: Mapping[str, Node]) -> int:
+    """Enough to tell apart what the longest numbers can bring close."""
+    parts = walk([formula.root, *formula.constraints, *params.values()])
+    numbers = [each.value for each in parts if each.op == "number"]
     longest = max((max(abs(n.numerator), n.denominator) for n in numbers), default=1)
-    return int(math.log10(longest))
+    return max(DIGITS, min(9 * int(math.log10(longest)), 3000))
 
 
 class Exercise:
-    def __init__(self, formula: Formula, region: Box | None) -> None:
-        self.formula = formula
+    def __init__(self, formula: Formula, params: Mapping[str, Node], region: Box | None) -> None:
+        self.formula, self.params = formula, params
         self.variables = [sympy.Symbol(name, real=True) for name in formula.variables]
-        self.root, *self.relations = map(_with_real_roots, (formula.root, *formula.constraints))
-        typed = walk([formula.root, *formula.constraints])
-        changed = (self.root, *self.relations) != (formula.root, *formula.constraints)
+        exact = {node("param", value=name): it for name, it in params.items()}
+        typed = [substitute(each, exact) for each in (formula.root, *formula.constraints)]
+        self.root, *self.relations = map(_with_real_roots, typed)
+        changed = [self.root, *self.relations] != typed
         self.hints = (*formula.hints, *[REAL_ROOTS] * changed)
-        self.jumps = any(each.op in _JUMPS for each in typed)
+        self.jumps = any(each.op in _JUMPS for each in walk(typed))
         known = dict(zip(map(variable, formula.variables), self.variables, strict=True))
-        for name, it in formula.params.items():
-            known[node("param", value=name)] = sympy.Rational(repr(float(it)))
         self.pieces = cut(self.root, self.relations, known)
         if not self.pieces and not formula.constraints:
             raise SymgdError("The formula is not a real number anywhere.")

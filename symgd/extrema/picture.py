@@ -76,7 +76,7 @@ def draw(found: Finder, points: Sequence[Point], families: Sequence[Family]) -> 
 def _problem(exercise: Exercise) -> Problem:
     """A module that evaluates f and the constraints, with odd roots taken as real."""
     real = replace(exercise.formula, root=exercise.root, constraints=tuple(exercise.relations))
-    return open_problem(reading(real), variables=real.variables, params=real.params)
+    return open_problem(reading(real), variables=real.variables)
 
 
 def _window(

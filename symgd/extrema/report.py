@@ -30,8 +30,8 @@ def fields(
         for c in formula.constraints
     )
     yield "Subject to", [style.math(" ".join(each)) for each in sides]
-    given = (f"{style.name(name)} = {style.decimal(it, 15)}" for name, it in formula.params.items())
-    yield "With", [", ".join(map(style.math, given))] * bool(formula.params)
+    given = (f"{style.name(name)} = {style.graph(it)}" for name, it in exercise.params.items())
+    yield "Parameters", [", ".join(map(style.math, given))] * bool(formula.params)
     yield "Hint", list(exercise.hints)
     yield "Equations", list(_equations(found, style))
     for family in families:

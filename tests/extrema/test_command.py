@@ -61,3 +61,21 @@ def test_bounds_are_exact_constraints(cli):
         (["2*pi"], "maximum"),
     ]
     assert r"2 \pi" in found["latex"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "param", "exact"),
+    [
+        ("x^3 - 3a*x^2 + x/3", "a=1/3", ["1/3"]),  # This is (x - 1/3)^3 + 1/27.
+        ("x^3 - 3a*x^2 + 6x", "a=sqrt(2)", ["sqrt(2)"]),
+        ("x^3 - 3a^2*x", "a=-pi", ["-pi", "pi"]),
+        ("x^a + x", "a=4/3", ["-27/64"]),
+    ],
+)
+def test_a_param_is_exact(cli, formula, param, exact):
+    found = cli("critical", formula, "--param", param, "--json").json
+    assert [point["exact"][0] for point in found["points"]] == exact
+    assert (
+        f"Parameters {param.replace('=', ' = ')}\n"
+        in cli("critical", formula, "--param", param).out
+    )

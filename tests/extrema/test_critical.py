@@ -225,6 +225,7 @@ def test_the_time_limit_breaks_off_work_in_any_thread():
         ("+".join(f"x{k}" for k in range(13)), {}, "up to 12 variables"),
         ("sin(" * 50 + "x" + ")" * 50, {}, "nested 40 deep"),
         ("x^2", {"region": {"t": (0, 1)}}, "t is not among x"),
+        ("a*x^2", {"params": {"a": "1/0"}}, "finite real number"),
         ("x^2", {"time_limit": -1}, "seconds"),
     ],
 )

@@ -115,6 +115,12 @@ def read_constant(given: Any, what: str, letters: Collection[str] = ()) -> Node:
     return graphs[0]
 
 
+def read_params(given: Mapping[str, Any] | None) -> dict[str, Node]:
+    if given is not None and not isinstance(given, Mapping):
+        raise SymgdError("params maps names to numbers, as in params={'a': 1}.")
+    return {name_of(n): read_constant(x, f"the param {n}") for n, x in (given or {}).items()}
+
+
 def _signed(value: Fraction) -> Node:
     return node("neg", number(-value)) if value < 0 else number(value)
 

@@ -9,10 +9,9 @@ from typing import Any
 from symgd.derive.algebra import mul
 from symgd.errors import SymgdError
 from symgd.formula.graph import Formula, Node, node, variable
-from symgd.read.declared import name_of
 from symgd.read.vocabulary import function
 from symgd.teach.working.brackets import split, unwrapped
-from symgd.teach.working.conditions import read_assumptions, read_constant, read_point, read_vector
+from symgd.teach.working.conditions import read_assumptions, read_params, read_point, read_vector
 from symgd.teach.working.exercise import Curve, Equation, Exercise
 from symgd.teach.working.given import (
     each_itself,
@@ -40,9 +39,7 @@ def read_exercise(
     most: int,
 ) -> Exercise:
     """The keywords are those of `check`. `most` limits the formula's operations."""
-    if params is not None and not isinstance(params, Mapping):
-        raise SymgdError("params maps names to numbers, as in params={'a': 1}.")
-    values = {name_of(n): read_constant(x, f"the param {n}") for n, x in (params or {}).items()}
+    values = read_params(params)
     if isinstance(source, str) and values and not variables:  # With a param a, ax is a product.
         known = "".join(name for name in values if len(name) == 1)
         run = rf"(?<![^\W\d])(?<!\\)[{known}]+[xyzt]{{1,2}}(?![\w(])" if known else "$^"
