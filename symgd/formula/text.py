@@ -100,9 +100,8 @@ def in_matrices(
     from symgd.formula.notation import typed
 
     found = typed(arrays, formula.shapes, steps, as_read)
-    ranges = (
-        each.value for each in walk(found[0] if found else ()) if each.op in ("take", "arange")
-    )
+    parts = walk(found[0] if found else ())
+    ranges = (each.value for each in parts if each.op in ("take", "arange", "eye"))
     unnamed = as_read and _given_sizes(formula).keys() & re.findall(r"\w+", " ".join(ranges))
     return None if unnamed else found
 
@@ -265,8 +264,10 @@ class _Printer:
             return [*self._wrap(args[0], ATOM), f"[{each.value}]" if each.value else ".T"]
         if op == "take":
             return [args[0], "[", each.value.format(*map(self.write, args[1:])), "]"]
-        if op in ("diagonal", "arange"):
-            return ["diag(", args[0], ")"] if args else [f"arange({each.value})"]
+        if op == "diagonal":
+            return ["diag(", args[0], ")"]
+        if op in ("arange", "eye"):
+            return [f"{op}({each.value})"]
         if op in REDUCTIONS:
             return [op, "(", args[0], *self._range(args[1]), ")"]
         return ["math." * (op == "gamma" and op in self.taken), op, "(", *_commas(args), ")"]

@@ -181,3 +181,18 @@ def test_a_power_of_a_square_matrix_is_not_used_as_a_matrix(formula):
 )
 def test_other_powers_raise_each_element(formula, hinted):
     assert any("raises each element" in hint for hint in read(formula).hints) is hinted
+
+
+@pytest.mark.parametrize(
+    ("typed", "variables"),
+    [
+        ("trace(W.T@S@W) subject to W.T@W = eye(2)", "W[4,2]"),
+        ("norm(W - 2*eye(n)) + trace(W)", "W[n,n]"),
+        ("norm(W[1:, 1:] - eye(n - 1))", "W[n,n]"),
+        ("norm(U@diag(exp(s))@V.T - A)", "U[3,k],s[k],V[4,k]"),
+        ("norm(W - diag(diag(W))) + sum(W*S)", "W[4,4]"),
+    ],
+)
+def test_eye_diag_and_trace_are_echoed_as_typed(typed, variables):
+    params = {name: GIVEN[name] for name in "AS" if name in typed}
+    assert reading(read(typed, variables=variables, params=params, constraints=[])) == typed
