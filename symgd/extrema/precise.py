@@ -1,5 +1,6 @@
 """Numbers of 150 digits. A sum that cancels to its last third is exactly 0, whatever its scale."""
 
+import copyreg
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -16,6 +17,13 @@ DIGITS = 150
 MP = mpmath.mp.clone()
 MP.dps = DIGITS
 _NO_PLACE: Place = {}
+
+
+def _unpickled(parts: tuple[int, ...]) -> Real:
+    return MP.make_mpf(parts)
+
+
+copyreg.pickle(MP.mpf, lambda number: (_unpickled, (number._mpf_,)))  # Its class has no name.
 
 
 class Undefined(ArithmeticError):

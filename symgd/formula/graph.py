@@ -58,6 +58,18 @@ class Node:
     def __repr__(self) -> str:
         return f"<{self.op}>" if self.value is None else f"<{self.op} {self.value}>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled flat, and made anew by `node`, so that equal subexpressions stay one node."""
+        places = {each: k for k, each in enumerate(walk([self]))}
+        return _unpickled, ([(e.op, e.value, [places[a] for a in e.args]) for e in places],)
+
+
+def _unpickled(rows: list[tuple[str, Any, list[int]]]) -> Node:
+    made: list[Node] = []
+    for op, value, args in rows:
+        made.append(node(op, *(made[k] for k in args), value=value))
+    return made[-1]
+
 
 _nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
 

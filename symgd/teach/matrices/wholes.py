@@ -10,8 +10,8 @@ Beside the operations of formula/whole.py there are these:
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from functools import cache, reduce
+from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from symgd.derive.algebra import exact
@@ -94,7 +94,7 @@ class Products:
     ) -> None:
         self.shapes, self.style, self.symmetric = shapes, style, symmetric
         self._ranks: dict[Node, int] = {}
-        self._pushed: Callable[[Node], Node] = cache(self._push)
+        self._pushes: dict[Node, Node] = {}
 
     def whole(self, array: Array) -> Node:
         """Raises Irregular if it cannot be written without indices."""
@@ -255,6 +255,11 @@ class Products:
         if matrix.op == "array" and matrix.value in self.symmetric:
             return matrix
         return min(self._pushed(matrix), node("transpose", matrix), key=_turns)
+
+    def _pushed(self, each: Node) -> Node:
+        if each not in self._pushes:
+            self._pushes[each] = self._push(each)
+        return self._pushes[each]
 
     def _push(self, each: Node) -> Node:
         """The transpose, taken of its parts."""
