@@ -54,7 +54,8 @@ def along(f: Expr, equations: Sequence[Expr], at: Place) -> Ways:
     whole = {**at, **dict(zip(symbols, multipliers, strict=True))}
     bordered = precise.hessian(lagrangian, whole)
     inner = [row[: len(at)] for row in bordered[: len(at)]]
-    bent = [[dot(u, [dot(row, v) for row in inner]) for v in tangents] for u in tangents]
+    turns = [[dot(row, v) for row in inner] for v in tangents]
+    bent = [[dot(u, each) for each in turns] for u in tangents]
     curves = precise.curvatures(bent)
     if curves >= BOTH:
         return Ways(BOTH, order=2)

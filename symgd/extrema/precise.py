@@ -44,13 +44,14 @@ def _noise() -> Real:
 
 
 def total(terms: Iterable[Real]) -> Real:
-    terms = list(terms)
+    if len(terms := [each for each in terms if each]) < 2:
+        return +MP.mpf(*terms)
     found = MP.fsum(terms)
     return found if found and abs(found) > _noise() * max(map(abs, terms)) else MP.zero
 
 
 def dot(a: Iterable[Real], b: Iterable[Real]) -> Real:
-    return total(u * v for u, v in zip(a, b, strict=True))
+    return total(u * v for u, v in zip(a, b, strict=True) if u and v)
 
 
 def same(a: Real, b: Real) -> bool:
@@ -65,7 +66,7 @@ def value(expr: Expr, at: Place = _NO_PLACE) -> Real:
     if expr.is_Symbol:
         return at[expr]
     if expr.is_Rational:
-        return MP.mpf(expr.p) / expr.q
+        return _fraction(expr.p, expr.q, MP.prec)
     if expr.is_Float or expr.is_NumberSymbol:
         return MP.make_mpf(expr._to_mpmath(MP.prec)._mpf_)
     args = [value(arg, at) for arg in expr.args]
@@ -78,6 +79,11 @@ def value(expr: Expr, at: Place = _NO_PLACE) -> Real:
     if not args:
         raise Undefined
     return _real(MP.power, *args) if expr.is_Pow else _function(expr, *args)
+
+
+@lru_cache(1024)
+def _fraction(top: int, bottom: int, precision: int) -> Real:
+    return MP.mpf(top) / bottom
 
 
 def _real(function: Any, *args: Real) -> Real:
@@ -108,7 +114,10 @@ def digits(number: Real) -> Expr:
 
 @lru_cache(4096)
 def slope(expr: Expr, x: Expr) -> Expr:
-    return expr.diff(x)
+    """Term by term, since most terms lack x and sympy is slow to find that out."""
+    if expr.is_Add:
+        return sympy.Add(*(slope(term, x) for term in expr.args if term.has(x)))
+    return expr.diff(x) if expr.has(x) else sympy.S.Zero
 
 
 def gradient(expr: Expr, at: Place) -> list[Real]:

@@ -7,7 +7,9 @@ add false ones, which the caller rules out by putting them in.
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from itertools import count
+from functools import lru_cache
+from itertools import count, product
+from math import prod
 
 import sympy
 
@@ -16,6 +18,7 @@ from symgd.extrema.precise import MP, Digits, Expr, Undefined, digits, sign, val
 from symgd.extrema.roots import exact_roots, real_roots, recognised
 from symgd.extrema.signs import ANY, cells, is_quadratic, signs
 
+MOST_COMBINED = 2500  # solutions, from equations that share no unknown
 _DEEPEST = 40
 _INVERSES = {
     sympy.exp: sympy.log,
@@ -59,7 +62,9 @@ class _Solver:
             yield Solution(stuck=True)
             return
         cases = [found for each in equations if (found := self._factors(each)) is not None]
-        if any(len(found) != 1 for found in cases):
+        if all(cases) and len(groups := _unrelated([sympy.Mul(*each) for each in cases])) > 1:
+            yield from _combined([[*self.solve(each, {}, depth + 1)] for each in groups], values)
+        elif any(len(found) != 1 for found in cases):
             fewest = min((found for found in cases if len(found) != 1), key=len)
             others = [sympy.Mul(*found) for found in cases if found is not fewest]
             later = copy(self)
@@ -100,10 +105,7 @@ class _Solver:
             return None if None in parts else [each for part in parts for each in part or ()]
         if equation.is_Add and signs(equation) != ANY and equation.is_polynomial():
             return [equation]
-        algebra = Algebra([equation], self.unknowns)
-        if (whole := sympy.factor(algebra.polynomials[0])) == 0:
-            return None
-        found = [algebra.restored(each.as_base_exp()[0]) for each in sympy.Mul.make_args(whole)]
+        found = _bases(equation)
         if any(each.is_number and not value(each) for each in found):
             return None
         return [each for each in found if not self._is_nonzero(each)]
@@ -225,6 +227,36 @@ class _Solver:
                 root -= value(equation, {x: root}) / value(equation.diff(x), {x: root})
         root = root if value(equation.subs(x, 0)) else MP.zero
         return None if value(equation, {x: root}) else [[x - recognised(digits(root))]]
+
+
+@lru_cache(4096)
+def _bases(equation: Expr) -> list[Expr]:
+    """Its numerator's factors, each without its power."""
+    algebra = Algebra([equation], [])
+    whole = sympy.factor(algebra.polynomials[0])
+    return [algebra.restored(each.as_base_exp()[0]) for each in sympy.Mul.make_args(whole)]
+
+
+def _unrelated(equations: list[Expr]) -> list[list[Expr]]:
+    """In as many groups as can be, no two of which share a symbol."""
+    groups: list[list[Expr]] = []
+    for each in equations:
+        linked = [group for group in groups if sympy.Tuple(*group).has(*each.free_symbols)]
+        groups = [group for group in groups if group not in linked] + [[*sum(linked, []), each]]
+    return groups
+
+
+def _combined(groups: list[list[Solution]], values: dict[Expr, Expr]) -> Solutions:
+    """Each way to take one solution from every group, put into the values so far."""
+    if prod(map(len, groups)) > MOST_COMBINED:
+        yield Solution(stuck=True)
+        return
+    for parts in product(*groups):
+        found = {x: it for part in parts for x, it in part.values.items()}
+        left = [part.equation for part in parts if part.equation is not None]
+        known = {y: it.xreplace(found) for y, it in values.items()}
+        stuck = len(left) > 1 or any(part.stuck for part in parts)
+        yield Solution(known | found, left[0] if left else None, stuck)
 
 
 def _joined(cases: list[list[list[Expr]] | None]) -> list[list[Expr]] | None:

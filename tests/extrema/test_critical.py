@@ -2,6 +2,7 @@
 
 import random
 import threading
+from itertools import product
 from math import e, log, pi, sqrt
 
 import mpmath
@@ -144,6 +145,24 @@ def test_curves_and_periodic_points_are_families(formula, families):
     found = symgd.critical(formula)
     assert {family.where: family.kind for family in found.families} == families
     assert found.solved and not found.complete
+
+
+def test_equations_that_share_no_unknown_are_solved_apart():
+    found = symgd.critical("+".join(f"(x{k}^2 - 1)^2" for k in range(4)))
+    kinds = {0: MIN, 4: MAX}
+    check(found, [(*x, kinds.get(x.count(0), SADDLE)) for x in product((-1, 0, 1), repeat=4)])
+    mixed, root = symgd.critical("exp(x) + x^2 + exp(y) + y^2"), -float(mpmath.lambertw(0.5))
+    check(mixed, [(root, root, MIN)])
+    assert found.complete and mixed.complete
+
+
+def test_too_many_combinations_are_left_to_the_search():
+    names = [f"x{k}" for k in range(12)]
+    found = symgd.critical(
+        "+".join(f"({x}^2 - 1)^2" for x in names), region=dict.fromkeys(names, (0.8, 1.2))
+    )
+    check(found, [(*[1] * 12, MIN)])
+    assert not found.solved
 
 
 def test_a_family_whose_kind_varies_claims_none():
