@@ -46,18 +46,19 @@ def sweep(problem: Problem, starts: Array) -> Sweep:
     heights = np.where(np.isfinite(heights) & (results.reason != "infeasible"), heights, np.inf)
     sought = "maximum" if problem.plan.maximize else "minimum"
     terrain = Terrain(problem, np.ptp(starts, axis=0))
-    groups, verdicts = _Groups(terrain, results.x, heights), {}
-    pending = np.flatnonzero(results.success)  # The order of the starts makes a fair sample.
-    while len(pending):
-        near = groups.around(pending[0], pending)
+    groups, verdicts = _Groups(terrain, results.x, heights, results.success), {}
+    for end in np.flatnonzero(results.success):  # The order of the starts makes a fair sample.
+        if not groups.pending[end]:
+            continue
+        near = groups.around(end)
         best = near[heights[near].argmin()]
-        same = np.union1d(groups.around(best, pending), pending[0])
+        same = np.append(near if best == end else groups.around(best), end)
         result = row(results, best)
         verdicts[best] = judge(problem, result, starts[best])
-        pending = np.setdiff1d(pending, same, assume_unique=True)
+        groups.pending[same] = False
         if verdicts[best].kind == sought:
             groups.add(best, same, is_exact=math.isfinite(getattr(result, "distance", math.nan)))
-            pending = groups.absorb(groups.owner[best], pending)
+            groups.absorb(groups.owner[best])
     found = sorted(groups.members, key=lambda group: heights[groups.best(group)])
     places, minima = np.full(len(starts) + 1, -1), []
     places[found] = range(len(found))
@@ -72,17 +73,27 @@ def sweep(problem: Problem, starts: Array) -> Sweep:
 class _Groups:
     """The ends that share a minimum, or a valley of them. A group is named by one of its ends."""
 
-    def __init__(self, terrain: Terrain, ends: Array, heights: Array) -> None:
+    def __init__(
+        self, terrain: Terrain, ends: Array, heights: Array, wanted: NDArray[np.bool_]
+    ) -> None:
         self.terrain, self.ends, self.heights = terrain, ends, heights
+        self.pending = wanted.copy()  # those that are still to be looked at
+        self.axis = int(np.ptp(ends[wanted], axis=0).argmax()) if wanted.any() else 0
+        self.order = ends[:, self.axis].argsort()  # so that an end's neighbours are found quickly
+        self.line = ends[self.order, self.axis]
         self.owner = np.full(len(ends), -1)
         self.members: dict[int, list[int]] = {}  # the ends that were examined
         self.bottoms: dict[int, Array] = {}  # for those in no clear bowl, the minimum itself
         self.levels = np.full(len(ends), np.nan)  # and its height
 
-    def around(self, end: int, among: Places) -> Places:
+    def around(self, end: int) -> Places:
+        """The pending ends that are the same point as this one."""
         x = self.ends[end]
-        near: Places = among[(np.abs(self.ends[among] - x) <= self.terrain.reach(x)).all(axis=1)]
-        return near
+        reach = self.terrain.reach(x)
+        first, last = self.line.searchsorted([(x + way * reach)[self.axis] for way in (-2, 2)])
+        among = self.order[first:last]
+        among = among[self.pending[among]]
+        return np.sort(among[(np.abs(self.ends[among] - x) <= reach).all(axis=1)])
 
     def add(self, end: int, same: Places, is_exact: bool) -> None:
         terrain = self.terrain
@@ -101,21 +112,20 @@ class _Groups:
                 self.members[end] += self.members.pop(group)
         self.bottoms[end], self.levels[end] = x, level
 
-    def absorb(self, group: int, pending: Places) -> Places:
+    def absorb(self, group: int) -> None:
         """Take in the ends that lie among the group's, and are as low."""
         members = self.members[group]
         if len(members) < SAMPLE:
-            return pending
+            return
         points, heights = self.ends[members], self.heights[members]
         spacing = np.median([np.partition(self.terrain.gap(x, points), 1)[1] for x in points])
         lowest = self.levels[members].min() - self.terrain.noise(points[0])
-        level = pending[
-            (lowest <= self.heights[pending]) & (self.heights[pending] <= heights.max())
-        ]
+        as_low = (lowest <= self.heights) & (self.heights <= heights.max())
+        level = np.flatnonzero(self.pending & as_low)
         for x in points:
             near = self.terrain.gap(x, self.ends[level]) <= WIDER * spacing
             self.owner[level[near]], level = group, level[~near]
-        return pending[self.owner[pending] < 0]
+        self.pending &= self.owner < 0
 
     def best(self, group: int) -> int:
         return min(self.members[group], key=self.heights.__getitem__)
