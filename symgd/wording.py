@@ -18,6 +18,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def few(names: Sequence[str]) -> str:
+    """A list of names, without its middle if it is long."""
+    return ", ".join(names if len(names) <= 8 else (*names[:3], "...", names[-1]))
+
+
 def columns_text(columns: Mapping[str, str]) -> str:
     """The names of columns, each with its header where that differs."""
     return ", ".join(name if name == h else f"{name} = {h!r}" for name, h in columns.items())

@@ -16,6 +16,13 @@ from symgd.errors import SymgdError
 FormulaArgument = Annotated[
     str, typer.Argument(metavar="FORMULA", help='Such as "x^2 + y^2". - reads standard input.')
 ]
+TargetArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="FORMULA|MODULE.py",
+        help="A formula (- reads standard input), or a generated module, which is executed.",
+    ),
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 ForceFlag = Annotated[
     bool, typer.Option("--force", help="Replace the output file, whatever it holds.")
@@ -80,6 +87,14 @@ def parse_number(text: str, flag: str) -> float:
         [constant] = read_expressions(text)
         return constant_values(walk([constant]))[constant]
     raise SymgdError(f"{flag}: {text.strip()!r} is not a number.")
+
+
+def flag_number(text: str | float) -> float:
+    """typer's `parser` for a flag that takes one number, so that 1/3 serves there too."""
+    try:
+        return parse_number(str(text), "")
+    except SymgdError:
+        raise typer.BadParameter(f"{text!r} is not a number.") from None
 
 
 def _items(text: str) -> list[str]:

@@ -4,7 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
-from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_box, print_json
+from symgd.cli.common import (
+    ForceFlag,
+    JsonFlag,
+    TargetArgument,
+    formula_text,
+    parse_box,
+    print_json,
+)
 from symgd.cli.flags import STOP_HELP, build_options, parse_rate, with_build_flags
 from symgd.cli.showing import (
     LatexFlag,
@@ -26,13 +33,7 @@ def _several(example: str, words: str) -> Any:
 
 @with_build_flags
 def compare(
-    formula: Annotated[
-        str,
-        typer.Argument(
-            metavar="FORMULA|MODULE.py",
-            help="A formula (- reads standard input), or a generated module, which is executed.",
-        ),
-    ],
+    formula: TargetArgument,
     method: Annotated[list[str] | None, _several("NAME", f"{', '.join(METHODS)}.")] = None,
     lr: Annotated[
         list[str] | None, _several("RATE", "A fixed rate, or auto to leave it to the method.")

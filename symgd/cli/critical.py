@@ -12,6 +12,7 @@ from symgd.cli.common import (
     JsonFlag,
     SubjectToOption,
     VarsOption,
+    flag_number,
     formula_text,
     parse_box,
     parse_pairs,
@@ -30,7 +31,10 @@ def critical(
         typer.Option(metavar="x=0:7", help="List only the points here. A search covers -10:10."),
     ] = None,
     time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="For solving exactly. Then it searches.")
+        float,
+        typer.Option(
+            metavar="SECONDS", parser=flag_number, help="For solving exactly. Then it searches."
+        ),
     ] = 10.0,
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX.")] = False,
     plot: Annotated[

@@ -11,6 +11,7 @@ from symgd.cli.common import (
     ForceFlag,
     JsonFlag,
     SheetOption,
+    flag_number,
     formula_text,
     parse_box,
     parse_values,
@@ -47,7 +48,7 @@ def fit(
         Path | None, typer.Argument(metavar="DATA.csv", help="A table: text, or an .xlsx workbook.")
     ] = None,
     named: Annotated[
-        Path | None, typer.Option("--data", metavar="FILE", help="The same, as run takes it.")
+        Path | None, typer.Option("--data", metavar="FILE", help="Another way to give the table.")
     ] = None,
     start: Annotated[
         list[str] | None,
@@ -71,7 +72,11 @@ def fit(
     ] = None,
     loss_scale: Annotated[
         float | None,
-        typer.Option(metavar="SIZE", help="Where outliers begin. By default it is estimated."),
+        typer.Option(
+            metavar="SIZE",
+            parser=flag_number,
+            help="Where outliers begin. By default it is estimated.",
+        ),
     ] = None,
     derive: Annotated[
         list[str] | None,

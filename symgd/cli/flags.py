@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -16,6 +15,7 @@ from symgd.cli.common import (
     SizeOption,
     SubjectToOption,
     VarsOption,
+    flag_number,
     parse_arrays,
     parse_box,
     parse_matrices,
@@ -23,22 +23,18 @@ from symgd.cli.common import (
     parse_sizes,
 )
 from symgd.emit.options import BACKENDS, METHODS, NEIGHBORHOODS, SCHEDULES
-from symgd.errors import SymgdError
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def _flag(kind: Any, name: str, example: str, panel: str, words: str) -> Any:
-    parser = partial(_number, flag=name) if kind is float else None
+    parser = _rate if name == "--lr" else flag_number if kind is float else None
     option = typer.Option(name, metavar=example, help=words, rich_help_panel=panel, parser=parser)
     return Annotated[kind | None, option]
 
 
-def _number(text: str, flag: str) -> float | None:
-    try:
-        return parse_rate(text) if flag == "--lr" else parse_number(text, flag)
-    except SymgdError:
-        raise typer.BadParameter(f"{text!r} is not a number.") from None
+def _rate(text: str) -> float | None:
+    return None if text == "auto" else flag_number(text)
 
 
 def parse_rate(text: str) -> float | None:

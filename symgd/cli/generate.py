@@ -8,6 +8,7 @@ import typer
 
 from symgd.cli.common import ForceFlag, FormulaArgument, JsonFlag, formula_text, print_json
 from symgd.cli.flags import build_options, with_build_flags
+from symgd.cli.showing import describe_formula
 
 
 @with_build_flags
@@ -35,7 +36,6 @@ def generate(
     """
     from symgd.driver import make
     from symgd.emit.store import save
-    from symgd.formula.text import reading
     from symgd.show.report import clipped, field, gradient_lines, show_formula
 
     forms: dict[str, Any] = {
@@ -49,10 +49,8 @@ def generate(
     line = import_line(output, made.plan.hessian)
     if json:
         print_json(
-            {
-                "formula": reading(read),
-                "variables": read.variables,
-                "hints": read.hints,
+            describe_formula(read)
+            | {
                 "gradient": gradient_lines(made.derived),
                 "path": str(output),
                 "replaced": replaced,

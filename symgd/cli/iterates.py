@@ -15,9 +15,9 @@ _SHARED = (
 )
 
 
-def _text(name: str, example: str, words: str) -> Any:
+def _text(name: str, example: str, words: str, kind: Any = str) -> Any:
     option = typer.Option(name, metavar=example, help=words, rich_help_panel=_PANEL)
-    return Annotated[str | None, option]
+    return Annotated[kind | None, option]
 
 
 def _in_panel(annotation: Any) -> Any:
@@ -29,7 +29,9 @@ def _in_panel(annotation: Any) -> Any:
 def with_descent_flags(command: Command) -> Command:
     """Give a command's **descent a start, and the flags that choose a method."""
     flags = {
-        "start": _text("--start", "1,2", 'The answer is iterates from here: "x1 = (0.8, 1.6)".'),
+        "start": _text(
+            "--start", "1,2", 'The answer is iterates from here: "x1 = (0.8, 1.6)".', list[str]
+        ),
         "steps": _text("--steps", "N", "The answer must get as far as this iterate."),
         "lr": _text("--lr", "RATE", "The fixed rate, such as 0.1 or 1/3."),
     }
@@ -39,6 +41,8 @@ def with_descent_flags(command: Command) -> Command:
 def descent_options(flags: dict[str, Any], params: list[str] | None) -> dict[str, Any]:
     """Those that were given, as keywords of `symgd.check`."""
     given = {name: value for name, value in flags.items() if value is not None}
+    if "start" in given:
+        given["start"] = ",".join(given["start"])
     if "bounds" in given:
         given["bounds"] = parse_box(given["bounds"])
     return given and given | {"params": parse_arrays(params, "--param")}

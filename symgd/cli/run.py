@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from symgd.cli.common import ForceFlag, JsonFlag, formula_text, parse_box, print_json
+from symgd.cli.common import (
+    ForceFlag,
+    JsonFlag,
+    TargetArgument,
+    formula_text,
+    parse_box,
+    print_json,
+)
 from symgd.cli.flags import build_options, with_build_flags
 from symgd.cli.showing import (
     ExactFlag,
@@ -29,7 +36,6 @@ if TYPE_CHECKING:
     from symgd.show.sheet import Sheet
 
 FIELDS = ("x", "fun", "jac", "nit", "nfev", "success", "reason", "message")
-CONSTRAINED = ("violation", "multipliers", "bound_multipliers")
 
 
 class _Asked(NamedTuple):
@@ -49,13 +55,7 @@ class _Asked(NamedTuple):
 
 @with_build_flags
 def run(
-    formula: Annotated[
-        str,
-        typer.Argument(
-            metavar="FORMULA|MODULE.py",
-            help="A formula (- reads standard input), or a generated module, which is executed.",
-        ),
-    ],
+    formula: TargetArgument,
     start: StartOption = None,
     starts: Annotated[
         int | None,
@@ -224,6 +224,7 @@ def _many(problem: "Problem", found: "Sweep", box: tuple["Array", "Array"], aske
         minima = [
             {"x": m.result.x, "point": problem.by_name(m.result.x), "fun": m.result.fun}
             | {"count": m.count, "shape": m.shape}
+            | problem.held(m.result)
             for m in found.minima
         ]
         report = _report(problem, result, start, judge(problem, result, start)) | errors
@@ -236,9 +237,7 @@ def _report(problem: "Problem", result: Any, start: "Array", verdict: Any) -> di
     return describe(problem) | {
         "start": start,
         **{name: getattr(result, name) for name in FIELDS},
-        **{
-            name: getattr(result, name, None) for name in CONSTRAINED if problem.formula.constraints
-        },
+        **problem.held(result),
         "point": problem.by_name(result.x),
         **({"labels": labels} if labels else {}),
         "trace": result.trace and vars(result.trace),

@@ -25,7 +25,7 @@ def serve(
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
     key: Annotated[
         Path | None,
-        typer.Option(metavar="key.csv", help="Serve only these questions, and no solutions."),
+        typer.Option(metavar="KEY.csv", help="Serve only these questions, and no solutions."),
     ] = None,
     json: JsonFlag = False,
 ) -> None:

@@ -6,7 +6,6 @@ exercise --cut--> smooth pieces --solve, or search--> points and families --clas
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,19 +55,14 @@ class Critical(Record):
     def latex(self) -> str:
         return report.as_latex(self.fields(Typeset()))
 
-    def plot(self, output: str | PathLike[str] | None = None, force: bool = False) -> "Figure":
-        """Draw the points on f, and return the matplotlib figure. Given `output`, write it too."""
-        from symgd.pictures.extra import check_picture, require, save_figure
+    def plot(self, path: str | PathLike[str] | None = None, force: bool = False) -> "Figure":
+        """The points on f as a matplotlib figure, saved if a path is given."""
+        from symgd.pictures.extra import drawn, require
 
         require()
-        if output is not None:
-            check_picture(Path(output), [], force)
         from symgd.extrema.picture import draw
 
-        figure = draw(self.found, self.points, self.families)
-        if output is not None:
-            save_figure(figure, Path(output))
-        return figure
+        return drawn(lambda: draw(self.found, self.points, self.families), path, [], force)
 
 
 def critical(

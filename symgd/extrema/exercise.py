@@ -14,8 +14,9 @@ from symgd.extrema.precise import DIGITS, Expr, Place, value
 from symgd.formula.constants import value_of
 from symgd.formula.graph import Formula, Node, fold, node, number, substitute, variable, walk
 from symgd.read import canonical, read
-from symgd.read.declared import listed_constraints, within_assumptions
+from symgd.read.declared import check_names, listed_constraints, within_assumptions
 from symgd.teach.arithmetic.evaluate import NoValue, exactly
+from symgd.teach.working.conditions import read_constant
 
 MOST_VARIABLES = 12
 MOST_OPERATIONS = 2000
@@ -28,9 +29,12 @@ REAL_ROOTS = "Odd roots of negative numbers are taken as real, as in a textbook.
 def read_exercise(
     source: Any, constraints: Any, bounds: Any, variables: Any, params: Mapping[str, Node]
 ) -> Formula:
-    listed = [*listed_constraints(constraints), *_as_constraints(bounds or {})]
+    listed = [*listed_constraints(constraints)]
     rough = {name: value_of(it) for name, it in params.items()}
     formula = read(source, variables=variables, params=rough, constraints=listed)
+    if bounds:
+        listed += _as_constraints(bounds, formula.variables)
+        formula = read(source, variables=variables, params=rough, constraints=listed)
     roots = [formula.root, *formula.constraints]
     if any(each.op in ("sum", "mean", "element", "cell", "size") for each in walk(roots)):
         raise SymgdError(
@@ -54,16 +58,27 @@ def read_exercise(
     return formula
 
 
-def _as_constraints(bounds: Any) -> list[str]:
+def _as_constraints(bounds: Any, variables: Sequence[str]) -> list[str]:
+    """With each side as it was given, since 2*pi has no float."""
     try:
-        return [
-            f"{name} {sign} {side}"
-            for name, sides in bounds.items()
-            for sign, side in zip((">=", "<="), sides, strict=True)
-            if side not in (None, -math.inf, math.inf)
-        ]
-    except (AttributeError, TypeError, ValueError):
+        rough: Any = {name: [*map(_rough, sides)] for name, sides in bounds.items()}
+    except (AttributeError, TypeError):
         raise SymgdError('bounds go by name, such as {"x": (0, 1)}.') from None
+    box = check_box(rough)
+    check_names("--bounds", map(canonical, box), variables)
+    return [
+        f"{name} {sign} {side}"
+        for name, sides in bounds.items()
+        for sign, side, end in zip((">=", "<="), sides, box[str(name)], strict=True)
+        if end is not None
+    ]
+
+
+def _rough(side: Any) -> float | None:
+    try:
+        return None if side is None else float(side)
+    except ValueError:
+        return value_of(read_constant(side, "--bounds"))
 
 
 def digits_for(formula: Formula, params: Mapping[str, Node]) -> int:
@@ -89,9 +104,8 @@ class Exercise:
         if not self.pieces and not formula.constraints:
             raise SymgdError("The formula is not a real number anywhere.")
         given = {canonical(name): it for name, it in check_box(region or {}, "region").items()}
+        check_names("--region", given, formula.variables)
         for name, (low, high) in given.items():
-            if name not in formula.variables:
-                raise SymgdError(f"--region: {name} is not among {', '.join(formula.variables)}.")
             if low is not None and low == high:
                 raise SymgdError(f"--region: {name} needs a low side below its high side.")
         self.region = within_assumptions(formula, given)

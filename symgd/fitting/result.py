@@ -58,17 +58,12 @@ class Fitted:
 
     def plot(self, path: str | os.PathLike[str] | None = None, force: bool = False) -> "Figure":
         """The curves, bands and residuals as a matplotlib figure, saved if a path is given."""
-        from symgd.pictures.extra import check_picture, require, save_figure
+        from symgd.pictures.extra import drawn, require
 
         require()
         from symgd.fitting.picture import draw
 
-        if path is not None:
-            check_picture(Path(path), [self.file], force)
-        figure = draw(self, loaded(self.source))
-        if path is not None:
-            save_figure(figure, Path(path))
-        return figure
+        return drawn(lambda: draw(self, loaded(self.source)), path, [self.file], force)
 
 
 class FitResult(Fitted):

@@ -51,7 +51,9 @@ def named(*factors: str) -> Linear:
     return Linear(0, (("*".join(factors), 1),))
 
 
-class _Indices:
+class Indices:
+    """For a walk that leaves out the indices, and with them their limits."""
+
     def __contains__(self, each: object) -> bool:
         return isinstance(each, Node) and each.op == "index"
 
@@ -81,7 +83,7 @@ def linear(root: Node, index: Callable[[Node], Linear] = _by_name) -> Linear:
         return a  # The floor of a division.
 
     made: dict[Node, Linear] = {}
-    for each in walk([root], skip=_Indices()):
+    for each in walk([root], skip=Indices()):
         made[each] = combine(each, [made[a] if a in made else index(a) for a in each.args])
     return made[root] if root in made else index(root)
 

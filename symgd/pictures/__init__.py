@@ -34,11 +34,16 @@ def plot(
 ) -> "Figure":
     """Draw the descent, and return the matplotlib figure. Given `output`, write that file too.
 
-    `subject` is what `compare` returned, or a formula or a generated module with the options of
-    `compare`: one run unless `method`, `lr` or `stop` is a list. `starts=200` draws the basins.
-    `region` is the window, such as {"x": (-2, 2)}, and where many starts lie.
+    `subject` is what `compare`, `critical` or `fit` returned, or a formula or a generated module
+    with the options of `compare`: one run unless `method`, `lr` or `stop` is a list. `starts=200`
+    draws the basins. `region` is the window, such as {"x": (-2, 2)}, and where starts lie.
     """
     require()
+    if type(subject).__module__.startswith("symgd.") and hasattr(subject, "plot"):
+        if options or region or starts is not None:
+            raise SymgdError("a result is drawn as it is, and takes no options.")
+        figure: Figure = subject.plot(output, force)
+        return figure
     path = None if output is None else Path(output)
     if path:
         suffixes = SUFFIXES if starts is None else FIGURE_SUFFIXES

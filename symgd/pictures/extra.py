@@ -2,8 +2,9 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -48,6 +49,21 @@ def check_picture(
         return STAMP.encode() in file.read(150 if suffix == ".html" else 1200)
 
     check_output(path, inputs, force, is_stamped, "is not a picture that symgd drew")
+
+
+def drawn(
+    draw: Callable[[], "Figure"],
+    path: str | PathLike[str] | None,
+    inputs: Iterable[Any],
+    force: bool,
+) -> "Figure":
+    """The figure, which is also saved if there is a path. That is checked before any drawing."""
+    if path is not None:
+        check_picture(Path(path), inputs, force)
+    figure = draw()
+    if path is not None:
+        save_figure(figure, Path(path))
+    return figure
 
 
 def dashes(turn: int) -> tuple[float, ...]:

@@ -5,17 +5,15 @@ import numpy as np
 from symgd.emit.layout import place_of
 from symgd.emit.options import Box, check_box
 from symgd.errors import SymgdError
+from symgd.read.declared import check_names
 from symgd.run.problem import Array, Problem
 
 
 def check_region(problem: Problem, region: Box | None) -> Box:
     sides = check_box(region or {}, "region")
     given = {place_of(problem.formula, name): each for name, each in sides.items()}
-    variables = problem.formula.variables
+    check_names("--region", given, problem.formula.variables)
     for name, (low, high) in given.items():
-        if name.partition("[")[0] not in variables:
-            known = ", ".join(variables[:8]) + ", ..." * (len(variables) > 8)
-            raise SymgdError(f"--region names {name}, but the variables are {known}.")
         if low is not None and high is not None and not 1e-12 * abs(low) < high - low < 1e300:
             raise SymgdError(f"--region: {name} from {low:g} to {high:g} cannot be drawn.")
     return given

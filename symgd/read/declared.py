@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,6 +11,7 @@ from symgd.formula.graph import Formula
 from symgd.formula.shapes import VECTOR, Length, Shape
 from symgd.read.names import canonical, identifier, is_name
 from symgd.read.source import clip, listing
+from symgd.wording import few
 
 Sides = tuple[float | None, float | None]
 
@@ -65,6 +66,13 @@ def variables_of(given: Any, whole: Container[str] = ()) -> dict[str, Shape]:
             raise SymgdError(f"The variable {clip(name)} is listed twice. List it once.")
         names[name] = found[1]
     return names
+
+
+def check_names(flag: str, places: Iterable[str], variables: Sequence[str]) -> None:
+    """Each place is a variable, or an element of one."""
+    for name in (place.partition("[")[0] for place in places):
+        if name not in variables:
+            raise SymgdError(f"{flag} names {name}, but the variables are {few(variables)}.")
 
 
 def params_of(

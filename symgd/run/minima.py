@@ -47,7 +47,7 @@ def sweep(problem: Problem, starts: Array) -> Sweep:
     sought = "maximum" if problem.plan.maximize else "minimum"
     terrain = Terrain(problem, np.ptp(starts, axis=0))
     groups, verdicts = _Groups(terrain, results.x, heights, results.success), {}
-    for end in np.flatnonzero(results.success):  # The order of the starts makes a fair sample.
+    for end in range(len(starts)):  # The order of the starts makes a fair sample.
         if not groups.pending[end]:
             continue
         near = groups.around(end)

@@ -88,6 +88,13 @@ class Problem:
         """Each one's left side less its right."""
         return [*self.module.constraints(points, **self.inputs)] if self.formula.constraints else []
 
+    def held(self, result: Any) -> dict[str, Any]:
+        """What constraints add to a report. A run that was interrupted has None for each."""
+        names = (
+            ("violation", "multipliers", "bound_multipliers") if self.formula.constraints else ()
+        )
+        return {name: getattr(result, name, None) for name in names}
+
     def by_name(self, x: Array) -> dict[str, Any]:
         """Each variable's part of a point."""
         return self.layout.by_name(x)

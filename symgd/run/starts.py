@@ -12,7 +12,9 @@ from symgd.emit.start import default_starts as guessed_starts
 from symgd.errors import SymgdError
 from symgd.formula.shapes import VECTOR, declaration
 from symgd.read import canonical
+from symgd.read.declared import check_names
 from symgd.run.problem import Array, Problem
+from symgd.wording import few
 
 Size = int | Mapping[str, int] | None
 
@@ -33,7 +35,7 @@ def start_point(problem: Problem, start: Any = None, size: Size = None) -> Array
         named = {canonical(name): value for name, value in start.items()}
         if named.keys() != set(variables):
             odd = ", ".join(sorted(named.keys() ^ set(variables)))
-            raise SymgdError(f"--start must name each of {_few(variables)}, no more: check {odd}.")
+            raise SymgdError(f"--start must name each of {few(variables)}, no more: check {odd}.")
         point = _by_name(problem, named, size)
     else:
         point = np.atleast_1d(_numbers(start))
@@ -45,7 +47,7 @@ def start_point(problem: Problem, start: Any = None, size: Size = None) -> Array
     wanted = point.size if free else point_length(problem, size)
     problem.layout.shapes(wanted)
     if point.shape != (wanted,):
-        raise SymgdError(f"--start has {point.size} values, but needs {wanted}: {_few(variables)}.")
+        raise SymgdError(f"--start has {point.size} values, but needs {wanted}: {few(variables)}.")
     if not np.isfinite(point).all():
         raise SymgdError(f"--start must be finite, but holds {point[~np.isfinite(point)][0]}.")
     return point
@@ -109,10 +111,6 @@ def point_length(problem: Problem, size: Size) -> int:
     return length
 
 
-def _few(names: tuple[str, ...]) -> str:
-    return ", ".join(names if len(names) <= 8 else (*names[:3], "...", names[-1]))
-
-
 def default_starts(problem: Problem, size: Size) -> Iterator[Array]:
     box = problem.box(point_length(problem, size))
     starts = guessed_starts(problem.derived, box, problem.module, problem.inputs)
@@ -132,10 +130,7 @@ def region_of(problem: Problem, length: int, region: Box | None) -> tuple[Array,
     given = {
         place_of(problem.formula, name, problem.layout.names): each for name, each in sides.items()
     }
-    for name in {key.partition("[")[0] for key in given} - set(problem.formula.variables):
-        raise SymgdError(
-            f"--region names {name}, but the variables are {_few(problem.formula.variables)}."
-        )
+    check_names("--region", given, problem.formula.variables)
     lowest, highest = problem.layout.corners(given, length)
     low, high = np.maximum(low, lowest), np.minimum(high, highest)
     if (low > high).any():

@@ -42,6 +42,7 @@ class Comparison:
             {name: getattr(entry, name) for name in own}
             | {name: getattr(entry.result, name) for name in found}
             | {"point": entry.problem.by_name(entry.result.x)}
+            | entry.problem.held(entry.result)
             for entry in self.entries
         ]
 

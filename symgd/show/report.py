@@ -52,14 +52,10 @@ def clipped(row: str) -> str:
     )
 
 
-def show_reading(formula: Formula) -> None:
+def show_formula(formula: Formula) -> None:
     field("Formula", reading(formula))
     for hint in formula.hints:
         field("Hint", hint, "yellow")
-
-
-def show_formula(formula: Formula) -> None:
-    show_reading(formula)
     field("Variables", ", ".join(formula.declarations()))
     params = [f"{name} = {value:.15g}" for name, value in formula.params.items()]
     params += [_sized(name, formula, array.shape) for name, array in formula.arrays.items()]

@@ -27,13 +27,6 @@ from symgd.teach.working.textbook import total
 NAMED = ("variable", "param", *ELEMENTS)
 
 
-class Indices:
-    """For a walk that leaves out the indices, and with them their limits."""
-
-    def __contains__(self, each: object) -> bool:
-        return isinstance(each, Node) and each.op == "index"
-
-
 def put(root: Node, positions: Mapping[Node, Node]) -> Node:
     """With other positions for some free indices. No sum in `root` may bind their names."""
     return Loops(()).put(root, positions)

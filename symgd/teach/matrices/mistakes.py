@@ -14,11 +14,12 @@ from symgd.derive.rules import Link
 from symgd.errors import SymgdError
 from symgd.formula.functions import FUNCTIONS
 from symgd.formula.graph import ONE, ZERO, Array, Node, node, substitute, variable, walk
+from symgd.formula.positions import Indices
 from symgd.teach.judging.faults import faults
 from symgd.teach.judging.slips import Finding
 from symgd.teach.matrices.answers import Answers, Reading
 from symgd.teach.matrices.assumed import is_square
-from symgd.teach.matrices.indices import NAMED, Indices, inlined, leaves, length_of
+from symgd.teach.matrices.indices import NAMED, inlined, leaves, length_of
 from symgd.teach.matrices.mendings import braced, mendings
 from symgd.teach.matrices.slopes import By, Network, Rules, links, only
 from symgd.teach.matrices.solution import Solution, in_layers

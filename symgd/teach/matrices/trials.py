@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symgd.formula.graph import COMPARISONS, ELEMENTS, Array, Node, extent, variable, walk
+from symgd.formula.positions import Indices
 from symgd.teach.arithmetic.evaluate import NoValue, Undefined, evaluate
 from symgd.teach.arithmetic.floats import Floats
 from symgd.teach.arithmetic.intervals import Interval, Sample, apart, size, width
 from symgd.teach.matrices.assumed import Assumed
 from symgd.teach.matrices.elements import Elements, element_name
-from symgd.teach.matrices.indices import Indices, multiples
+from symgd.teach.matrices.indices import multiples
 from symgd.teach.matrices.lesson import Lesson
 from symgd.teach.matrices.slopes import Network
 

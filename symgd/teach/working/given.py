@@ -11,6 +11,7 @@ from symgd.formula.graph import Formula, Node, substitute, variable, walk
 from symgd.formula.greek import GREEK_NAMES
 from symgd.formula.text import text
 from symgd.read import canonical, read, read_expressions
+from symgd.read.constraints import is_constrained
 from symgd.read.declared import variables_of
 from symgd.read.vocabulary import function
 from symgd.teach.working.brackets import split, unwrapped
@@ -34,6 +35,10 @@ def read_shape(
 
     source = _as_text(source)
     plain = re.sub(r"#.*|\$|\\[()\[\]]", "", source) if isinstance(source, str) else ""
+    if is_constrained(plain):
+        raise SymgdError(
+            "a derivative takes no constraints. For Lagrange multipliers, use `symgd critical`."
+        )
     statements = [each for each in split(plain, r"[;\n]|,(?=[^,=]*=)") if each.strip()]
     sides = [split(each, _EQUALS) for each in statements] or [[""]]
     heads = [_head(each[0]) if len(each) == 2 else None for each in sides]
