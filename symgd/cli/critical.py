@@ -10,12 +10,12 @@ from symgd.cli.common import (
     ForceFlag,
     FormulaArgument,
     JsonFlag,
-    ParamOption,
     SubjectToOption,
     VarsOption,
+    flag_number,
     formula_text,
     parse_box,
-    parse_values,
+    parse_pairs,
     print_json,
 )
 from symgd.cli.showing import describe_formula, wrote
@@ -31,14 +31,19 @@ def critical(
         typer.Option(metavar="x=0:7", help="List only the points here. A search covers -10:10."),
     ] = None,
     time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="For solving exactly. Then it searches.")
+        float,
+        typer.Option(
+            metavar="SECONDS", parser=flag_number, help="For solving exactly. Then it searches."
+        ),
     ] = 10.0,
     latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX.")] = False,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the points: .png, .svg or .pdf.")
     ] = None,
     variables: VarsOption = None,
-    param: ParamOption = None,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="a=1", help="A constant, such as 1/3. Repeatable.")
+    ] = None,
     force: ForceFlag = False,
     json: JsonFlag = False,
 ) -> None:
@@ -57,7 +62,7 @@ def critical(
         constraints=subject_to,
         bounds=parse_box(bounds, exact=True),
         variables=variables,
-        params=parse_values(param, "--param"),
+        params=parse_pairs(param, "--param", "a=1.5"),
         region=parse_box(region, "--region"),
         time_limit=time_limit,
     )

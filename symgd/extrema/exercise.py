@@ -10,12 +10,13 @@ import sympy
 from symgd.emit.options import Box, check_box
 from symgd.errors import SymgdError
 from symgd.extrema.pieces import cut
-from symgd.extrema.precise import Expr, Place, value
+from symgd.extrema.precise import DIGITS, Expr, Place, value
 from symgd.formula.constants import value_of
-from symgd.formula.graph import Formula, Node, fold, node, number, variable, walk
+from symgd.formula.graph import Formula, Node, fold, node, number, substitute, variable, walk
 from symgd.read import canonical, read
-from symgd.read.declared import listed_constraints, within_assumptions
+from symgd.read.declared import check_names, listed_constraints, within_assumptions
 from symgd.teach.arithmetic.evaluate import NoValue, exactly
+from symgd.teach.working.conditions import read_constant
 
 MOST_VARIABLES = 12
 MOST_OPERATIONS = 2000
@@ -26,10 +27,14 @@ REAL_ROOTS = "Odd roots of negative numbers are taken as real, as in a textbook.
 
 
 def read_exercise(
-    source: Any, constraints: Any, bounds: Any, variables: Any, params: Mapping[str, float] | None
+    source: Any, constraints: Any, bounds: Any, variables: Any, params: Mapping[str, Node]
 ) -> Formula:
-    listed = [*listed_constraints(constraints), *_as_constraints(bounds or {})]
-    formula = read(source, variables=variables, params=params, constraints=listed)
+    listed = [*listed_constraints(constraints)]
+    rough = {name: value_of(it) for name, it in params.items()}
+    formula = read(source, variables=variables, params=rough, constraints=listed)
+    if bounds:
+        listed += _as_constraints(bounds, formula.variables)
+        formula = read(source, variables=variables, params=rough, constraints=listed)
     roots = [formula.root, *formula.constraints]
     if any(each.op in ("sum", "mean", "element", "cell", "size") for each in walk(roots)):
         raise SymgdError(
@@ -53,45 +58,54 @@ def read_exercise(
     return formula
 
 
-def _as_constraints(bounds: Any) -> list[str]:
+def _as_constraints(bounds: Any, variables: Sequence[str]) -> list[str]:
+    """With each side as it was given, since 2*pi has no float."""
     try:
-        return [
-            f"{name} {sign} {side}"
-            for name, sides in bounds.items()
-            for sign, side in zip((">=", "<="), sides, strict=True)
-            if side not in (None, -math.inf, math.inf)
-        ]
-    except (AttributeError, TypeError, ValueError):
+        rough: Any = {name: [*map(_rough, sides)] for name, sides in bounds.items()}
+    except (AttributeError, TypeError):
         raise SymgdError('bounds go by name, such as {"x": (0, 1)}.') from None
+    box = check_box(rough)
+    check_names("--bounds", map(canonical, box), variables)
+    return [
+        f"{name} {sign} {side}"
+        for name, sides in bounds.items()
+        for sign, side, end in zip((">=", "<="), sides, box[str(name)], strict=True)
+        if end is not None
+    ]
 
 
-def digits_in(formula: Formula) -> int:
-    """Of its longest number."""
-    numbers = [e.value for e in walk([formula.root, *formula.constraints]) if e.op == "number"]
-    numbers += [sympy.Rational(repr(each)) for each in formula.params.values()]
+def _rough(side: Any) -> float | None:
+    try:
+        return None if side is None else float(side)
+    except ValueError:
+        return value_of(read_constant(side, "--bounds"))
+
+
+def digits_for(formula: Formula, params: Mapping[str, Node]) -> int:
+    """Enough to tell apart what the longest numbers can bring close."""
+    parts = walk([formula.root, *formula.constraints, *params.values()])
+    numbers = [each.value for each in parts if each.op == "number"]
     longest = max((max(abs(n.numerator), n.denominator) for n in numbers), default=1)
-    return int(math.log10(longest))
+    return max(DIGITS, min(9 * int(math.log10(longest)), 3000))
 
 
 class Exercise:
-    def __init__(self, formula: Formula, region: Box | None) -> None:
-        self.formula = formula
+    def __init__(self, formula: Formula, params: Mapping[str, Node], region: Box | None) -> None:
+        self.formula, self.params = formula, params
         self.variables = [sympy.Symbol(name, real=True) for name in formula.variables]
-        self.root, *self.relations = map(_with_real_roots, (formula.root, *formula.constraints))
-        typed = walk([formula.root, *formula.constraints])
-        changed = (self.root, *self.relations) != (formula.root, *formula.constraints)
+        exact = {node("param", value=name): it for name, it in params.items()}
+        typed = [substitute(each, exact) for each in (formula.root, *formula.constraints)]
+        self.root, *self.relations = map(_with_real_roots, typed)
+        changed = [self.root, *self.relations] != typed
         self.hints = (*formula.hints, *[REAL_ROOTS] * changed)
-        self.jumps = any(each.op in _JUMPS for each in typed)
+        self.jumps = any(each.op in _JUMPS for each in walk(typed))
         known = dict(zip(map(variable, formula.variables), self.variables, strict=True))
-        for name, it in formula.params.items():
-            known[node("param", value=name)] = sympy.Rational(repr(float(it)))
         self.pieces = cut(self.root, self.relations, known)
         if not self.pieces and not formula.constraints:
             raise SymgdError("The formula is not a real number anywhere.")
         given = {canonical(name): it for name, it in check_box(region or {}, "region").items()}
+        check_names("--region", given, formula.variables)
         for name, (low, high) in given.items():
-            if name not in formula.variables:
-                raise SymgdError(f"--region: {name} is not among {', '.join(formula.variables)}.")
             if low is not None and low == high:
                 raise SymgdError(f"--region: {name} needs a low side below its high side.")
         self.region = within_assumptions(formula, given)

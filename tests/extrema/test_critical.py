@@ -2,6 +2,7 @@
 
 import random
 import threading
+from itertools import product
 from math import e, log, pi, sqrt
 
 import mpmath
@@ -146,6 +147,24 @@ def test_curves_and_periodic_points_are_families(formula, families):
     assert found.solved and not found.complete
 
 
+def test_equations_that_share_no_unknown_are_solved_apart():
+    found = symgd.critical("+".join(f"(x{k}^2 - 1)^2" for k in range(4)))
+    kinds = {0: MIN, 4: MAX}
+    check(found, [(*x, kinds.get(x.count(0), SADDLE)) for x in product((-1, 0, 1), repeat=4)])
+    mixed, root = symgd.critical("exp(x) + x^2 + exp(y) + y^2"), -float(mpmath.lambertw(0.5))
+    check(mixed, [(root, root, MIN)])
+    assert found.complete and mixed.complete
+
+
+def test_too_many_combinations_are_left_to_the_search():
+    names = [f"x{k}" for k in range(12)]
+    found = symgd.critical(
+        "+".join(f"({x}^2 - 1)^2" for x in names), region=dict.fromkeys(names, (0.8, 1.2))
+    )
+    check(found, [(*[1] * 12, MIN)])
+    assert not found.solved
+
+
 def test_a_family_whose_kind_varies_claims_none():
     found = symgd.critical("x*sin(x) + cos(x)", region={"x": (-2, 5)})
     check(found, [(-pi / 2, MAX), (0, MIN), (pi / 2, MAX), (3 * pi / 2, MIN)])
@@ -224,7 +243,12 @@ def test_the_time_limit_breaks_off_work_in_any_thread():
         ("sqrt(-1 - x^2)", {}, "not a real number anywhere"),
         ("+".join(f"x{k}" for k in range(13)), {}, "up to 12 variables"),
         ("sin(" * 50 + "x" + ")" * 50, {}, "nested 40 deep"),
-        ("x^2", {"region": {"t": (0, 1)}}, "t is not among x"),
+        ("x^2", {"region": {"t": (0, 1)}}, "--region names t, but the variables are x"),
+        ("x^2", {"bounds": {"t": (0, 1)}}, "--bounds names t, but the variables are x"),
+        ("x^2", {"bounds": {"x": ("pi", 3)}}, "no x lies from 3.14159 up to 3"),
+        ("x^2", {"bounds": {"x": (1,)}}, "a low and a high side"),
+        ("x^2", {"bounds": [(0, 1)]}, "bounds go by name"),
+        ("a*x^2", {"params": {"a": "1/0"}}, "finite real number"),
         ("x^2", {"time_limit": -1}, "seconds"),
     ],
 )
