@@ -1,4 +1,4 @@
-# Written by symgd 0.1.0 (format 2, checksum 2567f7ef5a0cfc10).
+# Written by symgd 0.1.0 (format 2, checksum 80730c8392762afb).
 # Edit it freely: symgd replaces an edited file only when forced to.
 # recipe: {"formula": "(1 - x)^2 + 100*(y - x^2)^2", "variables": ["x", "y"]}
 """Minimise f(x, y) = (1 - x)^2 + 100*(y - x^2)^2 by gradient descent with Barzilai and Borwein's
@@ -287,11 +287,11 @@ class Descent:
             t = min(2*t, (short + long)/2)
         return best
 
-    def noise(self, x, share):
-        """How much f wavers over this share of each variable's size, or by rounding alone."""
-        (f, g), steps = self.sample(x), 8*(share*self.size(x) + ROUNDING*abs(x))*self.ways
+    def noise(self, x, part):
+        """How much f wavers over this part of each variable's size, or by rounding alone."""
+        (f, g), steps = self.sample(x), 8*(part*self.size(x) + ROUNDING*abs(x))*self.ways
         strays = [abs(self.sample(x + step)[0] - f - g @ (x + step - x)) for step in steps]
-        return 4*max(TINY, ROUNDING*abs(f), *filter(math.isfinite, strays))
+        return 4*max([TINY, ROUNDING*abs(f)] + [stray for stray in strays if stray < math.inf])
 
 
 class Survey(Descent):

@@ -44,7 +44,6 @@ def fitter(
         "fences",
         "prober",
         "proves",
-        "stepper",
         *(name for name, flag in NEEDS.items() if flag not in flags),
     ]
     renamed = {"VARIABLES": "PARAMETERS", "PARAMS": "FIXED", "LOSS": str(loss).replace("-", "_")}

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from symgd.emit.choices import Choices
@@ -17,6 +18,7 @@ from symgd.emit.passes.inline import inline
 from symgd.emit.passes.lanes import lanes
 from symgd.emit.passes.printer import WIDTH
 from symgd.emit.passes.syntax import altered, expression, load, names, renamed, rewrite, store
+from symgd.emit.passes.unbind import SUFFIX, unbind
 from symgd.emit.passes.vectors import Types, needs_lowering
 from symgd.emit.passes.wire import Wiring, returned
 
@@ -24,7 +26,7 @@ BEFORE = ("inputs", "formula", "limits", "vectors", "schedules", "searches", "st
 AFTER = ("matrices", "loop", "minimize", "result", "abreast", "many")
 CONFIRM = tuple(
     f"confirm/{name}"
-    for name in ("judge", "curvature", "sparse", "descent", "survey", "corners", "cones")
+    for name in ("judge", "curvature", "sparse", "descent", "survey", "swift", "corners", "cones")
 )
 CONSTRAIN = tuple(
     f"constraints/{name}" for name in ("limits", "scales", "pulls", "newton", "evidence", "penalty")
@@ -49,10 +51,12 @@ INLINED = (
     *("surveyor", "per_constraint", "handed", "joined", "gaps_of", "unpenalised"),
 )
 LOWERED = ("evaluate", "begin", "descend", "descend_each")
+UNBOUND = ("settle", "slide", "noise", "onto_bounds")
 # These too, where the test runs on floats.
 DIRECTLY = (
     *("distance_in_bowl", "step_in_floats", "step_along", "part_way"),
     *("spans_at", "height_at", "change_over", "is_within", "slope_left"),
+    *(name + SUFFIX for name in UNBOUND),
 )
 # Those have copies of these, which others call on arrays.
 TWO_WAYS = ("newton_step", "floors", "mirrored", "tilted")
@@ -144,6 +148,7 @@ def _solver(choices: Choices) -> dict[str, Any]:
     ]
     files += [template_of(choices.checks, "templates/settings.py.jinja"), template("choices")]
     files = [*map(_penalised, files)] if "PENALISED" in flags else files
+    files += [_grounded()] * ("DIRECT" in flags)
     files += map(template, CONSTRAIN if "CONSTRAINED" in flags else ())
     linker = Linker(
         files,
@@ -168,7 +173,7 @@ def _solver(choices: Choices) -> dict[str, Any]:
         "begin",
         "descend",
         *["step_along" if "PENALISED" in flags else "distance_in_bowl"] * ("DIRECT" in flags),
-        *["step_in_floats"] * ("DIRECT" in flags),
+        *["settle_on_ground", "noise_on_ground"] * ("DIRECT" in flags),
         *["arrive", "spans_at", "height_at"] * ({"DIRECT", "LISTED"} <= flags),
         *["descend_each"] * ("SWIFT" in flags),
     ]
@@ -192,6 +197,14 @@ def _penalised(found: Template) -> Template:
         for name, each in found.definitions.items()
     }
     return found._replace(definitions=definitions)
+
+
+@cache
+def _grounded() -> Template:
+    """The methods of the survey's descent, as functions."""
+    swift, descent = template("confirm/swift"), template("confirm/descent").definitions["Descent"]
+    made = (unbind(name, descent, swift.definitions["attributes"]) for name in UNBOUND)
+    return swift._replace(definitions={each.name: each for each in made})
 
 
 def _own(file: str) -> Template:
@@ -287,7 +300,6 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "FADES": "slopes",
         "COSTLY": "prober",
         "MANY": "proves",
-        "DIRECT": "stepper",
         "PENALISED": "bought",
         "QUIET": "quiet",
     }

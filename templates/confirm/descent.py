@@ -8,7 +8,6 @@ import numpy as np
 
 from ..choices import (
     BOXED,
-    CORNERS,
     COSTLY,
     DIRECT,
     FENCED,
@@ -51,7 +50,6 @@ class Descent:
         slopes: Callable[[Array], Any],
         fences: Callable[[Any], float],
         prober: Any = None,
-        stepper: Any = None,
     ) -> None:
         self.floor = floors(x, start)
         if SEVERAL and len(x) > MOST_KICKED:
@@ -64,8 +62,6 @@ class Descent:
             self.share = 1.0
         if COSTLY:
             self.prober = prober
-        if DIRECT:
-            self.stepper = stepper
         if MANY:
             self.is_easy = len(x) > MOST_KICKED
 
@@ -80,18 +76,18 @@ class Descent:
         self.nfev += 1
         return np.asarray(self.prober(x) if COSTLY else self.evaluate(packed(x))[1])
 
-    if MANY:
+    if MANY or DIRECT:
 
         def newton(
             self, x: Array, g: Array, probe: Array, blind: float, proves: bool
         ) -> tuple[Array, float]:
             """In most bowls conjugate gradients need few probes, so they serve until they fail."""
             given, must = (self.slope, x, g, probe, self.low, self.high, blind), len(x) > MOST_DENSE
-            if must or self.is_easy:
+            if MANY and (must or self.is_easy):
                 d, left = newton_step_of_many(*given, proves, passes=3 if must else 1)
                 if must or left >= 0:
                     return d, left if proves and left < math.inf else math.nan
-            self.is_easy = False
+                self.is_easy = False
             return newton_step(*given)
 
     def settle(
@@ -114,11 +110,8 @@ class Descent:
             size, went = self.size(x), norm(last / self.size(x))
             probe = min(max(SPENT * went, FINE), PROBE) if crawls else PROBE  # Within the steps.
             blind = max(2 * went / probe, 1) if RISES or gropes else 0
-            if MANY:
+            if MANY or DIRECT:
                 d, left = self.newton(x, g, probe * size, blind, proves)
-            elif DIRECT and (not CORNERS or self.stepper):
-                d, left = self.stepper(packed(x), packed(g), packed(probe * size), float(blind))
-                d, self.nfev = np.array(d), self.nfev + 2 * len(x)
             elif COSTLY:
                 d, left = newton_step(self.slope, x, g, probe * size, self.low, self.high, blind)
             else:
@@ -165,17 +158,22 @@ class Descent:
             t = min(2 * t, (short + long) / 2)
         return best
 
-    def noise(self, x: Array, share: float) -> float:
-        """How much f wavers over this share of each variable's size, or by rounding alone."""
-        (f, g), steps = self.sample(x), 8 * (share * self.size(x) + ROUNDING * abs(x)) * self.ways
+    def noise(self, x: Array, part: float) -> float:
+        """How much f wavers over this part of each variable's size, or by rounding alone."""
+        step: Array  # noqa: F842
+        steps: Any
+        (f, g), steps = self.sample(x), 8 * (part * self.size(x) + ROUNDING * abs(x)) * self.ways
         if BOXED:
-            is_free = (self.low < x + steps) & (x + steps < self.high) & np.isfinite(g)
-            steps = np.where(is_free, steps, 0)
+            least = np.where(abs(g) < math.inf, self.low, math.inf)
+            steps = [
+                np.where((least < x + step) & (x + step < self.high), step, 0.0) for step in steps
+            ]
         strays = [abs(self.sample(x + step)[0] - f - along(g, x + step - x)) for step in steps]
-        return 4 * max(TINY, ROUNDING * abs(f), *filter(math.isfinite, strays))
+        return 4 * max([TINY, ROUNDING * abs(f)] + [stray for stray in strays if stray < math.inf])
 
     def onto_bounds(self, x: Array, f: float, g: Array) -> Sample:
         """Put each variable on the bound that it is pressing towards and has all but reached."""
+        slope: Array
         point = np.clip(x - np.sign(g) * PROBE * self.size(x), self.low, self.high)
         point = np.where((point == self.low) | (point == self.high), point, x)
         value, slope = self.sample(point) if (point != x).any() else (f, g)

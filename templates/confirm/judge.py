@@ -1,5 +1,6 @@
 """What the auto rule does when the steps have died away: look for evidence, and act on it."""
 
+import functools
 import math
 from inspect import unwrap
 from typing import Any
@@ -35,9 +36,10 @@ from ..stops.auto import is_auto
 from ..vectors import norm
 from .cones import Blunted
 from .corners import Rounded, locate_at_corners
-from .curvature import distance_in_bowl, floors, newton_step, step_in_floats
+from .curvature import distance_in_bowl, floors, newton_step
 from .descent import SPENT
 from .survey import Survey
+from .swift import Swift
 
 MARGIN = 1 if SUPERLINEAR and DIRECT else 100  # The tolerance over the steps, for a look.
 HOPELESS = 1e-40  # Steps this much shorter than the way travelled will not get there.
@@ -137,9 +139,7 @@ def surveyor(x: Array, start: Any, box: Any, numbers: Any, inputs: Inputs) -> Su
             EDGES, len(start), params[: len(PARAMS)] if PENALISED else params, data
         )
         low, high = np.maximum(low, lowest), np.minimum(high, highest)
-    if DIRECT:
-        box = packed(low), packed(high)
-    return Survey(
+    return (functools.partial(Swift, inputs) if DIRECT else Survey)(
         lambda point: evaluate(point, *inputs),
         x,
         np.array(start),
@@ -148,5 +148,4 @@ def surveyor(x: Array, start: Any, box: Any, numbers: Any, inputs: Inputs) -> Su
         slopes=lambda point: unwrap(formula.gradient)(point, numbers, data),
         fences=lambda point: formula.side(point, *inputs),
         prober=lambda point: slope_alone(point, numbers, data),
-        stepper=lambda point, g, probe, blind: step_in_floats(point, g, probe, box, blind, inputs),
     )
