@@ -59,7 +59,7 @@ DIRECTLY = (
     *(name + SUFFIX for name in UNBOUND),
 )
 # Those have copies of these, which others call on arrays.
-TWO_WAYS = ("newton_step", "floors", "mirrored", "tilted")
+TWO_WAYS = ("newton_step", "still_held", "floors", "mirrored", "tilted")
 # What the layout defines.
 LAID_OUT = (
     *("VARIABLES", "PARAMS", "COLUMNS", "BOUNDS", "EDGES", "ENDINGS", "check_positions"),

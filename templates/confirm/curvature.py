@@ -38,6 +38,16 @@ def movable(slope: Slope, x: Vector, g: Vector, probe: Vector, low: Vector, high
     return loose
 
 
+def still_held(
+    slope: Slope, x: Vector, g: Vector, step: Vector, probe: Vector, low: Vector, high: Vector
+) -> Any:
+    # What presses on a bound may be no more than the step of the others is about to take away.
+    span = np.max(np.abs(step) / (np.abs(probe) + TINY)) + TINY
+    after: Vector = slope(np.clip(x + step / span, low, high))
+    eased = (g + 2.0 * span * (after - g)) * np.sign(g)
+    return not np.any((probe == 0.0) & (low < high) & (eased <= 0.0))
+
+
 def newton_step(
     slope: Slope, x: Vector, g: Vector, probe: Vector, low: Vector, high: Vector, blind: float = 1.0
 ) -> tuple[Vector, float]:
@@ -51,6 +61,7 @@ def newton_step(
     if BOXED:
         loose = movable(slope, x, g, probe, low, high)
         probe = np.where(loose, np.where(high - x < x - low, -probe, probe), 0.0)
+        whole = g
         g = np.where(loose, g, 0.0)
     if COMPILED:  # numba must see the list made alone.
         known = []
@@ -106,6 +117,8 @@ def newton_step(
     if CLEAR:
         return newton, norm(newton)
     clear = clear and abs(drift @ newton) < STEADY and np.all(np.abs(newton) <= np.abs(probe))
+    if BOXED and clear and not np.all(loose):
+        clear = still_held(slope, x, whole, newton, probe, low, high)
     return newton, norm(newton) if clear else math.nan
 
 

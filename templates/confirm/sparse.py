@@ -8,7 +8,7 @@ import numpy as np
 
 from ..choices import BOXED, Array
 from ..vectors import norm
-from .curvature import STEADY, Slope, movable
+from .curvature import STEADY, Slope, movable, still_held
 
 SOLVED = 1e-3  # The share of the slope that Newton's step may leave, while it is on its way.
 UNSEEN = 1e-4  # About the chance that a random slope has no part to speak of along a direction.
@@ -107,6 +107,8 @@ def newton_step_of_many(
             more, _, clear = bowl.undo(rest, UNSEEN / bowl.span(answer))
             d = d + more
     newton = bowl.unit * d
+    if BOXED and clear and bowl.span(d) <= 1 and not bowl.unit.all():
+        clear = still_held(slope, x, g, newton, probe * (bowl.unit > 0), low, high)
     return newton, math.nan if not clear else norm(newton) if bowl.span(d) <= 1 else math.inf
 
 

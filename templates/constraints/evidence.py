@@ -12,14 +12,14 @@ import numpy as np
 
 from ..choices import KINKS, POLYNOMIAL, Array, Point, State
 from ..confirm.curvature import inside
-from ..confirm.descent import FINE, KICK, PROBE, SHRINKS, SPENT
+from ..confirm.descent import FINE, KICK, MOST_KICKED, PROBE, SHRINKS, SPENT
 from ..confirm.judge import survey, surveyor
 from ..formula import packed
 from ..limits import DEEP, FAR
 from ..vectors import norm
-from .limits import handed, unpenalised
+from .limits import f_on_arrays, handed, unpenalised
 from .newton import FIRMEST, Newton
-from .pulls import TIGHT, work_of
+from .pulls import TIGHT, work_of, worst_of
 from .scales import LOOSE, STIFF, STRIDE, mirrored
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
@@ -118,6 +118,24 @@ class Evidence(Newton):
             return np.array(found[0])
         return math.nan * x
 
+    def slides_on(self, x: Array) -> bool:
+        """Rounding in the pulls hides a faint slope of f. Does one lead where no gap feels it?"""
+        g = np.array(self.bare((x,))[2])
+        faint = (np.abs(g) * np.minimum(self.size, self.scope) < PROBE * self.height).nonzero()[0]
+        if not g[faint].all() and not self.underflows(f_on_arrays, x):
+            faint = faint[g[faint] != 0]
+        for k in faint[:MOST_KICKED]:
+            there = x.copy()
+            there[k] -= math.copysign(KICK * self.size[k], g[k])
+            is_downhill = np.sign(self.bare((there,))[2][k]) == np.sign(g[k])
+            if is_downhill and self.low[k] < there[k] < self.high[k]:
+                before, after = (
+                    worst_of(self.gaps_of(p), self.scales, *self.ranges) for p in (x, there)
+                )
+                if after < 10 * max(before, TIGHT):
+                    return True
+        return False
+
     def is_far(self, x: Array) -> bool:
         """So far out, rounding hides the shape of f."""
         return norm(x) * FINE > self.scope
@@ -145,7 +163,8 @@ class Evidence(Newton):
 
     def unmet(self, x: Array) -> tuple[Any, Any]:
         """The breaches that no slope closes within the tolerance, and the gaps that have none."""
-        size = self.auto_tol * np.maximum(self.size, np.abs(x))
+        size = np.minimum(self.size, np.abs(self.first) + 1)  # A detour must not loosen it.
+        size = self.auto_tol * np.maximum(size, np.abs(x))
         (wide, breach), (narrow, _) = (self.spans(x, k * size) for k in (1, KICK))
         is_numb = narrow <= STRIDE * KICK * wide
         return breach > np.where(is_numb & (narrow > 0), 0, wide), is_numb

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import DIRECT, KINKS, Array, Point
+from ..choices import DIRECT, KINKS, POLYNOMIAL, Array, Point
 from ..confirm.descent import FINE, MOST_DENSE, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
@@ -37,6 +37,8 @@ class Penalty(Evidence):
         is_small = ended in ("auto", "stalled") and (np.abs(x) < SPENT * self.size).any()
         if is_small and not self.is_met(x):
             return self.restore(x)
+        if not POLYNOMIAL and ended == "auto" and self.slides_on(x):
+            return "flat", point, math.nan
         if ended in ("unbounded", "stalled", "flat") and self.is_far(x):
             if self.has_plunged(x, LOOSE):
                 ended = "unbounded"

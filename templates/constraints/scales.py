@@ -10,7 +10,7 @@ import numpy as np
 from ..choices import BOXED, HAS_VECTORS, INDEXED, LISTED, Array, Vector
 from ..inputs import by_variable
 from ..vectors import norm
-from .limits import Limits, gaps_at, gaps_of, handed, unpenalised
+from .limits import Limits, gaps_of, gaps_on_arrays, handed, unpenalised
 from .pulls import breach_of, improved, scales_of, weighed, widened, work_of, worst_of
 
 STIFF = 60.0  # How much more sharply than f the penalty curves, at first.
@@ -159,12 +159,16 @@ class Scales(Limits):
 
     def has_vanished(self, x: Array) -> Any:
         """A gap that has underflowed to 0 all around x says nothing of whether it is met."""
+        if not self.underflows(gaps_on_arrays, x):
+            return False
+        return ((self.gaps(x) == 0) & (self.spans(x, LOOSE * (np.abs(x) + 1))[0] == 0)).any()
+
+    def underflows(self, formula: Callable[..., Any], x: Array) -> bool:
         try:
             with np.errstate(under="raise"):
-                gaps_at(x, self.given, self.data)
+                formula(x, self.fixed, self.data)
         except FloatingPointError:
-            spans = self.spans(x, LOOSE * (np.abs(x) + 1))[0]
-            return ((self.gaps(x) == 0) & (spans == 0)).any()
+            return True
         return False
 
     def improved(self, gaps: Any) -> tuple[Any, float]:

@@ -121,7 +121,40 @@ def volume(rng):
     return Problem(linear(prices), start, at(1, height), options)
 
 
-PROGRAMMES = (linear_programme, convex_programme, on_a_sphere, sparsest, endless_curve, volume)
+def plateau(rng):
+    """f fades in a variable that only weighs the constraint, often from a start far out."""
+    unit, height = 10.0 ** rng.integers(-2, 3), 10.0 ** rng.integers(-3, 4)
+    fade = rng.choice(["-tanh(U)", "exp(-U^2)", "1/(1 + exp(U))", "exp(-U)", "-atan(U)"])
+    weight = rng.choice(["2 + cos(3*U)", "2 + sin(U)", "1 + U^2", "1", "2 + tanh(U)"])
+    cost, left = (("x0", "x0 - 1"), ("x0^2 + x2^2", "x0 + x2 - 1"))[both := rng.integers(2)]
+    formula, left = (
+        text.replace("U", f"(x1/{unit})")
+        for text in (f"{height}*({cost} + {fade})", f"({weight})*({left})")
+    )
+    start = [rng.integers(4), rng.uniform(1, 25) * unit, 0][: 2 + both]
+    options = {"constraints": [constraint(rng, left, rng.choice(["=", ">="]))]}
+    return Problem(formula, start, lambda result: False, options, False)
+
+
+def faint_well(rng):
+    """A well that is all but flat at the bounds, along a line that joins two of them."""
+    units, height = scales(rng, 2)
+    depth, ratio = rng.uniform(5, 80), rng.uniform(0.5, 3)
+    u, v = (f"(x{k}/{unit})" for k, unit in enumerate(units))
+    options = {
+        "constraints": [constraint(rng, f"{u} + {ratio}*{v}", "=")],
+        "bounds": {"x0": (0, 10 * units[0]), "x1": (-units[1], units[1])},
+    }
+    formula = f"-{height}*exp(-{depth}*{v}^2 - ({u} - 3)^2/100)"
+    best = 3 * ratio**2 / (100 * depth + ratio**2)
+    least = -np.exp(-depth * (best / ratio) ** 2 - (best - 3) ** 2 / 100)
+    return Problem(formula, rng.uniform((0, -1), (10, 1)) * units, at(least, height), options)
+
+
+PROGRAMMES = (
+    *(linear_programme, convex_programme, on_a_sphere, sparsest),
+    *(endless_curve, volume, plateau, faint_well),
+)
 
 if __name__ == "__main__":
     census(PROGRAMMES)

@@ -7,7 +7,15 @@ import numpy as np
 import pytest
 import scipy.optimize
 from families import METHODS, outcome
-from programmes import PROGRAMMES, endless_curve, linear_programme, on_a_sphere, sparsest, volume
+from programmes import (
+    PROGRAMMES,
+    endless_curve,
+    linear_programme,
+    on_a_sphere,
+    plateau,
+    sparsest,
+    volume,
+)
 
 import symgd
 
@@ -37,6 +45,7 @@ def test_a_programme_that_is_infeasible_is_so_though_f_has_a_free_way_down():
         pytest.param(endless_curve, 12058, id="a steady fall along a parabola"),
         pytest.param(endless_curve, 12072, id="a quintic fall along a parabola"),
         pytest.param(endless_curve, 12253, id="a first round that ends on the far plateau"),
+        pytest.param(plateau, 50039, id="a fade that ends a hundred million waves away"),
         pytest.param(volume, 9035, id="an answer a millionth of the start"),
     ],
 )
@@ -308,5 +317,27 @@ def test_a_constraint_that_underflows_does_not_make_f_unbounded(method):
     assert result.fun == pytest.approx(-0.25) if result.success else result.reason == "stalled"
 
 
-def test_a_bowl_that_only_the_last_gap_makes_is_no_success():
-    assert not symgd.build("x - tanh(y) s.t. (2 + cos(3y))*(x - 1) = 0").minimize([0, 10]).success
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "formula",
+    ["x - tanh(y) s.t. (2 + cos(3y))*(x - 1) = 0", "x + exp(-y^2) s.t. (2 + sin(y))*(x - 1) >= 0"],
+)
+def test_a_bowl_that_only_the_last_gap_makes_is_no_success(formula, method):
+    module = symgd.build(formula, method=method)
+    reasons = {module.minimize([x, y]).reason for x in (0, 1, 3) for y in (7, 10, 15, 20, 25)}
+    assert reasons == {"flat"}
+
+
+@pytest.mark.parametrize("start", [[0, 7, 0], [1, 7, 0], [3, 20, 0]])
+def test_a_far_detour_does_not_excuse_a_breach(start):
+    module = symgd.build("x^2 + z^2 + 1/(1 + exp(y)) s.t. (1 + y^2)*(x + z - 1) = 0")
+    assert not module.minimize(start).success
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_bound_that_only_the_rounding_of_a_pull_presses_on_does_not_hold(method):
+    formula = "-exp(-((x - 10000)/11000)^2 - (y - 1)^2/2) s.t. x + 3y = 0"
+    module = symgd.build(formula, bounds={"x": (0, 20000), "y": (-10, 10)}, method=method)
+    for start in [6000, 1.5], [30, -10], [300, -9]:
+        result = module.minimize(start)
+        assert not result.success or result.x == pytest.approx([0, 0], abs=1e-7)

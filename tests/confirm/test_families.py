@@ -190,3 +190,12 @@ def test_softmax_regression_on_unscaled_columns():
     result = module.minimize(np.zeros(36), data=data)
     assert result.success and result.nfev < 5000
     assert result.fun == pytest.approx(scipy.optimize.minimize(loss, np.zeros(36)).fun, abs=1e-7)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("wall", [1e12, 1e16])
+def test_a_bound_that_only_a_steep_wall_presses_on_does_not_hold(wall, method):
+    formula = f"{wall}*(x + 3*y - 0.1)^2 + (y - 1)^2/1e4 + (y - 1)^4/1e9"
+    module = symgd.build(formula, bounds={"y": (-10, 10)}, method=method)
+    for x in np.random.default_rng(0).uniform(20, 40, 10):
+        assert module.minimize([x, -10]).x == pytest.approx([-2.9, 1], abs=1e-3)
