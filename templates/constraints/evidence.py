@@ -37,7 +37,6 @@ class Evidence(Newton):
     scope: float  # the size of x that the start and the constraints account for
     restarts: int
     setbacks: int
-    is_hard: bool  # The method alone does not solve a round.
 
     def look(self, x: Array, closely: bool) -> tuple[str, Array, float]:
         """The survey of the penalised formula, or only the descent that it begins with."""

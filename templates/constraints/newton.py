@@ -11,7 +11,7 @@ import numpy as np
 
 from ..choices import BOXED, CORNERS, DIRECT, FLOATS, INDEXED, MANY, Array, Point, Vector
 from ..confirm.curvature import floors, inside, newton_step
-from ..confirm.descent import FINE, KICK, MOST_DENSE, PROBE, SHRINKS, SPENT
+from ..confirm.descent import FINE, KICK, MOST_DENSE, MOST_KICKED, PROBE, SHRINKS, SPENT
 from ..confirm.sparse import newton_step_of_many
 from ..formula import evaluate, packed
 from ..limits import TINY
@@ -65,6 +65,7 @@ def step_along(
     params: Any,
     steady: Any,
     blind: float,
+    many: bool,
     data: Any,
 ) -> tuple[Any, ...]:
     """Where the step leads, its middle, the share that was taken, its length, evidence and cost."""
@@ -79,7 +80,7 @@ def step_along(
     floor = floors(x, start)
     size, doubt, nfev = np.abs(x) + floor, 0.0, 2
     for _ in range(PINS if BOXED else 1):
-        if MANY and len(x) > MOST_DENSE:
+        if MANY and many:
             step, distance, spent = step_of_many(
                 x, g, tilt, probe * size, low, high, blind, steady, data
             )
@@ -97,7 +98,7 @@ def step_along(
             high = np.where(out, x, high)
             doubt = math.nan
     share = 1.0 / max(2.0 * norm(step / size), 1.0)
-    if BOXED and MANY and len(x) > MOST_DENSE:  # The step bends at the bounds that it meets.
+    if BOXED and MANY and many:  # The step bends at the bounds that it meets.
         whole = inside(x + step, low, high) - x
         share = 1.0 / max(np.abs(whole / size).max(), 1.0)
         ahead = inside(x + share * step, low, high)
@@ -127,13 +128,13 @@ def arrive(
     box: Any,
     auto_tol: float,
     grope: float,
+    many: bool,
     params: Any,
     apart: Any,
     data: Any,
 ) -> tuple[Any, ...]:
     """Whether it gets there, the point, the pulls, the distance in a clear bowl, and the cost."""
     height, scales, least, most = units
-    many = MANY and len(x) > MOST_DENSE  # Then it meets its limits all at once, not one by one.
     stiffness = min(max(SPENT * FIRM if many else FIRM, stiffness), FIRMEST)
     probe, moved, distance, nfev = auto_tol, 0.0, math.nan, 0
     gap, last, spare = math.inf, math.inf, SPARE + min(len(x), 4.0 * SPARE)
@@ -143,7 +144,7 @@ def arrive(
         true = joined(params, 1.0, math.inf, weights, shifts, apart)
         steady = joined(params, 1.0, math.inf, weights, hiding, apart)
         ahead, middle, share, moved, distance, spent = step_along(
-            x, start, probe, box, true, steady, blind, data
+            x, start, probe, box, true, steady, blind, many, data
         )
         before, gaps, nfev = gaps, gaps_of(ahead, params, data), nfev + spent
         is_long = moved > auto_tol
@@ -171,6 +172,11 @@ def arrive(
 class Newton(Scales):
     auto_tol: float
     nfev: int
+    is_hard: bool  # The method alone does not solve a round.
+
+    def has_many(self) -> bool:
+        """Then conjugate gradients take the steps, which meet their limits all at once."""
+        return MANY and len(self.low) > (MOST_DENSE if self.is_hard else MOST_KICKED)
 
     def polish(self, x: Array, gaps: Any, grope: float = GROPE) -> tuple[Point, float] | None:
         """The point at which it arrives, if any, and the distance if that is in a clear bowl."""
@@ -184,6 +190,7 @@ class Newton(Scales):
             self.box,
             self.auto_tol,
             grope,
+            self.has_many(),
             self.fixed,
             self.apart if INDEXED else None,
             self.data,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..choices import DIRECT, KINKS, POLYNOMIAL, Array, Point
-from ..confirm.descent import FINE, MOST_DENSE, SPENT
+from ..confirm.descent import FINE, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
 from ..vectors import norm
@@ -18,6 +18,7 @@ from .scales import LOOSE, slope_left
 
 ROUND = 50  # iterations of the method, between looks at the constraints
 WAITS = 5  # After this many looks without arriving, Newton's method helps in every round.
+NEARER = 0.03  # the same as NEAR, among many variables
 RESIDUE = 0.1  # A round is solved if its slope is at most this share of the change in the pulls.
 SETBACKS_ALLOWED = 2  # rounds in a row that do not halve the widest gap
 
@@ -76,7 +77,7 @@ class Penalty(Evidence):
         self.improve(gaps)
         if self.gap > before / 2 and (afresh := self.regrip(x)):
             return afresh
-        near = NEAR if len(x) <= MOST_DENSE else LOOSE / 10
+        near = NEARER if self.has_many() else NEAR
         if self.gap < near and (found := self.polish(x, gaps)):
             return ("auto", *found) if found[1] >= 0 else self.confirm(np.array(found[0]))
         self.settled = max(

@@ -151,9 +151,27 @@ def faint_well(rng):
     return Problem(formula, rng.uniform((0, -1), (10, 1)) * units, at(least, height), options)
 
 
+def matrix_programme(rng):
+    """Dozens of variables in uneven units, built from the answer. Some are all but linear."""
+    count = int(np.exp(rng.uniform(np.log(13), np.log(90))))
+    rows, units = rng.integers(2, count), 10.0 ** (rng.uniform(-1, 1, count) * rng.integers(3))
+    best = rng.uniform(0.5, 2, count) * (rng.random(count) < 0.7)
+    a, root = rng.normal(size=(rows, count)), rng.normal(size=(count, count))
+    holds = rng.random(rows) < 0.5
+    bends = (root @ root.T / count + 0.1 * np.eye(count)) * rng.choice([1, 1, 1e-3])
+    slope = rng.uniform(0.1, 2, count) * (best == 0) - (rng.uniform(0.1, 2, rows) * holds) @ a
+    cost = slope - rng.normal() - bends @ best
+    params = {"Q": bends / np.outer(units, units), "c": cost / units, "u": 1 / units}
+    params |= {"A": a / units, "b": a @ best + rng.uniform(0.1, 2, rows) * ~holds}
+    typed = ["A@x <= b", f"u@x = {best.sum()}", "x >= 0"]
+    answer = at(best @ bends @ best / 2 + cost @ best, 1)
+    start = rng.choice([0, 1]) * rng.uniform(0, 2, count) * units
+    return Problem("x@Q@x/2 + c@x", start, answer, {"constraints": typed, "params": params})
+
+
 PROGRAMMES = (
     *(linear_programme, convex_programme, on_a_sphere, sparsest),
-    *(endless_curve, volume, plateau, faint_well),
+    *(endless_curve, volume, plateau, faint_well, matrix_programme),
 )
 
 if __name__ == "__main__":
