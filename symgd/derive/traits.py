@@ -19,6 +19,7 @@ from symgd.formula.shapes import Shape
 MOST_CLEAR = 40  # variables
 MOST_EXPANDED, MOST_TERMS = 300, 64  # nodes and terms, past which leading terms are not worked out
 MODEST = 1e3  # The most that a clear bowl's curvatures may differ, or its bottom lie from 0.
+SLOW = "add sub neg mul div sum mean where sqrt cbrt hypot abs log log1p sin cos"
 
 Terms = dict[tuple[str, ...], float]  # the factor of each product of variables
 
@@ -30,6 +31,14 @@ class Traits:
         self.degrees: dict[Node, float] = fold([derived.value, derived.formula.root], _degree)
         self.degree = self.degrees[derived.value]
         self.corners = any(self.degrees.get(each) for each in derived.corners)
+
+    def fades_slowly(self, roots: list[Node]) -> bool:
+        """Can nothing in them fade faster than a power of the variables?"""
+        return all(
+            each.op in SLOW.split() or (each.op == "pow" and not self.degrees[each.args[1]])
+            for each in walk(roots)
+            if self.degrees.get(each) == math.inf
+        )
 
     def is_clear_bowl(self, maximize: bool) -> bool:
         """Is it a quadratic, with one minimum that rounding cannot blur?"""
@@ -152,7 +161,8 @@ def _is_whole(leaf: Node, shapes: Mapping[str, Shape]) -> bool:
 def _degree(each: Node, below: list[float]) -> float:
     if is_unknown(each) or not any(below):
         return is_unknown(each)
-    if each.op in ("add", "sub", "neg", "sum", "mean") or (each.op == "div" and not below[1]):
+    is_fixed = each.op in ("div", "where") and not below[each.op == "div"]  # divisor or condition
+    if each.op in ("add", "sub", "neg", "sum", "mean") or is_fixed:
         return max(below)
     if each.op == "pow" and (power := whole(exact(each.args[1])) or 0) > 0:
         return below[0] * min(power, 1e6)

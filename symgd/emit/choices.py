@@ -34,6 +34,7 @@ def choose(traits: Traits, plan: Plan, formula: Formula, cones: bool = False) ->
     """`traits` are those of what is minimised, which for constraints includes their penalty."""
     derived, rules, constrained = traits.derived, plan.rules, bool(formula.constraints)
     typed = [formula.root, *map(gap_of, formula.constraints)]
+    degree, *gaps = (traits.degrees.get(each, 0) for each in typed)
     bounds = [*map(as_bound, formula.constraints)]
     simple, penalised, indexed = (
         any(bounds),
@@ -83,7 +84,10 @@ def choose(traits: Traits, plan: Plan, formula: Formula, cones: bool = False) ->
         "CONSTRAINED": constrained,
         "SIMPLE": simple,
         "PENALISED": penalised,
-        "POLYNOMIAL": penalised and all(traits.degrees.get(e, 0) < math.inf for e in typed),
+        "POLYNOMIAL": penalised and max(degree, *gaps) < math.inf,
+        "POWERS": penalised and traits.fades_slowly(typed),
+        "QUADRATIC": penalised and degree <= 2 and max(gaps) <= 1,
+        "GUIDED": penalised and not (floats or corners or 0 < count <= 12),
         "INDEXED": indexed,
         "LISTED": listed,
         "HAS_PARAMS": formula.params or formula.arrays or constrained,

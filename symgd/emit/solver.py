@@ -29,7 +29,11 @@ CONFIRM = tuple(
     for name in ("judge", "curvature", "sparse", "descent", "survey", "swift", "corners", "cones")
 )
 CONSTRAIN = tuple(
-    f"constraints/{name}" for name in ("limits", "scales", "pulls", "newton", "evidence", "penalty")
+    f"constraints/{name}"
+    for name in (
+        *("limits", "scales", "pulls", "newton", "evidence"),
+        *("bands", "tangents", "interior", "crossing", "penalty"),
+    )
 )
 PENALISED = {name: load(f"penalised_{name}") for name in ("objective", "gradient", "hessian")}
 SLOTS = (
@@ -300,7 +304,8 @@ def _groups(choices: Choices, wiring: Wiring) -> dict[str, list[str]]:
         "FADES": "slopes",
         "COSTLY": "prober",
         "MANY": "proves",
-        "PENALISED": "bought",
+        "PENALISED": "excuses",
+        "GUIDED": "guide",
         "QUIET": "quiet",
     }
     absent = [

@@ -114,14 +114,14 @@ def downhill(point: Array) -> Any:
 
 
 def survey(
-    x: Array, start: Any, nfev: int, box: Any, inputs: Inputs, bought: Any = None
+    x: Array, start: Any, nfev: int, box: Any, inputs: Inputs, excuses: Any = None
 ) -> tuple[str, Array, float, int]:
     """What a close look around the last point finds."""
     params, data = inputs
     numbers = tuple(map(np.float64, params))
     around = surveyor(x, start, box, numbers, inputs)
     if PENALISED and WAVY:
-        around.bought = bought
+        around.bought, around.would_crawl = excuses
     with np.errstate(all="ignore"):
         if CORNERS:
             rounded = (Blunted if CONES else Rounded)(

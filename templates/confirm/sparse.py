@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, Array
+from ..choices import BOXED, GUIDED, Array
 from ..vectors import norm
 from .curvature import STEADY, Slope, movable, still_held
 
 SOLVED = 1e-3  # The share of the slope that Newton's step may leave, while it is on its way.
 UNSEEN = 1e-4  # About the chance that a random slope has no part to speak of along a direction.
 ALIKE = 100.0  # A variable gets its own unit if its curvature is this far from the median.
+MOST_GUIDED = 30  # probes, after which a guide is of no use
 WORK = 2e8  # The most numbers that one solution may go through.
 
 
@@ -63,13 +64,26 @@ class Conjugate:
         curve = d.dot(self.turn(d))
         return abs(curve - d.dot(self.turn(d, -math.e))) < STEADY * curve or not d.any()
 
+    if GUIDED:
+        guide: Any = None  # It undoes a slope roughly, so that few probes are needed.
+
+        def eased(self, rest: Array) -> Any:
+            if not self.guide:
+                return rest
+            unit = np.where(self.unit > 0, self.unit, math.inf)
+            return self.guide(rest / unit) / unit
+
     def undo(self, rest: Array, little: float, blind: float = 0) -> tuple[Array, Array, bool]:
         """The step that takes all but a `little` of a slope away, what is left, and if it did."""
         d, size, doubt = 0 * self.x, norm(rest) or 1.0, 0.0
         rest = rest / size
-        along, square = -rest, rest.dot(rest)
+        if GUIDED:
+            along = -self.eased(rest)
+            square = -rest.dot(along)
+        else:
+            along, square = -rest, rest.dot(rest)
         for _ in range(self.most):
-            if math.sqrt(square) * size <= little:
+            if (norm(rest) if GUIDED else math.sqrt(square)) * size <= little:
                 return size * d, size * rest, True
             if not (bend := along.dot(change := self.turn(along))) > 0:
                 return size * d if d.any() else along / self.span(along) * blind, rest, False
@@ -77,8 +91,11 @@ class Conjugate:
                 break  # It has come upon a level valley.
             doubt = STEADY * curve if curve < doubt or not doubt else doubt
             d, rest = d + square / bend * along, rest + square / bend * change
-            was, square = square, rest.dot(rest)
-            along = square / was * along - rest
+            if GUIDED:
+                was, square = square, rest.dot(way := self.eased(rest))
+            else:
+                was, square = square, rest.dot(rest)
+            along = square / was * along - (way if GUIDED else rest)
         return size * d, rest, False
 
 
@@ -92,6 +109,7 @@ def newton_step_of_many(
     blind: float,
     proves: bool = True,
     passes: int = 3,
+    guide: Any = None,
 ) -> tuple[Array, float]:
     """As `newton_step`, but its length is inf if it is sound and only longer than `probe`.
 
@@ -99,6 +117,8 @@ def newton_step_of_many(
     and the step that undoes it shows how far a little slope may be from the bottom.
     """
     bowl = Conjugate(slope, x, g, probe, low, high, passes)
+    if GUIDED and guide:
+        bowl.guide, bowl.most = guide, MOST_GUIDED
     pull = np.where(bowl.unit > 0, bowl.unit * g, 0.0) if BOXED else bowl.unit * g
     d, rest, clear = bowl.undo(pull, SOLVED * norm(pull), blind)
     if clear and bowl.span(d) <= 1 and (clear := bowl.holds(d)) and proves:

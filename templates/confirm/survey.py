@@ -5,7 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, FADES, FENCED, KINKS, LEAPS, MANY, PENALISED, POLES, RISES, WAVY, Array
+from ..choices import (
+    BOXED,
+    FADES,
+    FENCED,
+    KINKS,
+    LEAPS,
+    MANY,
+    PENALISED,
+    POLES,
+    QUADRATIC,
+    RISES,
+    WAVY,
+    Array,
+)
 from ..formula import packed
 from ..limits import DEEP, FAR, TINY
 from ..vectors import norm
@@ -23,15 +36,11 @@ Ending = tuple[str, Any, float]
 class Survey(Descent):
     if PENALISED and WAVY:
         bought: Any = staticmethod(lambda _: 0.0)  # A rounded formula gets no allowance.
-        has_excused = False  # Then the penalty is so stiff that any replay would crawl.
+        would_crawl = False  # along a curved constraint with a stiff penalty, as if it faded
 
-        def excuse(self, x: Array, value: float, f: float, noise: float) -> float:
+        def excuse(self, x: Array, value: float, f: float) -> float:
             """The value at x, less as much of its fall from f as breaches have bought."""
-            if not value < f:
-                return value
-            fair = min(value + self.bought(x), f)
-            self.has_excused |= value < f - noise <= fair
-            return fair
+            return min(value + self.bought(x), f) if value < f else value
 
     def locate(self, x: Array) -> Ending:
         """As `examine`, but ever more closely, since f may have a finer shape."""
@@ -81,7 +90,7 @@ class Survey(Descent):
             rise = abs(self.sample(inside(x + kick, self.low, self.high))[0] - f)
             end, value = self.settle(inside(x + kick, self.low, self.high), f - noise - rise)[:2]
             if PENALISED and WAVY:
-                value = self.excuse(end, value, f, noise)
+                value = self.excuse(end, value, f)
             if not all(abs(end - x) <= SPENT * abs(kick)):
                 if not RISES and value < f - self.noise(x, 0) - self.noise(end, 0):
                     return "", end, math.nan
@@ -112,7 +121,7 @@ class Survey(Descent):
                             :2
                         ]
                         if PENALISED:
-                            value = self.excuse(end, value, f, noise)
+                            value = self.excuse(end, value, f)
                         if value < f - noise and value < f - noise - self.noise(end, FINE):
                             return "", end, math.nan
                         is_point &= value > f + noise or norm(end - x) < self.floor.max() / 2
@@ -130,7 +139,7 @@ class Survey(Descent):
         if WAVY and not RISES and (level or long) and ended == "auto":
             if self.is_blurred(x, f, max(uneven, noise / self.share if KINKS or POLES else noise)):
                 return "stalled", x, math.nan
-            if not (PENALISED and self.has_excused):
+            if not (QUADRATIC or (PENALISED and self.would_crawl)):
                 ended = self.arrival(x, f, noise, level or long, climbs, bool(long))
         if not LEAPS and level and self.sample(given)[0] <= f + noise:
             x = given  # It is as good as any point of the valley.

@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import KINKS, POLYNOMIAL, Array, Point, State
+from ..choices import KINKS, POWERS, Array, Point, State
 from ..confirm.curvature import inside
 from ..confirm.descent import FINE, KICK, MOST_KICKED, PROBE, SHRINKS, SPENT
 from ..confirm.judge import survey, surveyor
-from ..formula import packed
+from ..formula import evaluate, packed
 from ..limits import DEEP, FAR
 from ..vectors import norm
 from .limits import f_on_arrays, handed, unpenalised
 from .newton import FIRMEST, Newton
 from .pulls import TIGHT, work_of, worst_of
-from .scales import LOOSE, STIFF, STRIDE, mirrored
+from .scales import LOOSE, STIFF, STRIDE, mirrored, slope_left
 
 STIFFEST = 1e9  # If this does not close the gaps, nothing will.
 RESTARTS = 5  # of the search for a point that meets the constraints
@@ -43,8 +43,9 @@ class Evidence(Newton):
         params, data, box = self.params(), self.data, (self.low, self.high)
         inputs = params, data
         if closely:
+            would_crawl = self.stiffness >= FIRMEST and self.has_curved(x)
             ended, x, distance, self.nfev = survey(
-                x, self.start, self.nfev, box, inputs, self.bought
+                x, self.start, self.nfev, box, inputs, (self.bought, would_crawl)
             )
             return ended, x, distance
         numbers = tuple(map(np.float64, params))
@@ -86,19 +87,24 @@ class Evidence(Newton):
             return "", packed(x), math.nan
         return ended, packed(x), distance if ended == "auto" else math.nan
 
+    def has_curved(self, x: Array) -> Any:
+        """Does a constraint that pulls bend, between the start and x?"""
+        part = 1 / math.e  # No wave in a constraint keeps time with it.
+        chord = part * self.gaps(x) + (1 - part) * self.gaps(self.start)
+        bends = chord - self.gaps(self.start + part * (x - self.start))
+        return (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any()
+
     def arrival(self, x: Array) -> str:
         """A valley that curves with the constraints may only seem level, since f fades along it.
 
         It is real if Newton's method comes back from beyond x, or finds it all along the way.
-        Polynomials fade so slowly that it is enough if x has not grown tenfold.
+        Powers fade so slowly that it is enough if x has not grown tenfold.
         """
-        way, part = x - self.start, 1 / math.e  # No wave in a constraint keeps time with it.
-        chord = part * self.gaps(x) + (1 - part) * self.gaps(self.start)
-        bends = chord - self.gaps(self.start + part * way)
-        if not (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any():
+        if not self.has_curved(x):
             return "auto"
+        way = x - self.start
         whole = norm(way / self.size)
-        if POLYNOMIAL and STRIDE * norm(x) < max(map(norm, self.early)):
+        if POWERS and STRIDE * norm(x) < max(map(norm, self.early)):
             return "auto"
         for out, back in BEYOND.items():
             if norm((self.level_from(x + out * way, x) - x) / self.size) <= back * whole:
@@ -210,7 +216,8 @@ class Evidence(Newton):
             ended, x, _ = self.look(x, True)
             if ended:
                 break
-        if ended in ("auto", "level", "flat") and not self.is_met(x):
+        is_stuck = ended == "flat" or (ended in ("auto", "level") and (KINKS or self.is_lasting(x)))
+        if is_stuck and not self.is_met(x):
             self.improve(self.gaps_of(x))
             return "infeasible", packed(x), math.nan
         self.anchor, self.setbacks, self.heed = packed(x), 0, 1.0
@@ -221,6 +228,12 @@ class Evidence(Newton):
         ended = "stalled" if self.stiffness >= STIFFEST else ""
         self.pulls, self.stiffness = pulls, self.stiffness / SPENT
         return ended, self.anchor, math.nan
+
+    def is_lasting(self, x: Array) -> Any:
+        """Along a chain a breach has so little slope that it seems level. Would that close it?"""
+        f, g = evaluate(packed(x), self.params(), self.data)
+        slope = slope_left(handed(x), handed(np.array(g)), handed(self.size), self.box)
+        return slope <= SPENT * f / len(x) + TIGHT * self.stiffness * self.height
 
     def retreat(self, x: Array) -> Outcome:
         """f drew x astray. A vast fall hides the breaches of the variables that stay behind."""

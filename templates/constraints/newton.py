@@ -45,6 +45,7 @@ def step_of_many(
     high: Vector,
     blind: float,
     steady: Any,
+    guide: Any,
     data: Any,
 ) -> tuple[Vector, float, int]:
     calls: list[None] = []
@@ -53,7 +54,7 @@ def step_of_many(
         calls.append(None)
         return tilted(point, tilt, steady, data)
 
-    step, distance = newton_step_of_many(slope, x, g, probe, low, high, blind)
+    step, distance = newton_step_of_many(slope, x, g, probe, low, high, blind, guide=guide)
     return step, distance if distance < math.inf else math.nan, len(calls)
 
 
@@ -66,6 +67,7 @@ def step_along(
     steady: Any,
     blind: float,
     many: bool,
+    guide: Any,
     data: Any,
 ) -> tuple[Any, ...]:
     """Where the step leads, its middle, the share that was taken, its length, evidence and cost."""
@@ -82,7 +84,7 @@ def step_along(
     for _ in range(PINS if BOXED else 1):
         if MANY and many:
             step, distance, spent = step_of_many(
-                x, g, tilt, probe * size, low, high, blind, steady, data
+                x, g, tilt, probe * size, low, high, blind, steady, guide, data
             )
             nfev += spent
         else:
@@ -129,6 +131,7 @@ def arrive(
     auto_tol: float,
     grope: float,
     many: bool,
+    guide: Any,
     params: Any,
     apart: Any,
     data: Any,
@@ -144,7 +147,7 @@ def arrive(
         true = joined(params, 1.0, math.inf, weights, shifts, apart)
         steady = joined(params, 1.0, math.inf, weights, hiding, apart)
         ahead, middle, share, moved, distance, spent = step_along(
-            x, start, probe, box, true, steady, blind, many, data
+            x, start, probe, box, true, steady, blind, many, guide, data
         )
         before, gaps, nfev = gaps, gaps_of(ahead, params, data), nfev + spent
         is_long = moved > auto_tol
@@ -178,7 +181,9 @@ class Newton(Scales):
         """Then conjugate gradients take the steps, which meet their limits all at once."""
         return MANY and len(self.low) > (MOST_DENSE if self.is_hard else MOST_KICKED)
 
-    def polish(self, x: Array, gaps: Any, grope: float = GROPE) -> tuple[Point, float] | None:
+    def polish(
+        self, x: Array, gaps: Any, grope: float = GROPE, guide: Any = None
+    ) -> tuple[Point, float] | None:
         """The point at which it arrives, if any, and the distance if that is in a clear bowl."""
         has_arrived, point, pulls, distance, nfev = arrive(
             handed(x),
@@ -191,6 +196,7 @@ class Newton(Scales):
             self.auto_tol,
             grope,
             self.has_many(),
+            guide,
             self.fixed,
             self.apart if INDEXED else None,
             self.data,

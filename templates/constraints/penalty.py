@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import DIRECT, KINKS, POLYNOMIAL, Array, Point
-from ..confirm.descent import FINE, SPENT
+from ..choices import DIRECT, GUIDED, KINKS, POLYNOMIAL, Array, Point
+from ..confirm.descent import FINE, MOST_KICKED, SPENT
 from ..confirm.judge import MOST_LOOKS
 from ..formula import packed
 from ..vectors import norm
-from .evidence import RESTARTS, STIFFEST, Evidence, Outcome
+from .crossing import Crossing
+from .evidence import RESTARTS, STIFFEST, Outcome
 from .limits import handed
 from .newton import FIRM, NEAR
 from .pulls import TIGHT
@@ -23,7 +24,7 @@ RESIDUE = 0.1  # A round is solved if its slope is at most this share of the cha
 SETBACKS_ALLOWED = 2  # rounds in a row that do not halve the widest gap
 
 
-class Penalty(Evidence):
+class Penalty(Crossing):
     def open(self, x: Array, auto_tol: float) -> None:
         self.begin(x)
         self.anchor, self.auto_tol, self.settled, self.gap = packed(x), auto_tol, LOOSE, math.inf
@@ -49,6 +50,8 @@ class Penalty(Evidence):
 
     def review(self, point: Point, g: Point, ended: str) -> Outcome:
         x = np.array(point)
+        if GUIDED and len(x) > MOST_KICKED and (outcome := self.cut_across(ROUND)):
+            return outcome
         if self.rounds > MOST_LOOKS or self.strays(x, gaps := self.gaps_of(x), ended):
             return self.retreat(x)
         if ended == "unbounded":
@@ -79,7 +82,7 @@ class Penalty(Evidence):
             return afresh
         near = NEARER if self.has_many() else NEAR
         if self.gap < near and (found := self.polish(x, gaps)):
-            return ("auto", *found) if found[1] >= 0 else self.confirm(np.array(found[0]))
+            return self.finish(*found)
         self.settled = max(
             min(self.settled * (0.1 if is_solved else SPENT), SPENT * self.gap), FINE
         )
