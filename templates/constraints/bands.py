@@ -21,7 +21,7 @@ def spent_on(blocks: Array, allowed: int) -> int:
         if not allowed:
             raise
         unit = np.abs(blocks.diagonal(0, -2, -1))[..., None] ** -0.5
-        allowed -= np.count_nonzero(np.linalg.eigvalsh(unit * blocks * unit.swapaxes(-1, -2)) < 0)
+        allowed -= int((np.linalg.eigvalsh(unit * blocks * unit.swapaxes(-1, -2)) < 0).sum())
         if allowed < 0:
             raise
     return allowed

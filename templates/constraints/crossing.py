@@ -1,15 +1,18 @@
 """Among many variables, when to try the interior-point method, and what to do where it ends."""
 
+import itertools
 import math
 
 import numpy as np
 
 from ..choices import GUIDED, QUADRATIC, Point
+from ..confirm.descent import SPENT
 from .evidence import Evidence, Outcome
 from .interior import Interior
 from .newton import FIRM, FIRMEST
 
 DUE = 10  # Each try waits until the rounds have cost this many times as much as the last.
+LEVEL = 1e-5  # The damping that outweighs the noise in the curvature along a valley.
 MOST_ENTRIES = 4e6  # in a matrix that it may form
 
 
@@ -42,9 +45,13 @@ class Crossing(Evidence):
             x, self.pulls, holds = way.end()
             self.anchor = x
             self.adopt(x, *self.measure(x))
-            for self.stiffness in FIRM**2 / FIRMEST, FIRM, FIRMEST:  # noqa: B020
-                if guide := way.guide(holds, self.stiffness * self.height):
+            for damping, stiffness in itertools.product(
+                (0.0, LEVEL), (SPENT * FIRM, FIRM, FIRMEST)
+            ):
+                self.stiffness, strength = stiffness, stiffness * self.height
+                if way.guide(holds, strength / 10, damping):  # with a margin
                     break
+            guide = way.guide(holds, strength, damping)
             found = self.polish(x, self.gaps_of(x), guide=guide)
             if found and not (QUADRATIC or found[1] >= 0):
                 self.stiffness = FIRMEST  # The pulls may differ along a valley of minima.

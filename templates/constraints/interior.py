@@ -16,7 +16,7 @@ from .pulls import TIGHT
 from .scales import LOOSE, STRIDE, per_constraint
 from .tangents import Tangents
 
-GIVE = 1e-10  # A gap yields this much to a change in its pull, so that it may be redundant.
+GIVE = 1e-8  # A gap yields this much to a change in its pull, so that it may be redundant.
 SLIGHTEST = 1e-12  # damping, which keeps the steps finite along a level valley
 DEAR = 1.5  # In the line search, a breach costs this many times its pull.
 

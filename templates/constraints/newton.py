@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..choices import BOXED, CORNERS, DIRECT, FLOATS, INDEXED, MANY, Array, Point, Vector
+from ..choices import BOXED, CORNERS, DIRECT, FLOATS, GUIDED, INDEXED, MANY, Array, Point, Vector
 from ..confirm.curvature import floors, inside, newton_step
 from ..confirm.descent import FINE, KICK, MOST_DENSE, MOST_KICKED, PROBE, SHRINKS, SPENT
 from ..confirm.sparse import newton_step_of_many
@@ -164,6 +164,8 @@ def arrive(
         if moved < auto_tol and gap <= FINE and math.isnan(distance) and probe < PROBE:
             probe *= 10.0  # The penalty magnifies the rounding of a narrow one.
         elif not gap < NEAR or (gap <= TIGHT and (distance >= 0.0 or moved < FINE)):
+            break
+        elif GUIDED and guide and gap <= FINE and distance >= 0.0:  # It can get no nearer.
             break
         last, spare = moved + gap, spare if moved + gap < SHRINKS * last else spare - 1.0
         if gap > SPENT * was and moved > SPENT * stiffness * gap:  # The pulls lag behind.

@@ -19,7 +19,7 @@ from .scales import LOOSE, slope_left
 
 ROUND = 50  # iterations of the method, between looks at the constraints
 WAITS = 5  # After this many looks without arriving, Newton's method helps in every round.
-NEARER = 0.03  # the same as NEAR, among many variables
+NEARER = 0.03  # Among many variables, Newton's method waits for gaps this small.
 RESIDUE = 0.1  # A round is solved if its slope is at most this share of the change in the pulls.
 SETBACKS_ALLOWED = 2  # rounds in a row that do not halve the widest gap
 

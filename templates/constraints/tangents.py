@@ -146,14 +146,13 @@ class Tangents:
         change[wide] = tugs
         return step, change
 
-    def guide(self, holds: Any, strength: float) -> Any:
+    def guide(self, holds: Any, strength: float, damping: float) -> Any:
         """What undoes a slope of the penalised formula with these gaps, unless it curves down."""
         stiff = strength / self.height * (self.units / np.array(self.held.scales)[self.rows]) ** 2
         give = np.where(holds, np.r_[1 / stiff, np.full(len(self.signs), FAINT)], 1 / FAINT)
 
-        def undone(damping: float, g: Array) -> Any:
+        def undone(g: Array) -> Any:
             found = self.newton(-g * self.size / self.height, 0 * give, give, damping)
             return found and found[0] * self.size
 
-        guides = (functools.partial(undone, damping) for damping in (0.0, PROBE / SPENT))
-        return next((each for each in guides if each(self.size) is not None), None)
+        return None if undone(self.size) is None else undone

@@ -9,6 +9,7 @@ SCRIPTS = (
     "generation",
     "solve --all",
     "constrained --all",
+    "programming",
     "vectors",
     "chain",
     "compiled",

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import scipy.optimize
-from timing import race, row, summary
+from timing import duration, race, row, summary
 
 import symgd
 
@@ -73,3 +73,6 @@ if __name__ == "__main__":
     print(__doc__)
     for n in (10, 50, 300):
         summary([compare(kind, n) for kind in (portfolio, entropy, diet, isotonic, eigenvector)])
+    text, params, *_ = isotonic(10_001, np.random.default_rng(0))
+    (alone,) = race(partial(symgd.build(text, params=params).minimize, np.zeros(10_001)), rounds=3)
+    print(f"  isotonic, with 10,000 constraints: {duration(alone)}")

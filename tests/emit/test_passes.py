@@ -19,6 +19,7 @@ from symgd.emit.passes.printer import source
 from symgd.emit.passes.prune import prune
 from symgd.emit.passes.spread import spread
 from symgd.emit.passes.syntax import TemplateError, parse
+from symgd.emit.passes.unbind import unbind
 from symgd.emit.passes.wire import Wiring, returned, wire
 from symgd.read import read
 
@@ -276,6 +277,36 @@ def f(u, v, params):
     f, log = run(copied, evaluate=lambda *_: (-1, (-2, -3))), math.log(6)
     np.testing.assert_allclose(f(1.0, 2.0, (5.0,)), (5 * log**2, 10 * log / 3, 5 * log, 40))
     assert f(1.0, -2.0, (5.0,)) == (-1, -2, -3, 40)  # Where floats raise, the call is made.
+
+
+OWNER = """
+    def attributes(ground):
+        low, rate = ground
+
+    class Owner:
+        def above(self, x):
+            return x - self.low
+
+        def twice(self, x):
+            x = 2 * x
+            return self.above(x)
+
+        def step(self, x):
+            return self.rate * self.twice(x + 1) + self.above(x).max()
+
+        def hides(self, low):
+            return low
+"""
+
+
+def test_unbind_makes_functions_that_compute_what_the_methods_do():
+    found = functions(OWNER)
+    made = source([unbind(name, found["Owner"], found["attributes"]) for name in ("twice", "step")])
+    step = run(f"{made}\nf = step_on_ground")
+    assert "self" not in made
+    assert step((1.0, 3.0), np.array([2.0, 5.0])).tolist() == [19, 37]
+    with pytest.raises(TemplateError, match="hides an attribute"):
+        unbind("hides", found["Owner"], found["attributes"])
 
 
 def test_link_gathers_just_what_the_roots_need():
