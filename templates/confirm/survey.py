@@ -120,9 +120,11 @@ class Survey(Descent):
                         end, value = self.settle(inside(x + step, self.low, self.high), f + noise)[
                             :2
                         ]
-                        if PENALISED:
+                        if PENALISED:  # Far out, its steep sides would pass for noise.
                             value = self.excuse(end, value, f)
-                        if value < f - noise and value < f - noise - self.noise(end, FINE):
+                            if value < f - noise and value < f - noise - self.noise(end, 0):
+                                return "", end, math.nan
+                        elif value < f - noise and value < f - noise - self.noise(end, FINE):
                             return "", end, math.nan
                         is_point &= value > f + noise or norm(end - x) < self.floor.max() / 2
                         if not RISES:

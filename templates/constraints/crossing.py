@@ -5,13 +5,14 @@ import math
 
 import numpy as np
 
-from ..choices import GUIDED, QUADRATIC, Point
+from ..choices import GUIDED, Point
 from ..confirm.descent import SPENT
 from .evidence import Evidence, Outcome
 from .interior import Interior
 from .newton import FIRM, FIRMEST
 
 DUE = 10  # Each try waits until the rounds have cost this many times as much as the last.
+STIFFNESSES = SPENT * FIRM, FIRM, FIRMEST
 LEVEL = 1e-5  # The damping that outweighs the noise in the curvature along a valley.
 MOST_ENTRIES = 4e6  # in a matrix that it may form
 
@@ -45,14 +46,11 @@ class Crossing(Evidence):
             x, self.pulls, holds = way.end()
             self.anchor = x
             self.adopt(x, *self.measure(x))
-            for damping, stiffness in itertools.product(
-                (0.0, LEVEL), (SPENT * FIRM, FIRM, FIRMEST)
-            ):
-                self.stiffness, strength = stiffness, stiffness * self.height
-                if way.guide(holds, strength / 10, damping):  # with a margin
+            guide, self.stiffness = None, self.softest
+            for damping, stiffness in itertools.product((0.0, LEVEL), STIFFNESSES):
+                if way.guide(holds, stiffness * self.height / 10, damping):  # with a margin
+                    guide = way.guide(holds, stiffness * self.height, damping)
+                    self.stiffness = stiffness
                     break
-            guide = way.guide(holds, strength, damping)
             found = self.polish(x, self.gaps_of(x), guide=guide)
-            if found and not (QUADRATIC or found[1] >= 0):
-                self.stiffness = FIRMEST  # The pulls may differ along a valley of minima.
             return self.finish(*found) if found else ("", x, math.nan)

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from ..choices import KINKS, POWERS, Array, Point, State
-from ..confirm.curvature import inside
+from ..confirm.curvature import SLIGHT, inside
 from ..confirm.descent import FINE, KICK, MOST_KICKED, PROBE, SHRINKS, SPENT
 from ..confirm.judge import survey, surveyor
 from ..formula import evaluate, packed
 from ..limits import DEEP, FAR
 from ..vectors import norm
 from .limits import f_on_arrays, handed, unpenalised
-from .newton import FIRMEST, Newton
+from .newton import FIRM, FIRMEST, Newton
 from .pulls import TIGHT, work_of, worst_of
 from .scales import LOOSE, STIFF, STRIDE, mirrored, slope_left
 
@@ -43,7 +43,7 @@ class Evidence(Newton):
         params, data, box = self.params(), self.data, (self.low, self.high)
         inputs = params, data
         if closely:
-            would_crawl = self.stiffness >= FIRMEST and self.has_curved(x)
+            would_crawl = self.stiffness >= FIRM and self.has_curved(x)
             ended, x, distance, self.nfev = survey(
                 x, self.start, self.nfev, box, inputs, (self.bought, would_crawl)
             )
@@ -68,6 +68,9 @@ class Evidence(Newton):
         """Where the bowl is not clear. A penalty far steeper than f here would hide its slope."""
         is_back = norm(x - self.early[0]) <= self.scope  # Then the first round shows the way.
         self.start = max(self.start, *self.early[: 1 + is_back], key=lambda p: norm(x - p))
+        most = min(np.abs(x).max(), 1)  # What has hardly left 0 takes its size from the others.
+        is_idle = (self.first == 0) & (np.abs(x) + np.abs(x - self.start) < SLIGHT * most)
+        self.start = np.where(is_idle, mirrored(x, x + most, self.low, self.high), self.start)
         height, self.stiffness, self.is_hard = self.height, min(self.stiffness, FIRMEST), True
         self.adopt(x, *self.measure(x))
         if self.height < SPENT * height:
@@ -183,6 +186,8 @@ class Evidence(Newton):
         So begin again where it is least on a line through x, at any scale.
         """
         if self.restarts >= RESTARTS or not (stuck := np.logical_and(*self.unmet(x))).any():
+            return None
+        if self.is_far(x):  # There it is rounding that takes the slope away.
             return None
         breach = self.excess(x)[stuck]
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.optimize
+from programmes import endless_curve
 from symgd.templates.constraints.bands import Band
 
 import symgd
@@ -111,6 +112,18 @@ def test_a_start_on_a_saddle_of_many_variables_is_left():
 )
 def test_a_chain_with_no_minimum_says_why(formula, reasons):
     assert symgd.build(formula).minimize(np.linspace(-2, -1, 30)).reason in reasons
+
+
+@pytest.mark.parametrize(("seed", "height"), [(90007, 1e4), (90079, 1e-4), (90081, 1e4)])
+def test_a_level_start_at_0_is_no_minimum_beside_variables_that_move(seed, height):
+    problem = endless_curve(np.random.default_rng(seed))
+    module = symgd.build(
+        f"{problem.formula} + {height}*sum((z - t)^2)",
+        constraints=[*problem.options["constraints"], RISING.replace("x", "z")],
+        params={"t": np.arange(20) / 10},
+    )
+    result = module.minimize(np.r_[problem.start, np.ones(20)])
+    assert result.reason in ("unbounded", "flat", "stalled")
 
 
 @pytest.mark.parametrize(("length", "width"), [(5, 9), (37, 1), (64, 2), (101, 4)])
