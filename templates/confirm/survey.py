@@ -36,11 +36,15 @@ Ending = tuple[str, Any, float]
 class Survey(Descent):
     if PENALISED and WAVY:
         bought: Any = staticmethod(lambda _: 0.0)  # A rounded formula gets no allowance.
-        would_crawl = False  # along a curved constraint with a stiff penalty, as if it faded
+        would_crawl = False  # The penalty is so stiff that a replay would seem to fade.
 
-        def excuse(self, x: Array, value: float, f: float) -> float:
+        def excuse(self, x: Array, value: float, f: float, noise: float) -> float:
             """The value at x, less as much of its fall from f as breaches have bought."""
-            return min(value + self.bought(x), f) if value < f else value
+            if not value < f:
+                return value
+            fair = min(value + self.bought(x), f)
+            self.would_crawl |= value < f - noise <= fair
+            return fair
 
     def locate(self, x: Array) -> Ending:
         """As `examine`, but ever more closely, since f may have a finer shape."""
@@ -90,7 +94,7 @@ class Survey(Descent):
             rise = abs(self.sample(inside(x + kick, self.low, self.high))[0] - f)
             end, value = self.settle(inside(x + kick, self.low, self.high), f - noise - rise)[:2]
             if PENALISED and WAVY:
-                value = self.excuse(end, value, f)
+                value = self.excuse(end, value, f, noise)
             if not all(abs(end - x) <= SPENT * abs(kick)):
                 if not RISES and value < f - self.noise(x, 0) - self.noise(end, 0):
                     return "", end, math.nan
@@ -121,7 +125,7 @@ class Survey(Descent):
                             :2
                         ]
                         if PENALISED:  # Far out, its steep sides would pass for noise.
-                            value = self.excuse(end, value, f)
+                            value = self.excuse(end, value, f, noise)
                             if value < f - noise and value < f - noise - self.noise(end, 0):
                                 return "", end, math.nan
                         elif value < f - noise and value < f - noise - self.noise(end, FINE):

@@ -43,7 +43,7 @@ class Evidence(Newton):
         params, data, box = self.params(), self.data, (self.low, self.high)
         inputs = params, data
         if closely:
-            would_crawl = self.stiffness >= FIRM and self.has_curved(x)
+            would_crawl = self.stiffness >= FIRM and self.has_stayed(x) and self.has_curved(x)
             ended, x, distance, self.nfev = survey(
                 x, self.start, self.nfev, box, inputs, (self.bought, would_crawl)
             )
@@ -97,18 +97,19 @@ class Evidence(Newton):
         bends = chord - self.gaps(self.start + part * (x - self.start))
         return (np.abs(bends) > FINE * np.array(self.scales))[np.nonzero(self.pulls)].any()
 
+    def has_stayed(self, x: Array) -> bool:
+        """Powers fade so slowly that none can have done so, unless x has grown tenfold."""
+        return POWERS and STRIDE * norm(x) < max(map(norm, self.early))
+
     def arrival(self, x: Array) -> str:
         """A valley that curves with the constraints may only seem level, since f fades along it.
 
         It is real if Newton's method comes back from beyond x, or finds it all along the way.
-        Powers fade so slowly that it is enough if x has not grown tenfold.
         """
-        if not self.has_curved(x):
+        if self.has_stayed(x) or not self.has_curved(x):
             return "auto"
         way = x - self.start
         whole = norm(way / self.size)
-        if POWERS and STRIDE * norm(x) < max(map(norm, self.early)):
-            return "auto"
         for out, back in BEYOND.items():
             if norm((self.level_from(x + out * way, x) - x) / self.size) <= back * whole:
                 return "auto"

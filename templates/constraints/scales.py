@@ -165,7 +165,7 @@ class Scales(Limits):
 
     def underflows(self, formula: Callable[..., Any], x: Array) -> bool:
         try:
-            with np.errstate(under="raise"):
+            with np.errstate(under="raise", over="raise"):  # 1/cosh(y) is 0 by overflow.
                 formula(x, self.fixed, self.data)
         except FloatingPointError:
             return True
